@@ -1,0 +1,12 @@
+//! A virtual clock and seeded faulty wires. The same seed always gives the same run.
+//!
+//! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
+//! [`Network`], and runs that until its goal is met.
+
+#![forbid(unsafe_code)]
+
+mod network;
+mod wire;
+
+pub use network::{Network, Node};
+pub use wire::{Faults, Wire, WireConfig, WireStats};

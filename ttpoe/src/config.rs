@@ -1,0 +1,176 @@
+use core::net::Ipv4Addr;
+use core::time::Duration;
+
+use crate::error::ConfigError;
+use crate::wire::{MAX_PAYLOAD_LEN, MacAddress, NodeId, PacketId};
+
+/// A value that differs at each start of a node: a boot counter, a random number or the time.
+///
+/// Connection tags and start IDs derive from it. If it repeats, a frame from before the restart can
+/// pass for a new one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct BootId(pub u64);
+
+/// What an endpoint takes from the wire and gives to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Encapsulation {
+    /// Raw Ethernet frames, to and from [`MacAddress::of`] a node. A link that a peer opens through a
+    /// gateway is answered through it.
+    #[default]
+    Ethernet,
+    /// As `Ethernet`, but links that this endpoint opens go through the gateway.
+    Gateway,
+    /// The contents of UDP datagrams, for an ordinary socket. They name no nodes, so the caller maps
+    /// addresses to node IDs: see [`Event::datagram`](crate::Event::datagram) and
+    /// [`Transmit::peer`](crate::Transmit::peer).
+    Datagram,
+    /// Ethernet frames with IPv4 and UDP headers, for firmware with no IP stack. There is no ARP.
+    Ipv4 {
+        /// This node's Ethernet address.
+        mac: MacAddress,
+        /// Where every frame is sent.
+        next_hop: MacAddress,
+        /// The network of all nodes. A node's ID is the host part of its address.
+        network: Ipv4Addr,
+        /// The length of the network's prefix, from 8 to 32.
+        prefix_len: u8,
+    },
+}
+
+impl Encapsulation {
+    /// Whether `node` has an address.
+    pub(crate) fn can_address(&self, node: NodeId) -> bool {
+        match *self {
+            Self::Ipv4 { prefix_len, .. } => node.get() & !host_mask(prefix_len) == 0,
+            _ => true,
+        }
+    }
+}
+
+pub(crate) fn host_mask(prefix_len: u8) -> u32 {
+    u32::MAX.checked_shr(prefix_len.into()).unwrap_or(0)
+}
+
+/// An endpoint's settings. The defaults suit this crate, specification peers and the reference
+/// module alike.
+///
+/// ```
+/// let mut config = ttpoe::Config::default();
+/// config.encapsulation = ttpoe::Encapsulation::Datagram;
+/// config.idle_timeout = None;
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Config {
+    /// The form of frames. Default: raw Ethernet.
+    pub encapsulation: Encapsulation,
+    /// Whether to offer connection tags and close reasons. Default: true.
+    pub extensions: bool,
+    /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
+    /// module's own limit. Payloads of up to 1024 bytes are always accepted.
+    pub max_payload_len: usize,
+    /// One part in this many of each buffer is kept from any single link; at least 2. Default: 16.
+    pub reserve_divisor: u16,
+    /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of 0
+    /// means "not given". Default: `None`, a fresh one for each link, which keeps old frames out of
+    /// new links with peers that lack the extensions.
+    pub start_id: Option<PacketId>,
+
+    /// The replay timeout until a round trip has been measured. Default: 100 ms.
+    pub initial_replay_timeout: Duration,
+    /// The least replay timeout. Keep it above the time that a lower layer takes to repair a fault.
+    /// Default: 100 µs.
+    pub min_replay_timeout: Duration,
+    /// The greatest replay timeout, where backoff stops. Default: 500 ms, the reference module's
+    /// slowest repeat. It also stops at a quarter of `give_up_timeout`.
+    pub max_replay_timeout: Duration,
+    /// How long a link may wait for its peer without progress before it fails. A peer that reports
+    /// a full buffer is waited for without limit. Default: 10 s.
+    pub give_up_timeout: Duration,
+    /// As `give_up_timeout`, for a closing link with nothing left to send. Default: 3 s.
+    pub close_timeout: Duration,
+    /// How long a link may carry no data before it closes. Default: 30 s.
+    pub idle_timeout: Option<Duration>,
+    /// After this much silence, check that the peer is still there. It needs the extensions, and
+    /// does not keep an idle link open. Default: `None`.
+    pub keepalive_interval: Option<Duration>,
+    /// How long to put off a new link to a peer without the extensions, while frames of the last
+    /// may be about. Default: 600 ms, a little over the reference module's CLOSE repeat.
+    pub quiet_time: Duration,
+
+    /// The most packets in flight to the reference module, whose receive buffer holds only 4000
+    /// bytes; at least 1. Default: 16.
+    pub reference_window: u16,
+    /// Data sent to the reference module stops its replay timer, so NACKs follow to restart it. This
+    /// is their spacing. Default: 100 ms.
+    pub nudge_interval: Duration,
+    /// How many such NACKs follow the last data. Default: 8.
+    pub nudge_count: u8,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            encapsulation: Encapsulation::Ethernet,
+            extensions: true,
+            max_payload_len: 1008,
+            reserve_divisor: 16,
+            start_id: None,
+            initial_replay_timeout: Duration::from_millis(100),
+            min_replay_timeout: Duration::from_micros(100),
+            max_replay_timeout: Duration::from_millis(500),
+            give_up_timeout: Duration::from_secs(10),
+            close_timeout: Duration::from_secs(3),
+            idle_timeout: Some(Duration::from_secs(30)),
+            keepalive_interval: None,
+            quiet_time: Duration::from_millis(600),
+            reference_window: 16,
+            nudge_interval: Duration::from_millis(100),
+            nudge_count: 8,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn check(&self, node: NodeId) -> Result<(), ConfigError> {
+        let require = |holds: bool, field, rule| match holds {
+            true => Ok(()),
+            false => Err(ConfigError { field, rule }),
+        };
+        let nonzero = |time: Option<Duration>, field| {
+            require(time != Some(Duration::ZERO), field, "must not be zero")
+        };
+        if let Encapsulation::Ipv4 { prefix_len, .. } = self.encapsulation {
+            require((8..=32).contains(&prefix_len), "prefix_len", "must be from 8 to 32")?;
+        }
+        require(self.encapsulation.can_address(node), "node", "must fit the network's host part")?;
+        require(
+            (1..=MAX_PAYLOAD_LEN).contains(&self.max_payload_len),
+            "max_payload_len",
+            "must be from 1 to 1024",
+        )?;
+        require(self.reserve_divisor >= 2, "reserve_divisor", "must be at least 2")?;
+        require(self.start_id != Some(PacketId(u32::MAX)), "start_id", "must not be 0xFFFFFFFF")?;
+        require(self.reference_window >= 1, "reference_window", "must be at least 1")?;
+        nonzero(Some(self.min_replay_timeout), "min_replay_timeout")?;
+        nonzero(Some(self.close_timeout), "close_timeout")?;
+        nonzero(Some(self.nudge_interval), "nudge_interval")?;
+        nonzero(self.idle_timeout, "idle_timeout")?;
+        nonzero(self.keepalive_interval, "keepalive_interval")?;
+        require(
+            self.max_replay_timeout >= self.min_replay_timeout,
+            "max_replay_timeout",
+            "must be at least min_replay_timeout",
+        )?;
+        require(
+            self.give_up_timeout > self.min_replay_timeout,
+            "give_up_timeout",
+            "must be more than min_replay_timeout",
+        )
+    }
+}

@@ -1,0 +1,124 @@
+//! What the links of an endpoint share.
+
+use core::time::Duration;
+
+use heapless::Deque;
+
+use crate::link::{Control, Route};
+use crate::pool::{Packets, Pool};
+use crate::time::{NEVER, Nanos, Timeouts, nanos};
+use crate::wire::{Header, NodeId, Opcode, PacketId, Tag};
+use crate::{BootId, Config, Stats};
+
+/// How many answers that belong to no link's state can wait for the wire.
+const WAITING_REPLIES: usize = 32;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Context<P> {
+    /// The latest time that the caller has given.
+    pub now: Nanos,
+    pub config: Config,
+    pub timeouts: Timeouts,
+    pub replay: Pool<P>,
+    pub receive: Pool<P>,
+    pub replies: Deque<(Route, Control), WAITING_REPLIES>,
+    pub writer: Writer,
+    pub stats: Stats,
+    pub entropy: Entropy,
+}
+
+/// Whether the application waits to send.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Writer {
+    Free,
+    Blocked,
+    /// It was blocked, and has not yet been told of a change.
+    Released,
+}
+
+impl<P: Packets> Context<P> {
+    pub fn new(node: NodeId, boot: BootId, config: Config, replay: P, receive: P) -> Self {
+        Self {
+            now: 0,
+            timeouts: Timeouts::new(&config),
+            replay: Pool::new(replay, config.reserve_divisor),
+            receive: Pool::new(receive, config.reserve_divisor),
+            replies: Deque::new(),
+            writer: Writer::Free,
+            stats: Stats::default(),
+            entropy: Entropy::new(node, boot),
+            config,
+        }
+    }
+
+    #[inline]
+    pub fn advance_clock(&mut self, now: Duration) {
+        let now = nanos(now).min(NEVER - 1);
+        if now < self.now {
+            self.stats.clock_steps_back += 1;
+        } else {
+            self.now = now;
+        }
+    }
+
+    #[inline]
+    pub fn after(&self, delay: Nanos) -> Nanos {
+        self.now.saturating_add(delay)
+    }
+
+    #[inline]
+    pub fn release_writer(&mut self) {
+        if self.writer == Writer::Blocked {
+            self.writer = Writer::Released;
+        }
+    }
+
+    pub fn reply(&mut self, route: Route, control: Control) {
+        if self.replies.push_back((route, control)).is_err() {
+            self.stats.replies_skipped += 1;
+        }
+    }
+
+    /// Answers `request` with `opcode`, echoing its TxID and its tag.
+    pub fn echo(&mut self, route: Route, request: &Header, opcode: Opcode) {
+        let header = Header { opcode, tx_id: PacketId(0), rx_id: request.tx_id, ..*request };
+        self.reply(route, Control::bare(header));
+    }
+
+    /// Deals with a frame of a connection that does not exist here.
+    pub fn answer_stranger(&mut self, route: Route, header: &Header) {
+        self.stats.dropped.stale += 1;
+        match header.opcode {
+            Opcode::Open | Opcode::Payload => self.echo(route, header, Opcode::NackNoLink),
+            Opcode::Close => self.echo(route, header, Opcode::CloseAck),
+            _ => {}
+        }
+    }
+}
+
+/// Nonces and start IDs that differ between nodes, boots and links. They are not secret.
+#[derive(Debug, Clone, Hash)]
+pub(crate) struct Entropy(u64);
+
+impl Entropy {
+    fn new(node: NodeId, boot: BootId) -> Self {
+        Self(Self(Self(boot.0).next() ^ u64::from(node.get())).next())
+    }
+
+    pub fn nonce(&mut self) -> Tag {
+        Tag::new(self.next())
+    }
+
+    /// Far from the reference module's own IDs, and from the wrap, near which it misjudges order.
+    pub fn start_id(&mut self) -> PacketId {
+        PacketId((1 << 24) + (self.next() >> 33) as u32)
+    }
+
+    /// SplitMix64.
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        mixed ^ (mixed >> 31)
+    }
+}

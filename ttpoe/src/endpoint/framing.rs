@@ -1,0 +1,119 @@
+//! Between packets to or from a peer, and the bytes of the configured encapsulation.
+
+use core::net::Ipv4Addr;
+
+use crate::config::host_mask;
+use crate::link::Route;
+use crate::wire::{Body, EmitError, Frame, MacAddress, NodeId, Packet};
+use crate::{BufferTooSmall, Encapsulation, MAX_FRAME_LEN};
+
+/// Frames for the gateway go here until one has been heard.
+const UNKNOWN_GATEWAY: MacAddress = MacAddress::of(NodeId::MAX);
+
+#[derive(Debug, Clone)]
+pub(super) struct Framing {
+    pub node: NodeId,
+    pub encapsulation: Encapsulation,
+    gateway: MacAddress,
+    pub owes_advert_answer: bool,
+}
+
+pub(super) enum Arrival<'a> {
+    Packet(Route, Packet<'a>),
+    Advert,
+    Misaddressed,
+}
+
+impl Framing {
+    pub fn new(node: NodeId, encapsulation: Encapsulation) -> Self {
+        Self { node, encapsulation, gateway: UNKNOWN_GATEWAY, owes_advert_answer: false }
+    }
+
+    /// The route of a link that this end opens.
+    pub fn route_to(&self, peer: NodeId) -> Route {
+        Route { peer, via_gateway: self.encapsulation == Encapsulation::Gateway }
+    }
+
+    #[inline]
+    pub fn accept<'a>(&mut self, frame: Frame<'a>) -> Arrival<'a> {
+        let raw = matches!(self.encapsulation, Encapsulation::Ethernet | Encapsulation::Gateway);
+        match (frame.body, self.encapsulation) {
+            (Body::Raw { source, via_gateway, packet, .. }, _)
+                if raw && frame.destination == MacAddress::of(self.node) =>
+            {
+                let mut peer = frame.source.node();
+                if via_gateway {
+                    (peer, self.gateway) = (source, frame.source);
+                }
+                Arrival::Packet(Route { peer, via_gateway }, packet)
+            }
+            (Body::Advert { .. }, _) if raw => {
+                self.gateway = frame.source;
+                self.owes_advert_answer = true;
+                Arrival::Advert
+            }
+            (
+                Body::Udp { source, destination, packet },
+                Encapsulation::Ipv4 { network, prefix_len, .. },
+            ) => {
+                let peer = NodeId::from_low_bits(source.to_bits() & host_mask(prefix_len));
+                let address = |node| ipv4_address(network, prefix_len, node);
+                match (source, destination) == (address(peer), address(self.node)) {
+                    true => Arrival::Packet(self.route_to(peer), packet),
+                    false => Arrival::Misaddressed,
+                }
+            }
+            _ => Arrival::Misaddressed,
+        }
+    }
+
+    #[inline]
+    pub fn emit(
+        &self,
+        route: Route,
+        packet: Packet<'_>,
+        buf: &mut [u8],
+    ) -> Result<usize, BufferTooSmall> {
+        let Route { peer, via_gateway } = route;
+        let emitted = match self.encapsulation {
+            Encapsulation::Datagram => packet.emit(buf),
+            Encapsulation::Ethernet | Encapsulation::Gateway => Frame {
+                source: MacAddress::of(self.node),
+                destination: if via_gateway { self.gateway } else { MacAddress::of(peer) },
+                body: Body::Raw { source: self.node, destination: peer, via_gateway, packet },
+            }
+            .emit(buf),
+            Encapsulation::Ipv4 { mac, next_hop, network, prefix_len } => {
+                let address = |node| ipv4_address(network, prefix_len, node);
+                let body =
+                    Body::Udp { source: address(self.node), destination: address(peer), packet };
+                Frame { source: mac, destination: next_hop, body }.emit(buf)
+            }
+        };
+        emitted.map_err(too_small)
+    }
+
+    /// Returns the frame's length, and the gateway's node ID.
+    pub fn emit_advert_answer(
+        &mut self,
+        buf: &mut [u8],
+    ) -> Result<(usize, NodeId), BufferTooSmall> {
+        let body = Body::AdvertAnswer { node: self.node };
+        let frame = Frame { source: MacAddress::of(self.node), destination: self.gateway, body };
+        let len = frame.emit(buf).map_err(too_small)?;
+        self.owes_advert_answer = false;
+        Ok((len, self.gateway.node()))
+    }
+}
+
+fn ipv4_address(network: Ipv4Addr, prefix_len: u8, node: NodeId) -> Ipv4Addr {
+    Ipv4Addr::from_bits(network.to_bits() & !host_mask(prefix_len) | node.get())
+}
+
+fn too_small(error: EmitError) -> BufferTooSmall {
+    match error {
+        EmitError::BufferTooSmall { needed } => BufferTooSmall { needed },
+        // No slot holds such a payload.
+        EmitError::PayloadTooLong => BufferTooSmall { needed: MAX_FRAME_LEN },
+    }
+}

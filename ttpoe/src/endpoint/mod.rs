@@ -1,0 +1,179 @@
+//! The endpoint: its construction and its views here, and a submodule for each direction of work.
+
+mod admission;
+mod application;
+#[cfg(feature = "bytes")]
+mod buf;
+mod framing;
+mod inbound;
+mod outbound;
+
+use core::fmt;
+use core::time::Duration;
+
+use admission::Opening;
+use framing::Framing;
+
+use crate::context::Context;
+use crate::table::Table;
+use crate::time::{NEVER, Nanos};
+use crate::{BootId, Borrowed, Config, ConfigError, LinkId, LinkStats, NodeId, Stats, Storage, Vc};
+#[cfg(feature = "alloc")]
+use crate::{LinkSlot, Owned, PacketSlot};
+
+/// Channels are served in this order, both on the wire and to the application.
+const BY_PRIORITY: [Vc; 3] = [Vc::HighPriority, Vc::LowPriority, Vc::Data];
+
+/// The most slots in a table or buffer. That is 16 GiB of payloads, and keeps ID comparisons sound.
+const MAX_SLOTS: usize = 1 << 24;
+
+/// One node's side of all its links.
+///
+/// Any order of calls is safe. This one leaves nothing undone when the caller goes to sleep:
+///
+/// 1. [`handle_event`](Self::handle_event) for each frame that has arrived, then for a due timeout.
+/// 2. [`recv`](Self::recv) and [`poll_output`](Self::poll_output) until `None`, and any
+///    [`send`](Self::send) or [`close`](Self::close).
+/// 3. [`poll_transmit`](Self::poll_transmit) until `None`, or until the device is full.
+/// 4. Sleep until a frame arrives, or until [`poll_timeout`](Self::poll_timeout).
+///
+/// Time is a [`Duration`] since any fixed origin. It must not wrap: extend a hardware counter to 64
+/// bits first. A step back is counted and treated as standing still.
+pub struct Endpoint<
+    #[cfg(feature = "alloc")] S: Storage = Owned,
+    #[cfg(not(feature = "alloc"))] S: Storage,
+> {
+    table: Table<S::Links>,
+    cx: Context<S::Packets>,
+    framing: Framing,
+    /// The latest OPEN that waits for the application to learn how the previous link ended.
+    deferred: Option<Opening>,
+    /// Keeps an application that retries `send` in a loop from evicting every link.
+    no_eviction_until: Nanos,
+}
+
+#[cfg(feature = "alloc")]
+impl Endpoint<Owned> {
+    /// An endpoint with room for 1024 links, and buffers of 1 MiB.
+    pub fn new(node: NodeId, boot: BootId, config: Config) -> Result<Self, ConfigError> {
+        Self::with_capacity(node, boot, config, Owned::default())
+    }
+
+    /// An endpoint that allocates the given amounts now, and nothing later.
+    pub fn with_capacity(
+        node: NodeId,
+        boot: BootId,
+        config: Config,
+        capacity: Owned,
+    ) -> Result<Self, ConfigError> {
+        let Owned { links, replay_bytes, receive_bytes } = capacity;
+        let (replay, receive) =
+            (PacketSlot::count_for(replay_bytes), PacketSlot::count_for(receive_bytes));
+        check(node, &config, links, replay, receive)?;
+        let packets = |count| alloc::vec![PacketSlot::EMPTY; count].into();
+        let links = alloc::vec![LinkSlot::EMPTY; links].into();
+        Ok(Self::assemble(node, boot, config, links, packets(replay), packets(receive)))
+    }
+}
+
+impl<'a> Endpoint<Borrowed<'a>> {
+    /// An endpoint that needs no heap.
+    ///
+    /// ```
+    /// use ttpoe::{BootId, Borrowed, Config, Endpoint, LinkSlot, PacketSlot};
+    ///
+    /// // Firmware would make these static.
+    /// let mut links = [LinkSlot::EMPTY; 4];
+    /// let mut replay = [PacketSlot::EMPTY; PacketSlot::count_for(16 * 1024)];
+    /// let mut receive = [PacketSlot::EMPTY; 8];
+    ///
+    /// let storage = Borrowed { links: &mut links, replay: &mut replay, receive: &mut receive };
+    /// let endpoint = Endpoint::with_storage(1.into(), BootId(7), Config::default(), storage)?;
+    /// # Ok::<(), ttpoe::ConfigError>(())
+    /// ```
+    pub fn with_storage(
+        node: NodeId,
+        boot: BootId,
+        config: Config,
+        storage: Borrowed<'a>,
+    ) -> Result<Self, ConfigError> {
+        let Borrowed { links, replay, receive } = storage;
+        check(node, &config, links.len(), replay.len(), receive.len())?;
+        Ok(Self::assemble(node, boot, config, links, replay, receive))
+    }
+}
+
+fn check(
+    node: NodeId,
+    config: &Config,
+    links: usize,
+    replay: usize,
+    receive: usize,
+) -> Result<(), ConfigError> {
+    for (field, slots) in [("links", links), ("replay", replay), ("receive", receive)] {
+        if !(1..=MAX_SLOTS).contains(&slots) {
+            return Err(ConfigError { field, rule: "must have from 1 to 16,777,216 slots" });
+        }
+    }
+    config.check(node)
+}
+
+impl<S: Storage> Endpoint<S> {
+    fn assemble(
+        node: NodeId,
+        boot: BootId,
+        config: Config,
+        links: S::Links,
+        replay: S::Packets,
+        receive: S::Packets,
+    ) -> Self {
+        Self {
+            table: Table::new(links),
+            framing: Framing::new(node, config.encapsulation),
+            cx: Context::new(node, boot, config, replay, receive),
+            deferred: None,
+            no_eviction_until: 0,
+        }
+    }
+
+    /// When to send [`Event::Timeout`](crate::Event::Timeout). After that has been handled, this is
+    /// later than its `now`, or `None`.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let deadline = self.table.next_deadline();
+        (deadline != NEVER).then(|| Duration::from_nanos(deadline))
+    }
+
+    /// This node's ID.
+    pub fn node(&self) -> NodeId {
+        self.framing.node
+    }
+
+    /// The settings that the endpoint was made with.
+    pub fn config(&self) -> &Config {
+        &self.cx.config
+    }
+
+    /// The endpoint's counters.
+    pub fn stats(&self) -> &Stats {
+        &self.cx.stats
+    }
+
+    /// A link's state and counters, until its [`Output::Closed`](crate::Output::Closed) is polled.
+    pub fn link_stats(&self, link: LinkId) -> Option<LinkStats> {
+        Some(self.table.link(self.unspent(link)?).stats(&self.cx))
+    }
+
+    /// The links in the table, in no particular order. This walks the whole table.
+    pub fn links(&self) -> impl Iterator<Item = LinkId> {
+        self.table.links().filter(|link| !link.is_spent()).map(|link| link.id())
+    }
+}
+
+impl<S: Storage> fmt::Debug for Endpoint<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint")
+            .field("node", &self.node())
+            .field("stats", self.stats())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,101 @@
+//! What goes into an endpoint and what comes out.
+
+use core::fmt;
+
+use crate::outcome::Closed;
+use crate::wire::{NodeId, Vc};
+
+/// Names a link. There is at most one for each peer and virtual channel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct LinkId {
+    /// The node at the other end.
+    pub peer: NodeId,
+    /// The virtual channel.
+    pub vc: Vc,
+}
+
+impl LinkId {
+    /// The link to `peer` on `vc`.
+    pub const fn new(peer: NodeId, vc: Vc) -> Self {
+        Self { peer, vc }
+    }
+}
+
+impl fmt::Display for LinkId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "node {} on {}", self.peer, self.vc)
+    }
+}
+
+/// Input for [`Endpoint::handle_event`](crate::Endpoint::handle_event).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// An Ethernet frame arrived. Made by [`Event::frame`].
+    #[non_exhaustive]
+    Frame {
+        /// The frame, from its destination address on.
+        bytes: &'a [u8],
+    },
+    /// A UDP datagram arrived. Made by [`Event::datagram`].
+    #[non_exhaustive]
+    Datagram {
+        /// The node that sent it.
+        peer: NodeId,
+        /// Its contents.
+        bytes: &'a [u8],
+    },
+    /// The time from [`poll_timeout`](crate::Endpoint::poll_timeout) has come. Harmless at any other.
+    Timeout,
+}
+
+impl<'a> Event<'a> {
+    /// An Ethernet frame arrived.
+    pub const fn frame(bytes: &'a [u8]) -> Self {
+        Self::Frame { bytes }
+    }
+
+    /// A UDP datagram arrived from the address that the caller knows as `peer`.
+    pub const fn datagram(peer: NodeId, bytes: &'a [u8]) -> Self {
+        Self::Datagram { peer, bytes }
+    }
+}
+
+/// A frame that [`poll_transmit`](crate::Endpoint::poll_transmit) wrote.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Transmit {
+    /// How many bytes of the buffer to send.
+    pub len: usize,
+    /// The node that it is for.
+    pub peer: NodeId,
+}
+
+/// One payload, exactly as the peer sent it, lent from the receive buffer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Message<'a> {
+    /// The link that it came by.
+    pub link: LinkId,
+    /// From 1 to 1024 bytes.
+    pub payload: &'a [u8],
+}
+
+/// News from [`Endpoint::poll_output`](crate::Endpoint::poll_output).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// A link has opened, at the wish of either end.
+    Opened(LinkId),
+    /// A link has ended, and all that it received has been read. Until this is polled the link keeps
+    /// its place in the table, and no other opens to that peer on that channel.
+    Closed(Closed),
+    /// A call that met back-pressure is worth trying again.
+    Writable,
+}

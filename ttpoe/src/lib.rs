@@ -1,0 +1,39 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(test, feature = "std"))]
+extern crate std;
+
+mod config;
+mod context;
+mod endpoint;
+mod error;
+mod event;
+mod link;
+mod outcome;
+mod pool;
+mod stats;
+mod storage;
+mod table;
+mod time;
+pub mod wire;
+
+pub use config::{BootId, Config, Encapsulation};
+pub use endpoint::Endpoint;
+pub use error::{BufferTooSmall, ConfigError, Error, SendError};
+pub use event::{Event, LinkId, Message, Output, Transmit};
+pub use outcome::{CloseReason, Closed, Inbound};
+pub use pool::PacketSlot;
+pub use stats::{Dialect, Dropped, LinkStats, State, Stats, Tally};
+#[cfg(feature = "alloc")]
+pub use storage::Owned;
+pub use storage::{Borrowed, Storage};
+pub use table::LinkSlot;
+#[doc(no_inline)]
+pub use wire::{NodeId, Vc};
+
+/// A buffer of this length holds any frame that an [`Endpoint`] transmits.
+pub const MAX_FRAME_LEN: usize = 60 + wire::MAX_PAYLOAD_LEN;

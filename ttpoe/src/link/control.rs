@@ -1,0 +1,126 @@
+//! The frames other than PAYLOAD that a link owes its peer.
+
+use super::Link;
+use crate::context::Context;
+use crate::pool::Packets;
+use crate::wire::{CloseNotice, Header, Offer, Opcode, Packet, PacketId};
+use crate::{Dialect, State};
+
+bitflags::bitflags! {
+    /// The lowest bit goes first.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+    pub(super) struct Owed: u16 {
+        const OPEN_ACK = 1 << 0;
+        const OPEN = 1 << 1;
+        const ACK = 1 << 2;
+        const NACK_FULL = 1 << 3;
+        const NACK = 1 << 4;
+        const CLOSE_NACK = 1 << 5;
+        const CLOSE = 1 << 6;
+        const CLOSE_ACK = 1 << 7;
+        const NO_LINK = 1 << 8;
+    }
+}
+
+impl Owed {
+    #[inline]
+    fn first(self) -> Self {
+        Self::from_bits_retain(self.bits() & self.bits().wrapping_neg())
+    }
+}
+
+/// A frame other than PAYLOAD, with its few extra bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Control {
+    header: Header,
+    trailer: [u8; 12],
+    trailer_len: u8,
+}
+
+impl Control {
+    #[inline]
+    pub fn bare(header: Header) -> Self {
+        Self { header, trailer: [0; 12], trailer_len: 0 }
+    }
+
+    fn with<const N: usize>(mut self, trailer: Option<[u8; N]>) -> Self {
+        if let Some(trailer) = trailer {
+            self.trailer[..N].copy_from_slice(&trailer);
+            self.trailer_len = N as u8;
+        }
+        self
+    }
+
+    #[inline]
+    pub fn packet(&self) -> Packet<'_> {
+        Packet { header: self.header, payload: &self.trailer[..self.trailer_len.into()] }
+    }
+}
+
+impl Link {
+    #[inline]
+    pub fn owes_control(&self) -> bool {
+        !self.owed.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn header(&self, opcode: Opcode, tx_id: PacketId, rx_id: PacketId) -> Header {
+        Header { opcode, vc: self.vc, tx_id, rx_id, tag: self.handshake.tag }
+    }
+
+    /// The control frame to send next. Nothing changes until `control_sent`.
+    #[inline]
+    pub fn next_control(&self, cx: &Context<impl Packets>) -> Option<Control> {
+        const UNUSED: PacketId = PacketId(0);
+        let control = |opcode, tx_id, rx_id| Control::bare(self.header(opcode, tx_id, rx_id));
+        let offer = || {
+            let offers = self.is_extended() || (cx.config.extensions && !self.handshake.bound);
+            offers.then(|| Offer::new(self.handshake.nonce).to_bytes())
+        };
+        let notice = |notice: Option<CloseNotice>| {
+            notice.filter(|_| self.is_extended()).map(CloseNotice::to_bytes)
+        };
+        let (sender, receiver, closing) = (&self.sender, &self.receiver, &self.closing);
+        let last_received = receiver.expected().previous();
+        let peers_close = || closing.remote.map_or(UNUSED, |close| close.id);
+
+        Some(match self.owed.first() {
+            Owed::ACK if self.is_extended() => control(Opcode::Ack, receiver.serial, last_received),
+            Owed::ACK => control(Opcode::Ack, UNUSED, receiver.next_to_acknowledge()),
+            Owed::NACK => control(Opcode::Nack, receiver.serial, receiver.expected()),
+            Owed::NACK_FULL => control(Opcode::NackFull, receiver.serial, last_received),
+            Owed::NO_LINK => control(Opcode::NackNoLink, UNUSED, last_received),
+            Owed::OPEN => {
+                control(Opcode::Open, sender.oldest_id().previous(), UNUSED).with(offer())
+            }
+            Owed::OPEN_ACK => {
+                control(Opcode::OpenAck, sender.first, self.handshake.peers_open).with(offer())
+            }
+            Owed::CLOSE => {
+                control(Opcode::Close, sender.next_id(), last_received).with(notice(closing.local))
+            }
+            Owed::CLOSE_NACK => {
+                control(Opcode::CloseNack, sender.next_id().previous(), peers_close())
+            }
+            Owed::CLOSE_ACK => control(Opcode::CloseAck, UNUSED, peers_close())
+                .with(notice(closing.remote.and_then(|close| close.notice))),
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    pub fn control_sent(&mut self, cx: &Context<impl Packets>) {
+        let sent = self.owed.first();
+        // The specification does not say that one ACK covers earlier IDs, so each gets its own.
+        if sent == Owed::ACK && self.dialect != Dialect::Extended && self.receiver.acknowledge_one()
+        {
+            return;
+        }
+        self.owed.remove(sent);
+        match sent {
+            Owed::OPEN_ACK if self.state == State::OpenReceived => self.state = State::Open,
+            Owed::OPEN | Owed::CLOSE if self.is_live() => self.start_waiting(cx),
+            _ => {}
+        }
+    }
+}

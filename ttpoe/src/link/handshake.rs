@@ -1,0 +1,357 @@
+//! Opening a link, and telling its frames from those of other connections.
+
+use super::control::Owed;
+use super::{Link, PLAUSIBLE_LEAD};
+use crate::context::Context;
+use crate::pool::Packets;
+use crate::time::{NEVER, Nanos};
+use crate::wire::{Header, Offer, Opcode, PacketId, Tag};
+use crate::{CloseReason, Dialect, State};
+
+/// Where the reference module's data begins unless it says otherwise.
+const REFERENCE_FIRST_ID: PacketId = PacketId(2);
+
+#[derive(Debug, Clone, Hash)]
+pub(super) struct Handshake {
+    pub nonce: Tag,
+    /// Set on extended links only.
+    pub tag: Option<Tag>,
+    /// The TxID of the OPEN to answer.
+    pub peers_open: PacketId,
+    /// We know where the peer's data begins, though perhaps from an old OPEN.
+    pub bound: bool,
+    /// The peer has shown that it knows this link and where our data begins. Data waits for it.
+    pub confirmed: bool,
+    /// An OPEN of ours awaits its answer. On an open link it serves as a probe.
+    pub asking: bool,
+    /// The application has yet to hear that the link opened.
+    pub news: bool,
+    /// The peer's first ID is a guess.
+    guessed: bool,
+    /// The peer's first OPEN came again after data: a duplicate, or a restart at the same ID.
+    may_have_restarted: bool,
+    opened_by_peer: bool,
+    refused: bool,
+}
+
+impl Handshake {
+    pub const fn new(nonce: Tag) -> Self {
+        Self {
+            nonce,
+            tag: None,
+            peers_open: PacketId(0),
+            bound: false,
+            confirmed: false,
+            asking: false,
+            news: false,
+            guessed: false,
+            may_have_restarted: false,
+            opened_by_peer: false,
+            refused: false,
+        }
+    }
+}
+
+impl Link {
+    /// Sends the first OPEN, but not before `quiet_until`.
+    pub fn open(&mut self, quiet_until: Nanos, cx: &Context<impl Packets>) {
+        if quiet_until > cx.now {
+            self.handshake.asking = true;
+            self.timers.retry_at = quiet_until;
+        } else {
+            self.ask();
+        }
+    }
+
+    pub(super) fn ask(&mut self) {
+        if !self.handshake.asking {
+            self.handshake.asking = true;
+            self.owed |= Owed::OPEN;
+        }
+    }
+
+    /// When frames of this ended link can no longer be mistaken for its successor's.
+    pub fn quiet_until(&self, cx: &Context<impl Packets>) -> Nanos {
+        let untagged = self.handshake.bound && !self.is_extended();
+        if untagged { self.timers.last_active.saturating_add(cx.timeouts.quiet) } else { 0 }
+    }
+
+    /// Whether an OPEN without an offer could be a late copy from this ended link.
+    pub fn may_have_sent(&self, open: &Header, cx: &Context<impl Packets>) -> bool {
+        cx.now < self.quiet_until(cx) && self.receiver.has_reached(open.tx_id.next())
+    }
+
+    pub fn on_open(&mut self, open: &Header, offer: Option<Offer>, cx: &mut Context<impl Packets>) {
+        let accepted = match offer {
+            Some(offer) => self.on_extended_open(open, offer, cx),
+            None => self.on_plain_open(open, cx),
+        };
+        if accepted {
+            self.handshake.peers_open = open.tx_id;
+            self.handshake.opened_by_peer = true;
+            self.owed |= Owed::OPEN_ACK;
+        }
+        self.settle(cx);
+    }
+
+    /// Tells the application of a link that the peer has opened.
+    pub fn announce(&mut self, cx: &mut Context<impl Packets>) {
+        self.handshake.news = true;
+        cx.stats.links_opened += 1;
+    }
+
+    fn on_extended_open(
+        &mut self,
+        open: &Header,
+        offer: Offer,
+        cx: &mut Context<impl Packets>,
+    ) -> bool {
+        let tag = self.handshake.nonce.combine(offer.nonce);
+        if self.handshake.bound && !self.is_extended() {
+            self.abandon(CloseReason::Reset, cx);
+            return false;
+        }
+        if open.tag.is_some() {
+            // A probe. It names our nonce if it is meant for this link, and so cannot be older.
+            let ours = open.tag == Some(tag) && self.adopt(tag, open.tx_id.next(), cx);
+            if !ours {
+                cx.answer_stranger(self.route, open);
+                if self.state == State::OpenSent && !self.handshake.bound {
+                    // It was the peer's old link that kept ours out.
+                    self.owed |= Owed::OPEN;
+                }
+            }
+            return ours;
+        }
+        if !self.handshake.bound {
+            self.bind(open.tx_id.next(), Dialect::Extended, Some(tag));
+        }
+        if self.handshake.tag != Some(tag) {
+            // A restart or an old frame. A restarted peer will disown our probe.
+            cx.stats.dropped.stale += 1;
+            self.ask();
+            return false;
+        }
+        true
+    }
+
+    fn on_plain_open(&mut self, open: &Header, cx: &mut Context<impl Packets>) -> bool {
+        let first = open.tx_id.next();
+        if self.is_waiting_out_quiet_time() {
+            cx.stats.dropped.stale += 1;
+            return false;
+        }
+        if !self.handshake.bound || self.handshake.guessed {
+            let dialect = match self.dialect {
+                // The reference module fills in RxID, which the specification leaves unused.
+                Dialect::Unknown if open.rx_id == open.tx_id && open.tx_id.0 != 0 => {
+                    Dialect::Reference
+                }
+                dialect => dialect,
+            };
+            self.bind(first, dialect, None);
+            return true;
+        }
+        // The reference module announces its last acknowledged ID now and then, which lags by one
+        // if an ACK was lost.
+        let announces = self.receiver.has_reached(first)
+            && (first == self.receiver.first || self.receiver.expected().since(first) <= 1);
+        if self.is_extended() || !announces {
+            self.abandon(CloseReason::Reset, cx);
+            return false;
+        }
+        self.handshake.may_have_restarted |=
+            first == self.receiver.first && self.receiver.received.packets > 0;
+        true
+    }
+
+    fn is_waiting_out_quiet_time(&self) -> bool {
+        !self.handshake.bound && self.timers.retry_at != NEVER && !self.timers.is_waiting()
+    }
+
+    pub(super) fn on_open_ack(
+        &mut self,
+        ack: &Header,
+        offer: Option<Offer>,
+        cx: &mut Context<impl Packets>,
+    ) {
+        let first_try = !self.handshake.confirmed && !self.round_trip.is_backed_off();
+        let accepted = match offer.filter(|_| cx.config.extensions) {
+            Some(offer) => {
+                let tag = self.handshake.nonce.combine(offer.nonce);
+                let may_extend = self.is_extended() || !self.handshake.bound;
+                may_extend && ack.tag == Some(tag) && self.adopt(tag, ack.tx_id, cx)
+            }
+            None => self.on_plain_open_ack(ack, cx),
+        };
+        if !accepted {
+            cx.stats.dropped.stale += 1;
+        } else if first_try && self.timers.is_waiting() && self.sender.sent.packets == 0 {
+            self.round_trip.measure(cx.now - self.timers.waiting_since);
+        }
+    }
+
+    fn on_plain_open_ack(&mut self, ack: &Header, cx: &mut Context<impl Packets>) -> bool {
+        if self.is_extended() || !self.answers_our_open(ack) {
+            return false;
+        }
+        let given = ack.tx_id.0 != 0;
+        self.dialect = if given { Dialect::Specification } else { Dialect::Reference };
+        if !self.handshake.bound {
+            self.bind(if given { ack.tx_id } else { REFERENCE_FIRST_ID }, self.dialect, None);
+            self.handshake.guessed = !given;
+        }
+        self.confirm(cx);
+        true
+    }
+
+    fn answers_our_open(&self, answer: &Header) -> bool {
+        self.handshake.asking
+            && self.timers.is_waiting()
+            && answer.rx_id == self.sender.oldest_id().previous()
+    }
+
+    /// The OPEN is repeated all the same, since the peer is now closing a link to make room.
+    pub(super) fn on_open_nack(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
+        if self.state == State::OpenSent && self.answers_our_open(nack) {
+            self.handshake.refused = true;
+        } else {
+            cx.stats.dropped.stale += 1;
+        }
+    }
+
+    /// Settles on the connection `tag`, which the peer made knowing our nonce. False if the link
+    /// has settled on another.
+    fn adopt(&mut self, tag: Tag, first: PacketId, cx: &mut Context<impl Packets>) -> bool {
+        if self.handshake.tag != Some(tag) {
+            if self.handshake.confirmed {
+                return false;
+            }
+            self.bind(first, Dialect::Extended, Some(tag));
+        }
+        self.confirm(cx);
+        true
+    }
+
+    fn bind(&mut self, first: PacketId, dialect: Dialect, tag: Option<Tag>) {
+        debug_assert_eq!(self.receiver.received.packets, 0);
+        self.receiver.begin_at(first);
+        self.dialect = dialect;
+        self.handshake = Handshake { bound: true, guessed: false, tag, ..self.handshake };
+    }
+
+    #[inline]
+    fn confirm(&mut self, cx: &mut Context<impl Packets>) {
+        self.timers.last_heard = cx.now;
+        if self.handshake.asking {
+            self.handshake.asking = false;
+            self.owed.remove(Owed::OPEN);
+            if !self.sender.has_in_flight() {
+                self.round_trip.end_backoff();
+            }
+        }
+        self.handshake.confirmed = true;
+        if self.state == State::OpenSent {
+            self.state = State::Open;
+            self.timers.last_active = cx.now;
+            self.announce(cx);
+        }
+    }
+
+    /// Whether a frame is part of this connection, as far as can be told without its IDs.
+    #[inline]
+    pub(super) fn recognises(&mut self, header: &Header, cx: &mut Context<impl Packets>) -> bool {
+        if !self.is_extended() {
+            return self.handshake.bound;
+        }
+        let ours = header.tag == self.handshake.tag;
+        // Anyone can echo a tag in these two.
+        if ours && !matches!(header.opcode, Opcode::NackNoLink | Opcode::CloseAck) {
+            self.confirm(cx);
+        }
+        ours
+    }
+
+    pub(super) fn on_unrecognised(&mut self, header: &Header, cx: &mut Context<impl Packets>) {
+        match header.opcode {
+            // It may have overtaken an OPEN_ACK, and NACK_NOLINK would end the peer's link.
+            Opcode::Payload if !self.handshake.confirmed => {
+                cx.stats.dropped.stale += 1;
+                self.ask();
+            }
+            // The peer's application has yet to read what our last link brought.
+            Opcode::NackFull if self.state == State::OpenSent && self.answers_our_open(header) => {
+                self.timers.waiting_since = cx.now;
+            }
+            _ => cx.answer_stranger(self.route, header),
+        }
+    }
+
+    /// Settles what a payload's ID says about a peer with no tags. False if it is not to be used.
+    pub(super) fn vet_plain_payload(
+        &mut self,
+        payload: &Header,
+        cx: &mut Context<impl Packets>,
+    ) -> bool {
+        let lead = payload.tx_id.since(self.receiver.expected());
+        if self.handshake.guessed {
+            match payload.tx_id {
+                REFERENCE_FIRST_ID => self.handshake.guessed = false,
+                PacketId(0) => self.bind(PacketId(0), Dialect::Specification, None),
+                _ => {
+                    // This makes the reference module name its IDs in an OPEN.
+                    cx.answer_stranger(self.route, payload);
+                    return false;
+                }
+            }
+        } else if lead >= PLAUSIBLE_LEAD || (lead < 0 && !self.receiver.has_reached(payload.tx_id))
+        {
+            cx.stats.dropped.stale += 1;
+            return false;
+        } else if core::mem::take(&mut self.handshake.may_have_restarted) {
+            // With its window of one, the reference module can only begin again at its first ID.
+            let carries_on = lead >= 0
+                || (self.dialect == Dialect::Reference && payload.tx_id != self.receiver.first);
+            if !carries_on {
+                self.abandon(CloseReason::Reset, cx);
+                cx.answer_stranger(self.route, payload);
+                return false;
+            }
+        }
+        true
+    }
+
+    pub(super) fn on_no_link(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
+        if !self.is_extended() {
+            // Our data can reach a specification peer that still waits for a lost OPEN_ACK.
+            let may_be_opening = self.dialect == Dialect::Specification
+                && self.handshake.opened_by_peer
+                && self.sender.acknowledged.packets + self.receiver.received.packets == 0;
+            if may_be_opening || !self.sender.is_in_flight(nack.rx_id) {
+                cx.stats.dropped.stale += 1;
+            } else {
+                self.abandon(CloseReason::Reset, cx);
+            }
+        } else if self.handshake.confirmed {
+            self.abandon(CloseReason::Reset, cx);
+        } else if self.state == State::OpenSent || !self.sender.is_drained() {
+            // We had answered an old OPEN. No data has moved, so the link can start over.
+            self.dialect = Dialect::Unknown;
+            self.handshake = Handshake { bound: false, tag: None, asking: true, ..self.handshake };
+            self.owed = Owed::OPEN;
+        } else {
+            self.abandon(CloseReason::Unreachable, cx);
+        }
+    }
+
+    /// Why a link that has waited too long has failed.
+    pub(super) fn silence_reason(&self) -> CloseReason {
+        let opened =
+            self.state != State::OpenSent && (self.handshake.confirmed || !self.is_extended());
+        match (opened, self.handshake.refused) {
+            (true, _) => CloseReason::TimedOut,
+            (false, true) => CloseReason::Refused,
+            (false, false) => CloseReason::Unreachable,
+        }
+    }
+}

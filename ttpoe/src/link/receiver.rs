@@ -1,0 +1,213 @@
+//! Accepting payloads in order, and answering those that cannot be accepted.
+
+use super::Link;
+use super::control::Owed;
+use crate::context::Context;
+use crate::pool::{Packets, Queue};
+use crate::wire::{Header, Opcode, PacketId};
+use crate::{Dialect, State, Tally};
+
+/// One repeated ACK makes the reference module send every later payload twice, for as long as each
+/// copy is answered. Leaving out an answer after this many doubled payloads ends that.
+const DOUBLED_RUN: u8 = 3;
+
+#[derive(Debug, Clone)]
+pub(super) struct Receiver {
+    pub first: PacketId,
+    /// What the application has yet to read.
+    pub queue: Queue,
+    pub received: Tally,
+    pub discarded: u64,
+    /// The newest serial number seen, to be echoed. Zero on links without the extensions.
+    pub serial: PacketId,
+    /// On those links, how many payloads have had their ACK.
+    pub acknowledged: u64,
+    /// How many payloads the peer is known to have sent.
+    pub sighted: u64,
+    pub trouble: Trouble,
+    /// How many payloads in a row came twice, and how many had been received at the last duplicate.
+    doubled: u8,
+    doubled_at: u8,
+}
+
+/// Why the expected payload has not been accepted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Trouble {
+    None,
+    Gap,
+    Full,
+}
+
+impl Receiver {
+    pub const fn new() -> Self {
+        Self {
+            first: PacketId(0),
+            queue: Queue::EMPTY,
+            received: Tally::ZERO,
+            discarded: 0,
+            serial: PacketId(0),
+            acknowledged: 0,
+            sighted: 0,
+            trouble: Trouble::None,
+            doubled: 0,
+            doubled_at: 0,
+        }
+    }
+
+    pub fn begin_at(&mut self, first: PacketId) {
+        *self = Self { first, ..Self::new() };
+    }
+
+    #[inline]
+    pub fn expected(&self) -> PacketId {
+        self.first.plus(self.received.packets)
+    }
+
+    /// Whether `id` is the expected one, or has been.
+    pub fn has_reached(&self, id: PacketId) -> bool {
+        u64::try_from(self.expected().since(id)).is_ok_and(|age| age <= self.received.packets)
+    }
+
+    pub fn next_to_acknowledge(&self) -> PacketId {
+        self.first.plus(self.acknowledged)
+    }
+
+    /// Notes an ACK of `next_to_acknowledge`, and returns whether more are owed.
+    pub fn acknowledge_one(&mut self) -> bool {
+        self.acknowledged += 1;
+        self.acknowledged < self.received.packets
+    }
+
+    /// Notes that the peer has sent everything before `end`.
+    pub fn sight(&mut self, end: PacketId) {
+        let lead = u64::try_from(end.since(self.expected())).unwrap_or(0);
+        self.sighted = self.sighted.max(self.received.packets + lead);
+    }
+
+    pub fn misses_data(&self) -> bool {
+        self.sighted > self.received.packets
+    }
+
+    /// Notes a duplicate, and returns whether it completes a run of them.
+    fn completes_doubled_run(&mut self) -> bool {
+        let at = self.received.packets as u8;
+        let continues = at.wrapping_sub(core::mem::replace(&mut self.doubled_at, at)) <= 1;
+        self.doubled = if continues { (self.doubled + 1) % (DOUBLED_RUN + 1) } else { 1 };
+        self.doubled == 0
+    }
+}
+
+impl Link {
+    #[inline]
+    pub(super) fn on_payload(
+        &mut self,
+        header: &Header,
+        data: &[u8],
+        cx: &mut Context<impl Packets>,
+    ) {
+        // A frame that was overtaken says nothing about what the sender is doing now.
+        let mut newest = true;
+        if self.is_extended() {
+            newest = header.rx_id.since(self.receiver.serial) >= 0;
+            if newest {
+                self.receiver.serial = header.rx_id;
+            }
+        } else if !self.vet_plain_payload(header, cx) {
+            return;
+        }
+        self.timers.last_active = cx.now;
+
+        let lead = header.tx_id.since(self.receiver.expected());
+        if lead < 0 {
+            return self.on_duplicate(header, cx);
+        }
+        if self.awaits_data_to_close() {
+            self.timers.waiting_since = cx.now;
+        }
+        if lead > 0 || self.holds_data_for_close() {
+            cx.stats.dropped.out_of_order += 1;
+            self.refuse(header, Trouble::Gap, newest);
+        } else if !cx.receive.admits(&self.receiver.queue) {
+            cx.stats.dropped.buffer_full += 1;
+            self.refuse(header, Trouble::Full, newest);
+        } else {
+            let receiver = &mut self.receiver;
+            cx.receive.push(&mut receiver.queue, data.len(), |slot| slot.copy_from_slice(data));
+            receiver.received.count(data.len());
+            receiver.trouble = Trouble::None;
+            self.owed |= Owed::ACK;
+            if newest {
+                self.owed.remove(Owed::NACK | Owed::NACK_FULL);
+            }
+        }
+    }
+
+    /// The specification NACKs new data until our CLOSE is answered. Other peers need no such pause.
+    #[inline]
+    fn holds_data_for_close(&self) -> bool {
+        self.state == State::CloseSent
+            && self.dialect == Dialect::Specification
+            && self.closing.deferred_until.is_none()
+    }
+
+    fn refuse(&mut self, header: &Header, cause: Trouble, newest: bool) {
+        let extended = self.is_extended();
+        let receiver = &mut self.receiver;
+        receiver.discarded += 1;
+        receiver.sight(header.tx_id.next());
+        let first_sign = receiver.trouble == Trouble::None;
+        if first_sign || cause == Trouble::Full {
+            receiver.trouble = cause;
+        }
+        // An extended sender replays once however many NACKs arrive, so repeating them is free cover
+        // for a lost one. Other senders replay for each.
+        if if extended { newest } else { first_sign || cause == Trouble::Full } {
+            self.owed.remove(Owed::NACK | Owed::NACK_FULL);
+            self.owed |=
+                if receiver.trouble == Trouble::Full { Owed::NACK_FULL } else { Owed::NACK };
+        }
+    }
+
+    fn on_duplicate(&mut self, header: &Header, cx: &mut Context<impl Packets>) {
+        cx.stats.dropped.duplicate += 1;
+        self.receiver.discarded += 1;
+        let answer = match self.dialect {
+            Dialect::Extended => return self.owed |= Owed::ACK,
+            // The module repeats only its latest ID. An older one is a stray, or comes from a
+            // restart that our OPEN hid, and then an ACK would lose new data.
+            Dialect::Reference
+                if self.handshake.confirmed && header.tx_id.next() != self.receiver.expected() =>
+            {
+                false
+            }
+            Dialect::Reference => !self.receiver.completes_doubled_run(),
+            Dialect::Specification | Dialect::Unknown => true,
+        };
+        let has_had_ack = header.tx_id.since(self.receiver.next_to_acknowledge()) < 0;
+        if answer && has_had_ack {
+            cx.echo(self.route, &Header { tag: None, ..*header }, Opcode::Ack);
+        }
+    }
+
+    #[inline]
+    pub fn has_unread(&self) -> bool {
+        !self.receiver.queue.is_empty()
+    }
+
+    /// Takes the oldest unread payload, given `has_unread`, and returns its slot.
+    #[inline]
+    pub fn read(&mut self, cx: &mut Context<impl Packets>) -> u32 {
+        let receiver = &mut self.receiver;
+        let slot = cx.receive.pop(&mut receiver.queue);
+        // Calling the sender back any sooner would have most of its window refused again.
+        if receiver.trouble == Trouble::Full
+            && receiver.queue.len() < cx.receive.free()
+            && self.state != State::Closed
+        {
+            receiver.trouble = Trouble::Gap;
+            self.owed.remove(Owed::NACK_FULL);
+            self.owed |= Owed::NACK;
+        }
+        slot
+    }
+}

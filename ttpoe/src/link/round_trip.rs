@@ -1,0 +1,56 @@
+//! The replay timeout, after RFC 6298.
+
+use crate::time::{Nanos, Timeouts};
+
+#[derive(Debug, Clone)]
+pub(super) struct RoundTrip {
+    /// Zero until measured.
+    smoothed: Nanos,
+    deviation: Nanos,
+    /// How many times the timeout has been doubled.
+    backoff: u8,
+}
+
+impl RoundTrip {
+    pub const UNMEASURED: Self = Self { smoothed: 0, deviation: 0, backoff: 0 };
+
+    pub fn smoothed(&self) -> Option<Nanos> {
+        (self.smoothed != 0).then_some(self.smoothed)
+    }
+
+    #[inline]
+    pub fn measure(&mut self, sample: Nanos) {
+        let sample = sample.max(1);
+        if self.smoothed == 0 {
+            (self.smoothed, self.deviation) = (sample, sample / 2);
+        } else {
+            let error = self.smoothed.abs_diff(sample);
+            self.deviation = self.deviation - self.deviation / 4 + error / 4;
+            self.smoothed = self.smoothed - self.smoothed / 8 + sample / 8;
+        }
+        self.backoff = 0;
+    }
+
+    pub fn is_backed_off(&self) -> bool {
+        self.backoff > 0
+    }
+
+    pub fn back_off(&mut self) {
+        self.backoff = (self.backoff + 1).min(63);
+    }
+
+    #[inline]
+    pub fn end_backoff(&mut self) {
+        self.backoff = 0;
+    }
+
+    #[inline]
+    pub fn timeout(&self, limits: &Timeouts) -> Nanos {
+        let estimate = match self.smoothed {
+            0 => limits.initial_replay,
+            // On a steady path the deviation dies away, and the timer would race each ACK.
+            smoothed => smoothed.saturating_add(self.deviation.saturating_mul(4).max(smoothed / 2)),
+        };
+        estimate.max(limits.min_replay).saturating_mul(1 << self.backoff).min(limits.max_replay)
+    }
+}

@@ -1,0 +1,298 @@
+//! Sending payloads, and go-back-N replay.
+//!
+//! Positions are counts of payloads from the link's first, so only the wire's IDs wrap.
+
+use super::Link;
+use crate::context::Context;
+use crate::pool::{Packets, Queue};
+use crate::time::{NEVER, Nanos};
+use crate::wire::{Header, Opcode, Packet, PacketId};
+use crate::{Dialect, SendError, Tally};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pace {
+    Flowing,
+    /// The timer ran out. Only the oldest payload goes again, since the peer may be dead or just slow.
+    Probing,
+    /// That probe awaits its answer.
+    Probed,
+    /// The peer's buffer is full.
+    Paused,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Sender {
+    pub first: PacketId,
+    /// Everything not yet acknowledged.
+    pub queue: Queue,
+    pub queued: Tally,
+    pub sent: Tally,
+    pub acknowledged: Tally,
+    /// The position to transmit next, and its slot.
+    pub cursor: u64,
+    cursor_slot: u32,
+    pub pace: Pace,
+    /// PAYLOAD frames so far. On an extended link each carries this count as its serial number, and
+    /// answers echo it, which shows whether they were caused before or after a rewind.
+    pub transmissions: u64,
+    /// A NACK below this mark is about a loss already dealt with. See `Link::mark`.
+    pub handled: u64,
+    /// The mark of the frame whose round trip is being measured, and when it left.
+    timed: u64,
+    timed_at: Nanos,
+}
+
+impl Sender {
+    pub const fn new(first: PacketId) -> Self {
+        Self {
+            first,
+            queue: Queue::EMPTY,
+            queued: Tally::ZERO,
+            sent: Tally::ZERO,
+            acknowledged: Tally::ZERO,
+            cursor: 0,
+            cursor_slot: 0,
+            pace: Pace::Flowing,
+            transmissions: 0,
+            handled: 0,
+            timed: 0,
+            timed_at: NEVER,
+        }
+    }
+
+    #[inline]
+    pub fn oldest_id(&self) -> PacketId {
+        self.first.plus(self.acknowledged.packets)
+    }
+
+    pub fn next_id(&self) -> PacketId {
+        self.first.plus(self.queued.packets)
+    }
+
+    #[inline]
+    fn in_flight(&self) -> u64 {
+        self.sent.packets - self.acknowledged.packets
+    }
+
+    #[inline]
+    pub fn has_in_flight(&self) -> bool {
+        self.in_flight() > 0
+    }
+
+    pub fn is_in_flight(&self, id: PacketId) -> bool {
+        u64::try_from(id.since(self.oldest_id())).is_ok_and(|offset| offset < self.in_flight())
+    }
+
+    #[inline]
+    pub fn is_drained(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    fn rewind(&mut self, pace: Pace) {
+        self.cursor = self.acknowledged.packets;
+        self.cursor_slot = self.queue.head();
+        self.pace = pace;
+        self.timed_at = NEVER;
+    }
+}
+
+impl Link {
+    /// Queues a payload of `len` bytes, which `fill` writes.
+    #[inline]
+    pub fn enqueue(
+        &mut self,
+        len: usize,
+        fill: impl FnOnce(&mut [u8]),
+        cx: &mut Context<impl Packets>,
+    ) -> Result<(), SendError> {
+        let sender = &mut self.sender;
+        if !cx.replay.admits(&sender.queue) {
+            return Err(SendError::BufferFull);
+        }
+        let slot = cx.replay.push(&mut sender.queue, len, fill);
+        if sender.cursor == sender.queued.packets {
+            sender.cursor_slot = slot;
+        }
+        sender.queued.count(len);
+        // A responder must not send blind. The reference module ignores the ID in our OPEN_ACK, and
+        // an extended peer's OPEN may have been an old one.
+        if !self.handshake.confirmed {
+            self.ask();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
+        let sender = &self.sender;
+        sender.cursor < sender.queued.packets
+            && matches!(sender.pace, Pace::Flowing | Pace::Probing)
+            && self.handshake.confirmed
+            && self.is_live()
+            && (self.dialect != Dialect::Reference
+                || sender.cursor - sender.acknowledged.packets < cx.config.reference_window.into())
+    }
+
+    /// The payload to send next, given `has_payload`. Nothing changes until `payload_sent`.
+    #[inline]
+    pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
+        let id = self.sender.first.plus(self.sender.cursor);
+        // The reference module echoes RxID in NACK_NOLINK, where the specification wants our TxID.
+        let rx_id =
+            if self.is_extended() { PacketId(self.sender.transmissions as u32) } else { id };
+        let payload = cx.replay.slot(self.sender.cursor_slot).payload();
+        Packet { header: self.header(Opcode::Payload, id, rx_id), payload }
+    }
+
+    #[inline]
+    pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
+        let extended = self.is_extended();
+        let sender = &mut self.sender;
+        let slot = cx.replay.slot(sender.cursor_slot);
+        let fresh = sender.cursor == sender.sent.packets;
+        if fresh {
+            sender.sent.count(slot.payload().len());
+        } else {
+            cx.stats.frames_replayed += 1;
+        }
+        // Without serial numbers, an ACK does not say which copy it answers.
+        if sender.timed_at == NEVER && (fresh || extended) {
+            sender.timed = if extended { sender.transmissions } else { sender.cursor };
+            sender.timed_at = cx.now;
+        }
+        sender.cursor += 1;
+        sender.cursor_slot = slot.next();
+        sender.transmissions += 1;
+        if sender.pace == Pace::Probing {
+            sender.pace = Pace::Probed;
+        }
+        if self.dialect == Dialect::Reference {
+            self.start_nudging(cx);
+        }
+        self.start_waiting(cx);
+    }
+
+    /// How far the peer had got when it sent `answer`, as a count: of our transmissions on an
+    /// extended link, and otherwise of our payloads.
+    #[inline]
+    fn mark(&self, answer: &Header) -> u64 {
+        if !self.is_extended() {
+            return self.sender.acknowledged.packets;
+        }
+        let since = (self.sender.transmissions as u32).wrapping_sub(answer.tx_id.next().0);
+        self.sender.transmissions.saturating_sub(since.into())
+    }
+
+    /// Makes every answer that is already on its way count as old.
+    fn disregard_answers_under_way(&mut self) {
+        let Sender { transmissions, acknowledged, .. } = self.sender;
+        self.sender.handled =
+            if self.is_extended() { transmissions } else { acknowledged.packets } + 1;
+    }
+
+    /// Retires the payloads before `end`. Returns whether there were any.
+    #[inline]
+    pub(super) fn retire_before(&mut self, end: PacketId, cx: &mut Context<impl Packets>) -> bool {
+        let sender = &mut self.sender;
+        let count = u64::try_from(end.since(sender.oldest_id())).unwrap_or(0);
+        if count > sender.in_flight() {
+            cx.stats.dropped.stale += 1;
+        }
+        if !(1..=sender.in_flight()).contains(&count) {
+            return false;
+        }
+        for _ in 0..count {
+            let slot = cx.replay.pop(&mut sender.queue);
+            sender.acknowledged.count(cx.replay.slot(slot).payload().len());
+        }
+        if sender.cursor < sender.acknowledged.packets {
+            sender.cursor = sender.acknowledged.packets;
+            sender.cursor_slot = sender.queue.head();
+        }
+        // The first answer after a timeout does not show that the timeout was long enough.
+        if sender.pace == Pace::Flowing {
+            self.round_trip.end_backoff();
+        }
+        cx.release_writer();
+        self.timers.last_active = cx.now;
+        if sender.has_in_flight() {
+            self.restart_waiting(cx);
+        } else {
+            sender.pace = Pace::Flowing;
+            self.timers.waiting_since = cx.now;
+        }
+        true
+    }
+
+    #[inline]
+    fn measure(&mut self, mark: u64, cx: &Context<impl Packets>) {
+        if self.sender.timed_at != NEVER && mark > self.sender.timed {
+            self.round_trip.measure(cx.now - self.sender.timed_at);
+            self.sender.timed_at = NEVER;
+        }
+    }
+
+    #[inline]
+    pub(super) fn on_ack(&mut self, ack: &Header, cx: &mut Context<impl Packets>) {
+        self.retire_before(ack.rx_id.next(), cx);
+        let mark = self.mark(ack);
+        self.measure(mark, cx);
+        if self.sender.pace == Pace::Probed && mark >= self.sender.handled {
+            self.sender.pace = Pace::Flowing;
+        }
+    }
+
+    /// The specification's NACK names the first ID missing, and the reference module's the last one
+    /// received. Retiring only what precedes it is right for both.
+    pub(super) fn on_nack(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
+        self.retire_before(nack.rx_id, cx);
+        if !self.sender.has_in_flight() {
+            return;
+        }
+        let lag = self.sender.oldest_id().since(nack.rx_id);
+        let mark = self.mark(nack);
+        let probed = self.sender.pace == Pace::Probed;
+        let tolerated_lag = if self.dialect == Dialect::Reference { 1 } else { 0 };
+        if !(0..=tolerated_lag).contains(&lag) {
+            let within_link =
+                u64::try_from(lag).is_ok_and(|lag| lag <= self.sender.acknowledged.packets + 1);
+            if probed && within_link && self.dialect == Dialect::Reference {
+                // A late copy of our OPEN has wound the module back. Another sets it right.
+                self.handshake.confirmed = false;
+                self.sender.rewind(Pace::Flowing);
+                self.ask();
+            }
+        } else if mark >= self.sender.handled {
+            self.measure(mark, cx);
+            self.replay(Pace::Flowing);
+        } else if probed && !self.is_extended() {
+            // Near the wrap, the reference module answers a duplicate in this way.
+            self.sender.pace = Pace::Flowing;
+        }
+    }
+
+    pub(super) fn on_nack_full(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
+        if self.is_extended() {
+            self.retire_before(nack.rx_id.next(), cx);
+        }
+        if !self.sender.has_in_flight() {
+            return;
+        }
+        self.timers.waiting_since = cx.now;
+        if !self.is_extended() {
+            // The reference module NACKs each payload behind the refused one.
+            self.disregard_answers_under_way();
+        } else if self.mark(nack) < self.sender.handled {
+            return;
+        }
+        self.sender.rewind(Pace::Paused);
+        self.start_waiting(cx);
+    }
+
+    /// Goes back to the oldest payload that is not acknowledged.
+    pub(super) fn replay(&mut self, pace: Pace) {
+        self.disregard_answers_under_way();
+        self.sender.rewind(pace);
+        self.timers.retry_at = NEVER;
+    }
+}

@@ -1,0 +1,151 @@
+//! A fixed pool of payload slots, which all links share as linked queues.
+
+use core::fmt;
+use core::ops::DerefMut;
+
+use crate::wire::MAX_PAYLOAD_LEN;
+
+/// Room for one payload in a replay or receive buffer.
+#[derive(Clone)]
+#[repr(C, align(64))] // Copies run fastest to and from whole cache lines.
+pub struct PacketSlot {
+    bytes: [u8; MAX_PAYLOAD_LEN],
+    len: u16,
+    next: u32,
+}
+
+impl PacketSlot {
+    /// A slot to fill arrays with. It is all zeros, so a `static` array of them takes no flash.
+    pub const EMPTY: Self = Self { bytes: [0; MAX_PAYLOAD_LEN], len: 0, next: 0 };
+
+    /// How many slots make a buffer of `bytes`.
+    pub const fn count_for(bytes: usize) -> usize {
+        bytes.div_ceil(MAX_PAYLOAD_LEN)
+    }
+
+    #[inline]
+    pub(crate) fn payload(&self) -> &[u8] {
+        &self.bytes[..self.len.into()]
+    }
+
+    /// The slot that follows in its queue. Meaningless for the last.
+    pub(crate) fn next(&self) -> u32 {
+        self.next
+    }
+}
+
+impl fmt::Debug for PacketSlot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PacketSlot").finish_non_exhaustive()
+    }
+}
+
+pub(crate) trait Packets: DerefMut<Target = [PacketSlot]> {}
+
+impl<P: DerefMut<Target = [PacketSlot]>> Packets for P {}
+
+/// One link's slots, oldest first. `head` and `tail` are meaningless while it is empty.
+#[derive(Debug, Clone)]
+pub(crate) struct Queue {
+    head: u32,
+    tail: u32,
+    len: u32,
+}
+
+impl Queue {
+    pub const EMPTY: Self = Self { head: 0, tail: 0, len: 0 };
+
+    pub fn head(&self) -> u32 {
+        self.head
+    }
+
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Pool<P> {
+    slots: P,
+    /// A stack, so that the slots in use are the few that the cache already holds.
+    free_top: u32,
+    free: u32,
+    reserve_divisor: u64,
+}
+
+impl<P: Packets> Pool<P> {
+    pub fn new(mut slots: P, reserve_divisor: u16) -> Self {
+        for (slot, next) in slots.iter_mut().zip(1..) {
+            slot.next = next;
+        }
+        let free = slots.len() as u32;
+        Self { slots, free_top: 0, free, reserve_divisor: reserve_divisor.into() }
+    }
+
+    pub fn free(&self) -> u32 {
+        self.free
+    }
+
+    /// Whether `queue` may have one more slot.
+    ///
+    /// A queue's limit is a multiple of what is free. So one alone stops at the reserve, and busy
+    /// ones settle at equal shares. The last half of the reserve is shared out by halves, so that
+    /// several dead peers still leave some.
+    #[inline]
+    pub fn admits(&self, queue: &Queue) -> bool {
+        let (held, free) = (u64::from(queue.len), u64::from(self.free));
+        held < free
+            || (held < free * (self.reserve_divisor - 1)
+                && 2 * free * self.reserve_divisor > self.slots.len() as u64)
+    }
+
+    /// Appends `len` bytes that `fill` writes, and returns their slot. `admits` must hold.
+    #[inline]
+    pub fn push(&mut self, queue: &mut Queue, len: usize, fill: impl FnOnce(&mut [u8])) -> u32 {
+        let index = self.free_top;
+        let slot = &mut self.slots[index as usize];
+        self.free_top = slot.next;
+        self.free -= 1;
+        slot.len = len as u16;
+        fill(&mut slot.bytes[..len]);
+        if queue.is_empty() {
+            queue.head = index;
+        } else {
+            self.slots[queue.tail as usize].next = index;
+        }
+        queue.tail = index;
+        queue.len += 1;
+        index
+    }
+
+    /// Frees the oldest slot of `queue`, which must have one. Its bytes last until the next `push`.
+    #[inline]
+    pub fn pop(&mut self, queue: &mut Queue) -> u32 {
+        let index = queue.head;
+        let slot = &mut self.slots[index as usize];
+        queue.head = slot.next;
+        queue.len -= 1;
+        slot.next = self.free_top;
+        self.free_top = index;
+        self.free += 1;
+        index
+    }
+
+    pub fn clear(&mut self, queue: &mut Queue) {
+        if !queue.is_empty() {
+            self.slots[queue.tail as usize].next = self.free_top;
+            self.free_top = queue.head;
+            self.free += queue.len;
+            *queue = Queue::EMPTY;
+        }
+    }
+
+    #[inline]
+    pub fn slot(&self, index: u32) -> &PacketSlot {
+        &self.slots[index as usize]
+    }
+}

@@ -1,0 +1,163 @@
+//! Counters, and the view of one link.
+
+use core::time::Duration;
+
+use crate::wire::ParseError;
+
+/// A number of payloads, and the bytes in them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Tally {
+    /// Payloads.
+    pub packets: u64,
+    /// Payload bytes.
+    pub bytes: u64,
+}
+
+impl Tally {
+    pub(crate) const ZERO: Self = Self { packets: 0, bytes: 0 };
+
+    pub(crate) fn count(&mut self, len: usize) {
+        self.packets += 1;
+        self.bytes += len as u64;
+    }
+
+    pub(crate) fn minus(self, part: Self) -> Self {
+        Self { packets: self.packets - part.packets, bytes: self.bytes - part.bytes }
+    }
+}
+
+/// The specification's six states.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum State {
+    /// The link has ended.
+    Closed,
+    /// Our OPEN awaits its answer.
+    OpenSent,
+    /// The peer's OPEN awaits our answer.
+    OpenReceived,
+    /// Data flows.
+    Open,
+    /// Our CLOSE awaits its answer.
+    CloseSent,
+    /// The peer's CLOSE awaits data that is still on its way.
+    CloseReceived,
+}
+
+/// Which variant of the protocol a peer speaks, as told from its frames.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Its frames do not tell yet.
+    Unknown,
+    /// Tesla's specification.
+    Specification,
+    /// Tesla's reference module for Linux.
+    Reference,
+    /// The specification with this crate's extensions.
+    Extended,
+}
+
+/// One link's state and counters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct LinkStats {
+    /// Where the link is in its life.
+    pub state: State,
+    /// What the peer speaks.
+    pub dialect: Dialect,
+    /// The smoothed round-trip time, once measured.
+    pub round_trip: Option<Duration>,
+    /// The present replay timeout, with backoff.
+    pub replay_timeout: Duration,
+    /// Payloads that reached the peer's receive queue.
+    pub acknowledged: Tally,
+    /// Payloads transmitted and not yet acknowledged.
+    pub in_flight: Tally,
+    /// Payloads waiting for their first transmission.
+    pub unsent: Tally,
+    /// Payloads accepted from the peer.
+    pub received: Tally,
+    /// Of those, how many wait to be read.
+    pub unread: usize,
+    /// Transmissions of a payload after its first.
+    pub replayed: u64,
+    /// Times that the replay timer ran out.
+    pub timeouts: u64,
+    /// Arriving payloads that were repeated, out of order, or refused for lack of room.
+    pub discarded: u64,
+}
+
+/// An endpoint's counters, over all links past and present.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Stats {
+    /// Frames transmitted, of every kind.
+    pub frames_sent: u64,
+    /// Of those, payloads that had been transmitted before.
+    pub frames_replayed: u64,
+    /// Frames handed in, good or bad.
+    pub frames_received: u64,
+    /// Of those, the ones that were of no use, by cause.
+    pub dropped: Dropped,
+    /// Times that a replay timer ran out.
+    pub timeouts: u64,
+    /// Links that opened.
+    pub links_opened: u64,
+    /// Links that ended, whether or not they had opened.
+    pub links_closed: u64,
+    /// Links asked to close to make room.
+    pub links_evicted: u64,
+    /// Answers left unsent because too many were waiting. The peer's repeat gets one.
+    pub replies_skipped: u64,
+    /// Calls whose `now` was earlier than a previous one's.
+    pub clock_steps_back: u64,
+}
+
+/// Received frames that were of no use, by cause.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Not TTPoE.
+    pub not_ttp: u64,
+    /// Shorter than its headers or its stated length.
+    pub truncated: u64,
+    /// An impossible length, or a PAYLOAD with no data.
+    pub bad_length: u64,
+    /// A wrong IPv4 or UDP checksum.
+    pub bad_checksum: u64,
+    /// An undefined opcode.
+    pub unknown_opcode: u64,
+    /// An undefined virtual channel.
+    pub unknown_vc: u64,
+    /// For another node, or in another form than the endpoint's.
+    pub misaddressed: u64,
+    /// For a link that does not exist, or with a tag or IDs that do not fit the one that does.
+    pub stale: u64,
+    /// A payload that had been accepted before.
+    pub duplicate: u64,
+    /// A payload that came after a gap.
+    pub out_of_order: u64,
+    /// A payload for which the receive buffer had no room.
+    pub buffer_full: u64,
+    /// An OPEN for which the table had no room.
+    pub table_full: u64,
+}
+
+impl Dropped {
+    pub(crate) fn count(&mut self, error: ParseError) {
+        *match error {
+            ParseError::NotTtp => &mut self.not_ttp,
+            ParseError::Truncated => &mut self.truncated,
+            ParseError::BadLength => &mut self.bad_length,
+            ParseError::BadChecksum => &mut self.bad_checksum,
+            ParseError::UnknownOpcode(_) => &mut self.unknown_opcode,
+            ParseError::UnknownVc(_) => &mut self.unknown_vc,
+        } += 1;
+    }
+}

@@ -1,0 +1,64 @@
+//! Where an endpoint's memory comes from.
+
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
+use core::ops::DerefMut;
+
+use crate::{LinkSlot, PacketSlot};
+
+/// The memory of an [`Endpoint`](crate::Endpoint): `Owned` with the `alloc` feature, or [`Borrowed`].
+pub trait Storage: sealed::Slices {}
+
+impl<S: sealed::Slices> Storage for S {}
+
+pub(crate) mod sealed {
+    use super::{DerefMut, LinkSlot, PacketSlot};
+
+    pub trait Slices {
+        type Links: DerefMut<Target = [LinkSlot]>;
+        type Packets: DerefMut<Target = [PacketSlot]>;
+    }
+}
+
+/// Memory that the caller lends, for an endpoint with no heap. What it held before does not matter.
+#[derive(Debug)]
+pub struct Borrowed<'a> {
+    /// The link table: one slot for each link that can exist at once.
+    pub links: &'a mut [LinkSlot],
+    /// The replay buffer: one slot for each payload that is not yet acknowledged.
+    pub replay: &'a mut [PacketSlot],
+    /// The receive buffer: one slot for each payload that is not yet read.
+    pub receive: &'a mut [PacketSlot],
+}
+
+impl<'a> sealed::Slices for Borrowed<'a> {
+    type Links = &'a mut [LinkSlot];
+    type Packets = &'a mut [PacketSlot];
+}
+
+/// Memory that an endpoint allocates once, when it is made.
+#[cfg(feature = "alloc")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Owned {
+    /// How many links can exist at once. Default: 1024.
+    pub links: usize,
+    /// The replay buffer, which is the whole congestion window. A payload of any length takes 1024
+    /// bytes of it. Default: 1 MiB.
+    pub replay_bytes: usize,
+    /// The receive buffer, counted in the same way. Default: 1 MiB.
+    pub receive_bytes: usize,
+}
+
+#[cfg(feature = "alloc")]
+impl Default for Owned {
+    fn default() -> Self {
+        Self { links: 1024, replay_bytes: 1 << 20, receive_bytes: 1 << 20 }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl sealed::Slices for Owned {
+    type Links = Box<[LinkSlot]>;
+    type Packets = Box<[PacketSlot]>;
+}

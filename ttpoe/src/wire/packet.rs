@@ -1,0 +1,229 @@
+use core::fmt;
+
+use zerocopy::{FromBytes, IntoBytes};
+
+use super::layout::Transport;
+use super::{EmitError, MAX_PAYLOAD_LEN, ParseError, Tag};
+
+/// What a packet is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Opcode {
+    /// Asks for a link. The sender's data begins after TxID.
+    Open = 0,
+    /// Grants the OPEN in RxID. The sender's data begins at TxID.
+    OpenAck = 1,
+    /// Refuses the OPEN in RxID: the table is full.
+    OpenNack = 2,
+    /// Ends a link. TxID follows the sender's last payload, and RxID is the last one it accepted.
+    Close = 3,
+    /// Grants the CLOSE in RxID.
+    CloseAck = 4,
+    /// Defers the CLOSE in RxID until the sender's data up to TxID has arrived.
+    CloseNack = 5,
+    /// Carries data, numbered by TxID.
+    Payload = 6,
+    /// Confirms the payload in RxID.
+    Ack = 7,
+    /// Asks for a replay from RxID.
+    Nack = 8,
+    /// Refuses a payload for lack of room.
+    NackFull = 9,
+    /// Refuses the payload in RxID for lack of a link.
+    NackNoLink = 10,
+}
+
+impl TryFrom<u8> for Opcode {
+    type Error = ParseError;
+
+    #[inline]
+    fn try_from(code: u8) -> Result<Self, ParseError> {
+        Ok(match code {
+            0 => Self::Open,
+            1 => Self::OpenAck,
+            2 => Self::OpenNack,
+            3 => Self::Close,
+            4 => Self::CloseAck,
+            5 => Self::CloseNack,
+            6 => Self::Payload,
+            7 => Self::Ack,
+            8 => Self::Nack,
+            9 => Self::NackFull,
+            10 => Self::NackNoLink,
+            _ => return Err(ParseError::UnknownOpcode(code)),
+        })
+    }
+}
+
+/// A virtual channel. Each has its own link to a peer, and its own order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Vc {
+    /// VC 0, for low-priority requests. Served second.
+    LowPriority = 0,
+    /// VC 1, for high-priority requests. Served first.
+    HighPriority = 1,
+    /// VC 2, for bulk data. Served last.
+    Data = 2,
+}
+
+impl TryFrom<u8> for Vc {
+    type Error = ParseError;
+
+    #[inline]
+    fn try_from(number: u8) -> Result<Self, ParseError> {
+        match number {
+            0 => Ok(Self::LowPriority),
+            1 => Ok(Self::HighPriority),
+            2 => Ok(Self::Data),
+            _ => Err(ParseError::UnknownVc(number)),
+        }
+    }
+}
+
+impl fmt::Display for Vc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "VC {}", *self as u8)
+    }
+}
+
+/// A packet's number within one direction of a link. IDs wrap, so they have no absolute order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct PacketId(pub u32);
+
+impl PacketId {
+    /// How many IDs this one lies after `other`; negative if it lies before.
+    pub const fn since(self, other: Self) -> i32 {
+        self.0.wrapping_sub(other.0) as i32
+    }
+
+    /// The following ID.
+    pub const fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+
+    /// The preceding ID.
+    pub const fn previous(self) -> Self {
+        Self(self.0.wrapping_sub(1))
+    }
+
+    pub(crate) const fn plus(self, packets: u64) -> Self {
+        Self(self.0.wrapping_add(packets as u32))
+    }
+}
+
+/// The transport header.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Header {
+    /// What the packet is for, which also gives the IDs their meaning.
+    pub opcode: Opcode,
+    /// The virtual channel.
+    pub vc: Vc,
+    /// An ID of the sender's.
+    pub tx_id: PacketId,
+    /// An ID of the receiver's.
+    pub rx_id: PacketId,
+    /// The connection's tag. Trust it only after an [`Offer`](super::Offer): the reference module
+    /// leaves old memory in these bytes.
+    pub tag: Option<Tag>,
+}
+
+impl Header {
+    /// The header's length on the wire.
+    pub const LEN: usize = size_of::<Transport>();
+
+    /// A header with no tag.
+    pub const fn new(opcode: Opcode, vc: Vc, tx_id: PacketId, rx_id: PacketId) -> Self {
+        Self { opcode, vc, tx_id, rx_id, tag: None }
+    }
+}
+
+/// A transport header and the bytes that follow it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Packet<'a> {
+    /// The header.
+    pub header: Header,
+    /// The data of a PAYLOAD. With other opcodes: nothing, padding or an extension.
+    pub payload: &'a [u8],
+}
+
+impl<'a> Packet<'a> {
+    /// Makes a 64-byte frame once Ethernet, IPv4 and UDP headers are added.
+    const MIN_CONTROL_DATAGRAM_LEN: usize = 22;
+
+    /// Parses the contents of a UDP datagram.
+    #[inline]
+    pub fn parse(datagram: &'a [u8]) -> Result<Self, ParseError> {
+        let (transport, payload) =
+            Transport::ref_from_prefix(datagram).map_err(|_| ParseError::Truncated)?;
+        if payload.len() > MAX_PAYLOAD_LEN {
+            return Err(ParseError::BadLength);
+        }
+        let header = Header {
+            opcode: Opcode::try_from(transport.opcode & Transport::OPCODE_MASK)?,
+            vc: Vc::try_from(transport.vc)?,
+            tx_id: PacketId(transport.tx_id.get()),
+            rx_id: PacketId(transport.rx_id.get()),
+            tag: (transport.extension == Transport::TAGGED).then(|| Tag::from_bytes(transport.tag)),
+        };
+        Ok(Self { header, payload })
+    }
+
+    /// Writes the contents of a UDP datagram, and returns its length.
+    ///
+    /// Control packets are padded to 22 bytes, below which the reference module drops them. A
+    /// PAYLOAD cannot be padded, so one of 1 to 3 bytes does not reach that module in this form.
+    #[inline]
+    pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
+        let needed = match self.header.opcode {
+            Opcode::Payload => self.checked_len()?,
+            _ => self.checked_len()?.max(Self::MIN_CONTROL_DATAGRAM_LEN),
+        };
+        let datagram = buf.get_mut(..needed).ok_or(EmitError::BufferTooSmall { needed })?;
+        self.fill(Transport::UDP_VERSION, datagram);
+        Ok(needed)
+    }
+
+    #[inline]
+    pub(super) fn checked_len(&self) -> Result<usize, EmitError> {
+        if self.payload.len() > MAX_PAYLOAD_LEN {
+            return Err(EmitError::PayloadTooLong);
+        }
+        Ok(Header::LEN + self.payload.len())
+    }
+
+    /// Writes the packet at the start of `buf`, which must hold it, and zeroes the rest.
+    #[inline]
+    pub(super) fn fill(&self, version: u8, buf: &mut [u8]) {
+        let Header { opcode, vc, tx_id, rx_id, tag } = self.header;
+        let transport = Transport {
+            opcode: opcode as u8,
+            vc: vc as u8,
+            tag: tag.map_or([0; 6], Tag::to_bytes),
+            version,
+            extension: if tag.is_some() { Transport::TAGGED } else { 0 },
+            tx_id: tx_id.0.into(),
+            rx_id: rx_id.0.into(),
+        };
+        let (header, rest) = buf.split_at_mut(Header::LEN);
+        let (payload, padding) = rest.split_at_mut(self.payload.len());
+        header.copy_from_slice(transport.as_bytes());
+        // Each would be a library call even for no bytes, and one of the two is usually empty.
+        if !payload.is_empty() {
+            payload.copy_from_slice(self.payload);
+        }
+        if !padding.is_empty() {
+            padding.fill(0);
+        }
+    }
+}
