@@ -30,7 +30,8 @@ pub(super) struct Handshake {
     guessed: bool,
     /// The peer's first OPEN came again after data: a duplicate, or a restart at the same ID.
     may_have_restarted: bool,
-    opened_by_peer: bool,
+    initiated: bool,
+    /// The peer has said no, in a way that it may yet take back.
     refused: bool,
 }
 
@@ -46,7 +47,7 @@ impl Handshake {
             news: false,
             guessed: false,
             may_have_restarted: false,
-            opened_by_peer: false,
+            initiated: false,
             refused: false,
         }
     }
@@ -55,6 +56,7 @@ impl Handshake {
 impl Link {
     /// Sends the first OPEN, but not before `quiet_until`.
     pub fn open(&mut self, quiet_until: Nanos, cx: &Context<impl Packets>) {
+        self.handshake.initiated = true;
         if quiet_until > cx.now {
             self.handshake.asking = true;
             self.timers.retry_at = quiet_until;
@@ -88,7 +90,6 @@ impl Link {
         };
         if accepted {
             self.handshake.peers_open = open.tx_id;
-            self.handshake.opened_by_peer = true;
             self.owed |= Owed::OPEN_ACK;
         }
         self.settle(cx);
@@ -160,8 +161,12 @@ impl Link {
             self.abandon(CloseReason::Reset, cx);
             return false;
         }
+        // As a responder it also names the last ID that it has of ours, which a restart would forget.
+        let knows_link = self.handshake.initiated
+            && open.rx_id != open.tx_id
+            && self.sender.has_used(open.rx_id);
         self.handshake.may_have_restarted |=
-            first == self.receiver.first && self.receiver.received.packets > 0;
+            first == self.receiver.first && self.receiver.received.packets > 0 && !knows_link;
         true
     }
 
@@ -253,6 +258,7 @@ impl Link {
         self.handshake.confirmed = true;
         if self.state == State::OpenSent {
             self.state = State::Open;
+            self.handshake.refused = false;
             self.timers.last_active = cx.now;
             self.announce(cx);
         }
@@ -323,12 +329,10 @@ impl Link {
 
     pub(super) fn on_no_link(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
         if !self.is_extended() {
-            // Our data can reach a specification peer that still waits for a lost OPEN_ACK.
-            let may_be_opening = self.dialect == Dialect::Specification
-                && self.handshake.opened_by_peer
-                && self.sender.acknowledged.packets + self.receiver.received.packets == 0;
-            if may_be_opening || !self.sender.is_in_flight(nack.rx_id) {
+            if !self.sender.is_in_flight(nack.rx_id) {
                 cx.stats.dropped.stale += 1;
+            } else if self.peer_may_be_opening() {
+                self.handshake.refused = true;
             } else {
                 self.abandon(CloseReason::Reset, cx);
             }
@@ -344,14 +348,22 @@ impl Link {
         }
     }
 
+    /// A specification peer answers our OPEN while its own is unanswered, and meanwhile disowns our
+    /// data. Replaying is safe: without another OPEN, a peer that has restarted accepts none of it.
+    fn peer_may_be_opening(&self) -> bool {
+        self.dialect == Dialect::Specification
+            && self.sender.acknowledged.packets + self.receiver.received.packets == 0
+    }
+
     /// Why a link that has waited too long has failed.
     pub(super) fn silence_reason(&self) -> CloseReason {
-        let opened =
-            self.state != State::OpenSent && (self.handshake.confirmed || !self.is_extended());
-        match (opened, self.handshake.refused) {
-            (true, _) => CloseReason::TimedOut,
-            (false, true) => CloseReason::Refused,
-            (false, false) => CloseReason::Unreachable,
+        let Handshake { confirmed, refused, .. } = self.handshake;
+        if self.state == State::OpenSent || (self.is_extended() && !confirmed) {
+            if refused { CloseReason::Refused } else { CloseReason::Unreachable }
+        } else if refused && self.peer_may_be_opening() {
+            CloseReason::Reset
+        } else {
+            CloseReason::TimedOut
         }
     }
 }

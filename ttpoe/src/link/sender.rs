@@ -83,6 +83,12 @@ impl Sender {
         u64::try_from(id.since(self.oldest_id())).is_ok_and(|offset| offset < self.in_flight())
     }
 
+    /// Whether `id` is that of our OPEN, or of a payload that has been sent.
+    pub fn has_used(&self, id: PacketId) -> bool {
+        u64::try_from(self.first.plus(self.sent.packets).previous().since(id))
+            .is_ok_and(|age| age <= self.sent.packets)
+    }
+
     #[inline]
     pub fn is_drained(&self) -> bool {
         self.queue.is_empty()
@@ -251,13 +257,9 @@ impl Link {
         }
         let lag = self.sender.oldest_id().since(nack.rx_id);
         let mark = self.mark(nack);
-        let probed = self.sender.pace == Pace::Probed;
         let tolerated_lag = if self.dialect == Dialect::Reference { 1 } else { 0 };
         if !(0..=tolerated_lag).contains(&lag) {
-            let within_link =
-                u64::try_from(lag).is_ok_and(|lag| lag <= self.sender.acknowledged.packets + 1);
-            if probed && within_link && self.dialect == Dialect::Reference {
-                // A late copy of our OPEN has wound the module back. Another sets it right.
+            if self.shows_rewind(nack, cx) {
                 self.handshake.confirmed = false;
                 self.sender.rewind(Pace::Flowing);
                 self.ask();
@@ -265,10 +267,19 @@ impl Link {
         } else if mark >= self.sender.handled {
             self.measure(mark, cx);
             self.replay(Pace::Flowing);
-        } else if probed && !self.is_extended() {
+        } else if self.sender.pace == Pace::Probed && !self.is_extended() {
             // Near the wrap, the reference module answers a duplicate in this way.
             self.sender.pace = Pace::Flowing;
         }
+    }
+
+    /// Whether a NACK from before the window shows that a late copy of our OPEN has wound the reference
+    /// module back. Another OPEN sets it right, but a needless one would itself wind it back. So
+    /// the NACK counts only once the link has been stuck for too long for it to be a late one.
+    fn shows_rewind(&self, nack: &Header, cx: &Context<impl Packets>) -> bool {
+        self.dialect == Dialect::Reference
+            && self.sender.has_used(nack.rx_id)
+            && cx.now >= self.timers.waiting_since.saturating_add(cx.timeouts.quiet)
     }
 
     pub(super) fn on_nack_full(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
@@ -293,6 +304,9 @@ impl Link {
     pub(super) fn replay(&mut self, pace: Pace) {
         self.disregard_answers_under_way();
         self.sender.rewind(pace);
-        self.timers.retry_at = NEVER;
+        // The replay starts the timer afresh, unless it is held up behind an OPEN.
+        if self.handshake.confirmed {
+            self.timers.retry_at = NEVER;
+        }
     }
 }

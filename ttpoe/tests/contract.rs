@@ -1,0 +1,170 @@
+//! The calling contract: misuse, bad frames, small buffers and bad clocks.
+
+mod support;
+
+use std::time::Duration;
+
+use support::*;
+use ttpoe::wire::{Body, Frame, Header, MacAddress, Opcode, Packet, PacketId};
+use ttpoe::{
+    BootId, Config, Encapsulation, Endpoint, Error, Event, MAX_FRAME_LEN, Owned, SendError, Vc,
+};
+
+fn open_from_node_2(via_gateway: bool) -> Vec<u8> {
+    let header = Header::new(Opcode::Open, Vc::Data, PacketId(1), PacketId(1));
+    let (source, destination) = (2.into(), 1.into());
+    bytes_of(Frame {
+        source: MacAddress::of(if via_gateway { 0xA1.into() } else { source }),
+        destination: MacAddress::of(destination),
+        body: Body::Raw {
+            source,
+            destination,
+            via_gateway,
+            packet: Packet { header, payload: &[] },
+        },
+    })
+}
+
+fn bytes_of(frame: Frame<'_>) -> Vec<u8> {
+    let mut buf = [0; MAX_FRAME_LEN];
+    let len = frame.emit(&mut buf).unwrap();
+    buf[..len].to_vec()
+}
+
+fn transmit(endpoint: &mut Endpoint) -> Option<Vec<u8>> {
+    let mut buf = [0; MAX_FRAME_LEN];
+    let transmit = endpoint.poll_transmit(secs(0), &mut buf).unwrap()?;
+    Some(buf[..transmit.len].to_vec())
+}
+
+#[test]
+fn a_buffer_that_is_too_small_consumes_nothing() {
+    let mut script = Script::opened(101);
+    script.endpoint.send(to(2), &[1; 100]).unwrap();
+    script.inject(Opcode::Payload, 101, 0, b"x");
+    for needed in [22, 118] {
+        let mut buf = vec![0; needed];
+        let error = script.endpoint.poll_transmit(secs(0), &mut buf[1..]).unwrap_err();
+        assert_eq!(error.needed, needed);
+        assert_eq!(script.endpoint.poll_transmit(secs(0), &mut buf).unwrap().unwrap().len, needed);
+    }
+}
+
+#[test]
+fn bad_frames_are_counted_by_cause() {
+    let mut endpoint = Host::new(1).endpoint;
+    for (offset, value) in [(12, 0x88), (41, 200), (41, 10), (42, 6), (42, 11), (43, 3), (5, 9)] {
+        let mut frame = open_from_node_2(false);
+        frame[offset] = value;
+        endpoint.handle_event(secs(0), Event::frame(&frame)).unwrap();
+    }
+    let dropped = endpoint.stats().dropped;
+    assert_eq!((dropped.not_ttp, dropped.truncated, dropped.bad_length), (1, 1, 2));
+    assert_eq!((dropped.unknown_opcode, dropped.unknown_vc, dropped.misaddressed), (1, 1, 1));
+    assert_eq!(transmit(&mut endpoint), None);
+}
+
+#[test]
+fn an_advert_is_answered_and_refuses_no_link() {
+    let mut endpoint =
+        Host::with_config(1, config(|config| config.encapsulation = Encapsulation::Gateway))
+            .endpoint;
+    let gateway = MacAddress::of(0xA1.into());
+    let body = Body::Advert { gateway, zone: 2 };
+    let advert =
+        bytes_of(Frame { source: gateway, destination: MacAddress::GATEWAY_ADVERTS, body });
+    endpoint.open(to(2)).unwrap();
+    endpoint.handle_event(secs(0), Event::frame(&advert)).unwrap();
+
+    let (answer, open) = (transmit(&mut endpoint).unwrap(), transmit(&mut endpoint).unwrap());
+    assert_eq!(Frame::parse(&answer).unwrap().body, Body::AdvertAnswer { node: 1.into() });
+    assert_eq!((&open[..6], open[15], open[42]), (&gateway.0[..], 0x80, 0));
+    assert_eq!(endpoint.stats().dropped, Default::default());
+}
+
+#[test]
+fn a_peer_behind_a_gateway_is_answered_through_it() {
+    let mut endpoint = Host::new(1).endpoint;
+    endpoint.handle_event(secs(0), Event::frame(&open_from_node_2(true))).unwrap();
+    let answer = transmit(&mut endpoint).unwrap();
+    assert_eq!((answer[5], answer[15], answer[39]), (0xA1, 0x80, 2));
+}
+
+#[test]
+fn misuse_is_an_error() {
+    let mut endpoint = Host::new(1).endpoint;
+    assert_eq!(
+        endpoint.handle_event(secs(0), Event::datagram(2.into(), &[])),
+        Err(Error::WrongEncapsulation)
+    );
+    assert_eq!(endpoint.send(to(2), &[]), Err(SendError::Empty));
+    assert_eq!(endpoint.send(to(2), &[0; 1009]), Err(SendError::TooLong { max: 1008 }));
+    assert!(!endpoint.close(to(2)) && !endpoint.abort(to(2)));
+    assert_eq!(endpoint.links().count(), 0);
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let error = |config, capacity| {
+        Endpoint::with_capacity(1.into(), BootId(1), config, capacity).unwrap_err().to_string()
+    };
+    assert_eq!(
+        error(config(|config| config.min_replay_timeout = secs(1)), Owned::default()),
+        "max_replay_timeout must be at least min_replay_timeout"
+    );
+    assert_eq!(
+        error(Config::default(), Owned { replay_bytes: usize::MAX, ..Owned::default() }),
+        "replay must have from 1 to 16,777,216 slots"
+    );
+}
+
+#[test]
+fn the_clock_may_step_back_or_reach_its_end() {
+    let mut script = Script::new();
+    script.now = secs(100);
+    script.send(1);
+    script.endpoint.handle_event(secs(5), Event::Timeout).unwrap();
+    assert_eq!(script.endpoint.stats().clock_steps_back, 1);
+    assert_eq!(script.endpoint.poll_timeout(), Some(millis(100_100)));
+
+    script.now = Duration::MAX;
+    script.endpoint.handle_event(Duration::MAX, Event::Timeout).unwrap();
+    assert!(script.closed().is_some());
+    script.send(1);
+    assert_eq!(script.endpoint.poll_timeout(), None);
+}
+
+#[test]
+fn deadlines_of_many_links_come_in_order() {
+    let mut endpoint =
+        Host::with(1, 1, config(|config| config.give_up_timeout = millis(900)), Owned::default())
+            .endpoint;
+    let mut buf = [0; MAX_FRAME_LEN];
+    for node in 0..500 {
+        endpoint.open(to(node)).unwrap();
+        endpoint.poll_transmit(micros(node.into()), &mut buf).unwrap();
+    }
+    (0..500).filter(|node| node % 3 == 1).for_each(|node| assert!(endpoint.abort(to(node))));
+    for node in (0..500).filter(|node| node % 3 != 1) {
+        let deadline = millis(100) + micros(node.into());
+        assert_eq!(endpoint.poll_timeout(), Some(deadline));
+        endpoint.handle_event(deadline, Event::Timeout).unwrap();
+        assert_eq!(endpoint.poll_transmit(deadline, &mut buf).unwrap().unwrap().peer, node.into());
+    }
+}
+
+#[cfg(feature = "bytes")]
+#[test]
+fn buffers_of_the_bytes_crate() {
+    use bytes::{Buf, BufMut, BytesMut};
+
+    let mut script = Script::opened(101);
+    let mut data = [1_u8; 1000].chain(&[2_u8; 20][..]);
+    assert_eq!(script.endpoint.send_buf(to(2), &mut data), Ok(1008));
+    assert_eq!(data.remaining(), 12);
+
+    let mut frames = BytesMut::new();
+    assert!(script.endpoint.poll_transmit_buf(secs(0), &mut (&mut frames).limit(100)).is_err());
+    script.endpoint.poll_transmit_buf(secs(0), &mut frames).unwrap();
+    assert_eq!(Packet::parse(&frames).unwrap().payload, [&[1; 1000][..], &[2; 8]].concat());
+}
