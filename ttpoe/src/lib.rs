@@ -13,6 +13,8 @@ mod endpoint;
 mod error;
 mod event;
 mod link;
+#[cfg(all(test, feature = "alloc"))]
+mod model_check;
 mod outcome;
 mod pool;
 mod stats;

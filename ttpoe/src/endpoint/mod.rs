@@ -7,6 +7,8 @@ mod buf;
 mod framing;
 mod inbound;
 mod outbound;
+#[cfg(all(test, feature = "alloc"))]
+mod snapshot;
 
 use core::fmt;
 use core::time::Duration;

@@ -89,6 +89,9 @@ impl Link {
                 self.closing.deferred_until = None;
                 self.owed |= Owed::CLOSE;
             }
+        } else if self.is_extended() && !self.handshake.confirmed {
+            // A CLOSE that overtook our OPEN_ACK would be granted, and the peer would then open.
+            self.ask();
         } else if matches!(self.state, State::Open | State::OpenReceived) {
             let carried_data = self.sender.sent.packets + self.receiver.received.packets > 0;
             if carried_data || matches!(self.dialect, Dialect::Extended | Dialect::Reference) {
@@ -122,9 +125,7 @@ impl Link {
         if notice == Some(CloseNotice::Aborted) {
             return self.end(CloseReason::Aborted, true, false, cx);
         }
-        if self.state == State::OpenSent {
-            self.announce(cx);
-        }
+        self.announce(cx);
         self.state = State::CloseReceived;
         self.closing.remote = Some(PeersClose { id: close.tx_id, notice, marks_end });
         self.closing.deferred_until = None;

@@ -26,6 +26,7 @@ pub(super) struct Handshake {
     pub asking: bool,
     /// The application has yet to hear that the link opened.
     pub news: bool,
+    announced: bool,
     /// The peer's first ID is a guess.
     guessed: bool,
     /// The peer's first OPEN came again after data: a duplicate, or a restart at the same ID.
@@ -45,6 +46,7 @@ impl Handshake {
             confirmed: false,
             asking: false,
             news: false,
+            announced: false,
             guessed: false,
             may_have_restarted: false,
             initiated: false,
@@ -95,10 +97,12 @@ impl Link {
         self.settle(cx);
     }
 
-    /// Tells the application of a link that the peer has opened.
+    /// Tells the application, once, that the link is open.
     pub fn announce(&mut self, cx: &mut Context<impl Packets>) {
-        self.handshake.news = true;
-        cx.stats.links_opened += 1;
+        if !core::mem::replace(&mut self.handshake.announced, true) {
+            self.handshake.news = true;
+            cx.stats.links_opened += 1;
+        }
     }
 
     fn on_extended_open(
@@ -340,7 +344,7 @@ impl Link {
             self.abandon(CloseReason::Reset, cx);
         } else if self.state == State::OpenSent || !self.sender.is_drained() {
             // We had answered an old OPEN. No data has moved, so the link can start over.
-            self.dialect = Dialect::Unknown;
+            (self.state, self.dialect) = (State::OpenSent, Dialect::Unknown);
             self.handshake = Handshake { bound: false, tag: None, asking: true, ..self.handshake };
             self.owed = Owed::OPEN;
         } else {

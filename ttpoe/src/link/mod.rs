@@ -6,6 +6,8 @@
 
 mod closing;
 mod control;
+#[cfg(all(test, feature = "alloc"))]
+mod fingerprint;
 mod handshake;
 mod receiver;
 mod round_trip;

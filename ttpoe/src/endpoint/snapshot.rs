@@ -1,0 +1,23 @@
+//! Copying and comparing endpoints, for the model check.
+
+use core::hash::{Hash, Hasher};
+
+use super::Endpoint;
+
+impl Clone for Endpoint {
+    fn clone(&self) -> Self {
+        Self {
+            table: self.table.clone(),
+            cx: self.cx.clone(),
+            framing: self.framing.clone(),
+            ..*self
+        }
+    }
+}
+
+impl Hash for Endpoint {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.table.links().for_each(|link| link.hash(hasher));
+        (&self.cx.entropy, self.deferred).hash(hasher);
+    }
+}

@@ -1,0 +1,116 @@
+//! An exhaustive check of two real endpoints. Run with `--nocapture` for the number of states.
+
+mod host;
+mod model;
+
+use model::{Bounds, Bug, HONEST, IN_ORDER, NO_DEADLOCK};
+use stateright::{Checker, HasDiscoveries, Model};
+
+fn check(bounds: Bounds) {
+    let checker = bounds.checker().finish_when(HasDiscoveries::AnyFailures).spawn_dfs().join();
+    std::println!("{} states: {bounds:?}", checker.unique_state_count());
+    if !checker.discoveries().is_empty() {
+        // Breadth first takes more memory, but finds the shortest path.
+        let checker = bounds.checker().finish_when(HasDiscoveries::AnyFailures).spawn_bfs().join();
+        panic!("{:#?}", checker.discoveries());
+    }
+}
+
+fn assert_caught(bug: Bug, property: &'static str, bounds: Bounds) {
+    let finish = HasDiscoveries::AnyOf([property].into());
+    let checker =
+        Bounds { bug: Some(bug), ..bounds }.checker().finish_when(finish).spawn_dfs().join();
+    assert!(checker.discovery(property).is_some());
+}
+
+fn one_way() -> Bounds {
+    Bounds {
+        messages: [3, 0],
+        replays: 2,
+        closes: [true, false],
+        duplicates: 1,
+        timeouts: 1,
+        ..Bounds::default()
+    }
+}
+
+fn crash() -> Bounds {
+    Bounds { messages: [2, 0], replays: 1, duplicates: 2, crashes: 1, ..Bounds::default() }
+}
+
+#[test]
+fn one_way_transfer() {
+    check(one_way());
+}
+
+#[test]
+fn full_receiver() {
+    check(Bounds { slow_readers: true, duplicates: 0, timeouts: 2, ..one_way() });
+}
+
+#[test]
+fn crossing_opens_and_closes() {
+    check(Bounds {
+        messages: [1, 1],
+        replays: 1,
+        closes: [true, true],
+        duplicates: 1,
+        timeouts: 1,
+        ..Bounds::default()
+    });
+}
+
+#[test]
+fn idle_close_against_new_data() {
+    check(Bounds {
+        messages: [2, 0],
+        replays: 1,
+        duplicates: 1,
+        idle_closes: 1,
+        ..Bounds::default()
+    });
+}
+
+#[test]
+fn close_by_the_responder() {
+    check(Bounds {
+        messages: [2, 0],
+        closes: [false, true],
+        replays: 1,
+        duplicates: 1,
+        timeouts: 1,
+        ..Bounds::default()
+    });
+}
+
+#[test]
+fn crash_of_either_end() {
+    check(crash());
+}
+
+#[test]
+fn crash_with_data_both_ways() {
+    check(Bounds {
+        messages: [1, 1],
+        replays: 1,
+        duplicates: 1,
+        timeouts: 1,
+        crashes: 1,
+        ..Bounds::default()
+    });
+}
+
+#[test]
+fn catches_an_ack_for_a_payload_that_never_came() {
+    assert_caught(Bug::AckNamesTheNextId, HONEST, one_way());
+}
+
+#[test]
+fn catches_a_duplicate_across_a_restart() {
+    assert_caught(Bug::BootIdIsIgnored, IN_ORDER, crash());
+}
+
+#[test]
+fn catches_a_deadlock() {
+    assert_caught(Bug::NackNoLinkIsNeverSent, NO_DEADLOCK, crash());
+}
