@@ -7,7 +7,8 @@ pub(super) struct RoundTrip {
     /// Zero until measured.
     smoothed: Nanos,
     deviation: Nanos,
-    /// How many times the timeout has been doubled.
+    /// Timeouts in a row. Every second one doubles the next: a probe is a single frame, and under
+    /// heavy loss plain doubling spends nearly all the time waiting.
     backoff: u8,
 }
 
@@ -36,7 +37,7 @@ impl RoundTrip {
     }
 
     pub fn back_off(&mut self) {
-        self.backoff = (self.backoff + 1).min(63);
+        self.backoff = (self.backoff + 1).min(2 * 63);
     }
 
     #[inline]
@@ -51,6 +52,9 @@ impl RoundTrip {
             // On a steady path the deviation dies away, and the timer would race each ACK.
             smoothed => smoothed.saturating_add(self.deviation.saturating_mul(4).max(smoothed / 2)),
         };
-        estimate.max(limits.min_replay).saturating_mul(1 << self.backoff).min(limits.max_replay)
+        estimate
+            .max(limits.min_replay)
+            .saturating_mul(1 << (self.backoff / 2))
+            .min(limits.max_replay)
     }
 }

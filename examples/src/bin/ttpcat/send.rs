@@ -1,0 +1,136 @@
+use std::io::{self, Write};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use anyhow::{Context, Result};
+use scaleup_examples::cli::Source;
+use scaleup_examples::stream::Input;
+use scaleup_examples::ttp::Driver;
+use ttpoe::{CloseReason, Closed, Endpoint, LinkId, Output, SendError};
+
+use crate::args;
+use crate::setup::{self, Attachment};
+
+pub fn run(args: args::Send) -> Result<()> {
+    let source = Source::open(&args.file)?;
+    let bind = args.bind.unwrap_or_else(|| any_port_towards(args.peer));
+    let attachment = Attachment::open(&args.medium, bind, args.node)?;
+    let destination = args.peer.map_or_else(|| attachment.name.clone(), |peer| peer.to_string());
+    let mut driver = attachment.drive(args.node, args.endpoint.window)?;
+    driver.capture = setup::capture(&args.endpoint, &[Some(&args.file)])?;
+    if let Some(peer) = args.peer {
+        driver.add_peer(args.peer_node, peer);
+    }
+    send(&mut driver, LinkId::new(args.peer_node, args.vc), source)
+        .context(format!("sending to {destination}"))
+}
+
+fn any_port_towards(peer: Option<SocketAddr>) -> SocketAddr {
+    let ip: IpAddr = match peer.map(|peer| peer.ip()) {
+        Some(IpAddr::V4(ip)) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+        Some(IpAddr::V6(ip)) if ip.is_loopback() => ip.into(),
+        Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
+        _ => Ipv4Addr::UNSPECIFIED.into(),
+    };
+    (ip, 0).into()
+}
+
+/// Sends all of `source`, and returns once it is acknowledged.
+pub fn send(driver: &mut Driver, link: LinkId, source: Source) -> Result<()> {
+    let (source, progress) = source.show_progress();
+    let waker = driver.waker();
+    let input = Input::spawn(source, move || waker.wake());
+    driver.restrict_to(link.peer);
+    let result = Sender { link, input, has_opened: false }.run(driver);
+    progress.finish_and_clear();
+    setup::abort_on_error(driver, result)
+}
+
+struct Sender {
+    link: LinkId,
+    input: Input,
+    has_opened: bool,
+}
+
+impl Sender {
+    fn run(&mut self, driver: &mut Driver) -> Result<()> {
+        // A missing peer should be found even if no input comes.
+        driver.endpoint.open(self.link)?;
+        loop {
+            let more_to_receive = driver.receive()?;
+            print_answers(&mut driver.endpoint)?;
+            let done = self.take_news(&mut driver.endpoint)?;
+            let blocked = done || !self.feed(&mut driver.endpoint)?;
+            // Closing a link can end it on the spot.
+            let done = done || self.take_news(&mut driver.endpoint)?;
+            let more_to_send = driver.transmit()?;
+            if done {
+                return Ok(());
+            }
+            if !more_to_receive && !more_to_send {
+                driver.wait(if blocked { None } else { self.input.linger() })?;
+            }
+        }
+    }
+
+    /// Gives the endpoint all the input that is ready. Returns false on back-pressure.
+    fn feed(&mut self, endpoint: &mut Endpoint) -> Result<bool> {
+        while let Some(piece) = self.input.peek(endpoint.config().max_payload_len)? {
+            let len = piece.len();
+            if !taken(endpoint.send(self.link, piece))? {
+                return Ok(false);
+            }
+            self.input.consume(len);
+        }
+        // If the peer has closed the link as idle, it takes a new one to tell it of the end.
+        if self.input.is_finished() && taken(endpoint.open(self.link))? {
+            endpoint.close(self.link);
+        }
+        Ok(true)
+    }
+
+    /// Returns whether the transfer is complete.
+    fn take_news(&mut self, endpoint: &mut Endpoint) -> Result<bool, Closed> {
+        while let Some(output) = endpoint.poll_output() {
+            match output {
+                Output::Opened(link) if link == self.link => self.has_opened = true,
+                Output::Closed(closed)
+                    if closed.link == self.link && self.is_complete(closed)? =>
+                {
+                    return Ok(true);
+                }
+                _ => {}
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_complete(&self, closed: Closed) -> Result<bool, Closed> {
+        use CloseReason::{Evicted, Finished, Idle, Unstated};
+        match closed.reason {
+            _ if !closed.all_acknowledged() || !self.has_opened => Err(closed),
+            Idle | Evicted => Ok(false),
+            Finished | Unstated => Ok(self.input.is_finished()),
+            CloseReason::Unreachable if self.input.is_finished() => Ok(true),
+            _ => Err(closed),
+        }
+    }
+}
+
+fn taken(result: Result<(), SendError>) -> Result<bool, SendError> {
+    match result {
+        Err(error) if error.is_transient() => Ok(false),
+        result => result.map(|()| true),
+    }
+}
+
+/// Whatever the peer sends has been acknowledged, so it must not vanish.
+fn print_answers(endpoint: &mut Endpoint) -> Result<()> {
+    while let Some(message) = endpoint.recv() {
+        let mut stdout = io::stdout();
+        stdout
+            .write_all(message.payload)
+            .and_then(|()| stdout.flush())
+            .context("cannot write standard output")?;
+    }
+    Ok(())
+}

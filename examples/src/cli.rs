@@ -1,0 +1,138 @@
+//! Command-line conventions: values, files, progress and exit status.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::error::ErrorKind;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Parses the arguments and runs `job`. Any error becomes one line on stderr, with status 2 for bad
+/// usage and 1 for a failed job. A closed pipe fails without a word.
+pub fn run<Args: clap::Parser>(job: impl FnOnce(Args) -> Result<()>) -> ExitCode {
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        Err(error) => {
+            let text = error.to_string();
+            let cause: Vec<_> =
+                text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+            note(cause.join(" "));
+            return ExitCode::from(2);
+        }
+    };
+    let Err(error) = job(args) else { return ExitCode::SUCCESS };
+    let cause = error.root_cause().downcast_ref::<io::Error>();
+    if cause.is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+        note(format_args!("error: {error:#}"));
+    }
+    ExitCode::FAILURE
+}
+
+/// Writes a line to stderr. Control characters, as in a file's name, are shown as escapes.
+pub fn note(message: impl Display) {
+    let mut line = String::new();
+    for character in message.to_string().chars() {
+        match character.is_control() {
+            true => line.extend(character.escape_default()),
+            false => line.push(character),
+        }
+    }
+    // With stderr gone there is nowhere to complain.
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Parses `0.01` or `1%`.
+pub fn probability(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+    let value = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    value
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or_else(|| "expected a probability such as 0.01 or 1%".into())
+}
+
+/// Parses `1000`, `64KiB` or `1.5MB`.
+pub fn size(text: &str) -> Result<u64, String> {
+    let size = text.parse::<bytesize::ByteSize>();
+    size.map(|size| size.0).map_err(|_| "expected a size such as 1000, 64KiB or 1.5MB".into())
+}
+
+/// Parses `HOST:PORT`, preferring IPv4 for a name that has both kinds of address.
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().map_err(|error| format!("expected HOST:PORT ({error})"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the host has no address".into())
+}
+
+/// A file or standard input, opened for reading.
+pub struct Source {
+    /// The bytes.
+    pub reader: Box<dyn Read + Send>,
+    /// What to call it in an error.
+    pub name: String,
+    /// Its length, if known.
+    pub len: Option<u64>,
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Source {
+    /// Opens `path`, where `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == "-" {
+            return Ok(Self {
+                reader: Box::new(io::stdin()),
+                name: "standard input".into(),
+                len: None,
+            });
+        }
+        let name = path.display().to_string();
+        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        let metadata = file.metadata().with_context(|| format!("cannot open {name}"))?;
+        ensure!(!metadata.is_dir(), "{name} is a directory");
+        Ok(Self { reader: Box::new(file), name, len: metadata.is_file().then_some(metadata.len()) })
+    }
+
+    /// Shows how much has been read, if stderr is a terminal. The bar goes when it is finished or dropped.
+    pub fn show_progress(mut self) -> (Self, ProgressBar) {
+        let (bar, template) = match self.len {
+            Some(len) => {
+                (ProgressBar::new(len), "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}")
+            }
+            None => (ProgressBar::no_length(), "{bytes}, {bytes_per_sec}"),
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are valid");
+        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+        self.reader = Box::new(bar.wrap_read(self.reader));
+        (self, bar)
+    }
+}
+
+/// Creates the file that `flag` names, unless it is one of those already `in_use`.
+pub fn create(flag: &str, path: &Path, in_use: &[Option<&Path>]) -> Result<File> {
+    use same_file::Handle;
+    let name = path.display();
+    // Opening anything but a plain file, such as a named pipe, just to look at it has effects.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    if let Some(target) = handle(path) {
+        let mut others = in_use.iter().flatten().filter_map(|&other| match other == "-" {
+            true => Handle::stdin().ok(),
+            false => handle(other),
+        });
+        ensure!(
+            others.all(|other| other != target),
+            "{flag} {name} would overwrite a file that is in use"
+        );
+    }
+    File::create(path).with_context(|| format!("cannot create {name}"))
+}

@@ -1,0 +1,8 @@
+//! What the example binaries share. The project's only sockets, clocks and files are in this package.
+
+#![deny(unsafe_code)]
+
+pub mod cli;
+pub mod net;
+pub mod stream;
+pub mod ttp;

@@ -1,0 +1,60 @@
+//! Non-blocking sockets that move frames in batches.
+
+#[cfg(target_os = "linux")]
+mod ethernet;
+mod faults;
+mod udp;
+
+use std::fmt::Debug;
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+
+#[cfg(target_os = "linux")]
+pub use ethernet::EthernetPort;
+pub use faults::Faults;
+pub use udp::UdpPort;
+
+/// Asked of the kernel for each socket, which may grant less. A window's burst should fit.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
+
+/// A peer's UDP address, and the address of ours that it uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Path {
+    /// The peer.
+    pub remote: SocketAddr,
+    /// The source address for answers, if the peer's frames showed one.
+    pub local: Option<IpAddr>,
+}
+
+/// Frames laid end to end. All have the same length, except that the last may be shorter.
+#[derive(Debug, Clone, Copy)]
+pub struct Batch<'a> {
+    /// The frames.
+    pub bytes: &'a [u8],
+    /// The length of each; never zero.
+    pub stride: usize,
+    /// Where they go to or came from. Raw Ethernet needs none.
+    pub path: Option<Path>,
+}
+
+impl<'a> Batch<'a> {
+    /// The most that one UDP system call takes.
+    pub const MAX_BYTES: usize = 65_507;
+
+    /// The frames, one by one.
+    pub fn frames(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.bytes.chunks(self.stride)
+    }
+}
+
+/// A socket for frames.
+pub trait Port: Debug + Send {
+    /// The most frames in a batch to send.
+    fn max_batch(&self) -> usize;
+    /// Sends a batch, or fails with `WouldBlock` having sent nothing.
+    fn send(&mut self, batch: Batch<'_>) -> io::Result<()>;
+    /// Hands over a bounded number of batches. Returns whether more may be waiting.
+    fn recv(&mut self, deliver: &mut dyn FnMut(Batch<'_>)) -> io::Result<bool>;
+    /// The socket, for waiting on.
+    fn socket(&self) -> &socket2::Socket;
+}
