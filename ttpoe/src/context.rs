@@ -17,6 +17,8 @@ const WAITING_REPLIES: usize = 32;
 pub(crate) struct Context<P> {
     /// The latest time that the caller has given.
     pub now: Nanos,
+    /// The same as the caller gave it. Calls come in bursts with one time, which then needs no converting.
+    given_now: Duration,
     pub config: Config,
     pub timeouts: Timeouts,
     pub replay: Pool<P>,
@@ -40,6 +42,7 @@ impl<P: Packets> Context<P> {
     pub fn new(node: NodeId, boot: BootId, config: Config, replay: P, receive: P) -> Self {
         Self {
             now: 0,
+            given_now: Duration::ZERO,
             timeouts: Timeouts::new(&config),
             replay: Pool::new(replay, config.reserve_divisor),
             receive: Pool::new(receive, config.reserve_divisor),
@@ -51,13 +54,19 @@ impl<P: Packets> Context<P> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance_clock(&mut self, now: Duration) {
-        let now = nanos(now).min(NEVER - 1);
-        if now < self.now {
+        if now != self.given_now {
+            self.change_clock(now);
+        }
+    }
+
+    #[cold]
+    fn change_clock(&mut self, now: Duration) {
+        if now < self.given_now {
             self.stats.clock_steps_back += 1;
         } else {
-            self.now = now;
+            (self.given_now, self.now) = (now, nanos(now).min(NEVER - 1));
         }
     }
 

@@ -64,13 +64,15 @@ impl<'a> Event<'a> {
     }
 }
 
-/// A frame that [`poll_transmit`](crate::Endpoint::poll_transmit) wrote.
+/// What [`poll_transmit`](crate::Endpoint::poll_transmit) wrote: one frame, unless a batch was asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Transmit {
     /// How many bytes of the buffer to send.
     pub len: usize,
+    /// The length of each frame in a batch, except that the last may be shorter. For one frame, `len`.
+    pub stride: usize,
     /// The node that it is for.
     pub peer: NodeId,
 }

@@ -25,7 +25,8 @@ impl PacketSlot {
 
     #[inline]
     pub(crate) fn payload(&self) -> &[u8] {
-        &self.bytes[..self.len.into()]
+        // The `min` never bites. It lets the compiler drop later checks of the length.
+        &self.bytes[..usize::from(self.len).min(MAX_PAYLOAD_LEN)]
     }
 
     /// The slot that follows in its queue. Meaningless for the last.

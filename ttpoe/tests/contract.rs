@@ -168,3 +168,59 @@ fn buffers_of_the_bytes_crate() {
     script.endpoint.poll_transmit_buf(secs(0), &mut frames).unwrap();
     assert_eq!(Packet::parse(&frames).unwrap().payload, [&[1; 1000][..], &[2; 8]].concat());
 }
+
+#[test]
+fn a_batch_holds_frames_of_one_length_and_perhaps_a_shorter_last() {
+    let mut script = Script::opened(101);
+    for len in [100, 100, 50, 50, 100, 100, 100, 100, 100, 100] {
+        script.endpoint.send(to(2), &vec![0; len]).unwrap();
+    }
+    let batches =
+        [(2000, 9), (2000, 9), (2000, 3), (300, 9), (2000, 0)].map(|(room, max_frames)| {
+            let transmit =
+                script.endpoint.poll_transmit_batch(secs(0), &mut vec![0; room], max_frames);
+            transmit.unwrap().map(|transmit| (transmit.len, transmit.stride)).unwrap()
+        });
+    assert_eq!(batches, [(304, 118), (68, 68), (354, 118), (236, 118), (118, 118)]);
+}
+
+#[test]
+fn a_payload_is_lent_in_place_only_when_that_keeps_the_order() {
+    let [mut sender, mut receiver] = [1, 2].map(|node| Host::new(node).endpoint);
+    (0..4).for_each(|index| sender.send(to(2), &[index]).unwrap());
+    receiver.handle_event(secs(0), Event::frame(&transmit(&mut sender).unwrap())).unwrap();
+    sender.handle_event(secs(0), Event::frame(&transmit(&mut receiver).unwrap())).unwrap();
+    let frames = [(); 4].map(|()| transmit(&mut sender).unwrap());
+    let lend = |receiver: &mut Endpoint, index: usize| {
+        let message =
+            receiver.handle_event_in_place(secs(0), Event::frame(&frames[index])).unwrap();
+        message.map(|message| message.payload[0])
+    };
+
+    receiver.handle_event(secs(0), Event::frame(&frames[0])).unwrap();
+    assert_eq!(lend(&mut receiver, 1), None);
+    assert_eq!([0, 1].map(|_| receiver.recv().unwrap().payload[0]), [0, 1]);
+    assert_eq!([2, 2, 3].map(|index| lend(&mut receiver, index)), [Some(2), None, Some(3)]);
+    assert_eq!(receiver.recv(), None);
+    sender.handle_event(secs(0), Event::frame(&transmit(&mut receiver).unwrap())).unwrap();
+    assert_eq!(sender.link_stats(to(2)).unwrap().acknowledged.packets, 4);
+}
+
+#[test]
+fn an_endpoint_writes_frames_as_the_codec_does() {
+    let mut endpoint = Host::new(1).endpoint;
+    let peer = ttpoe::NodeId::new(0xAB_CDEF).unwrap();
+    endpoint.open(ttpoe::LinkId::new(peer, Vc::HighPriority)).unwrap();
+    endpoint.handle_event(secs(0), Event::frame(&open_from_node_2(false))).unwrap();
+    for destination in [peer, 2.into()] {
+        let bytes = transmit(&mut endpoint).unwrap();
+        let packet = Frame::parse(&bytes).unwrap().body.packet().unwrap();
+        let body = Body::Raw { source: 1.into(), destination, via_gateway: false, packet };
+        let expected = Frame {
+            source: MacAddress::of(1.into()),
+            destination: MacAddress::of(destination),
+            body,
+        };
+        assert_eq!(bytes, bytes_of(expected));
+    }
+}

@@ -117,7 +117,10 @@ fn giving_up_accounts_for_every_payload() {
     assert_eq!(closed.reason, CloseReason::TimedOut);
     assert!(acknowledged > 0 && (acknowledged..acknowledged + in_doubt).contains(&delivered));
     assert_eq!(acknowledged + in_doubt + closed.unsent.packets, 500);
-    assert!(hosts[0].endpoint.stats().frames_replayed < 40, "a dead peer gets probes, not windows");
+    assert!(
+        hosts[0].endpoint.stats().frames_replayed == hosts[0].endpoint.stats().timeouts,
+        "a dead peer gets probes, not windows"
+    );
 }
 
 #[test]

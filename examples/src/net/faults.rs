@@ -1,4 +1,6 @@
-/// Seeded loss, reordering and duplication of outgoing frames.
+use super::Batch;
+
+/// Seeded loss, reordering and duplication of the frames to one peer.
 #[derive(Debug, Clone)]
 pub struct Faults {
     loss: f64,
@@ -7,28 +9,52 @@ pub struct Faults {
     random: fastrand::Rng,
     /// A frame that waits for the next one to pass it.
     held: Option<Vec<u8>>,
+    survivors: Vec<u8>,
 }
 
 impl Faults {
-    /// Each chance applies to each frame, and runs from 0 to 1.
-    pub fn new(loss: f64, reorder: f64, duplicate: f64, seed: u64) -> Self {
-        Self { loss, reorder, duplicate, random: fastrand::Rng::with_seed(seed), held: None }
+    /// Each chance applies to each frame, and runs from 0 to 1. `None` if all are zero.
+    pub fn new(loss: f64, reorder: f64, duplicate: f64, seed: u64) -> Option<Self> {
+        let random = fastrand::Rng::with_seed(seed);
+        let faults = Self { loss, reorder, duplicate, random, held: None, survivors: Vec::new() };
+        (loss + reorder + duplicate > 0.0).then_some(faults)
     }
 
-    /// Returns whether `frame` goes out now, and adds to `followers` the frames that go after it.
-    pub fn pass(&mut self, frame: &[u8], followers: &mut Vec<Vec<u8>>) -> bool {
-        if self.happens(self.loss) {
-            return false;
+    /// Passes to `send` what becomes of `batch`, in batches of at most `max_frames`.
+    pub fn apply<E>(
+        &mut self,
+        batch: Batch<'_>,
+        max_frames: usize,
+        mut send: impl FnMut(Batch<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let full = batch.stride * max_frames.min(Batch::MAX_BYTES / batch.stride);
+        let mut flush = |bytes: &[u8], stride| match bytes {
+            [] => Ok(()),
+            _ => send(Batch { bytes, stride, ..batch }),
+        };
+        self.survivors.clear();
+        for frame in batch.frames() {
+            if self.happens(self.loss) {
+                continue;
+            }
+            if self.held.is_none() && self.happens(self.reorder) {
+                self.held = Some(frame.to_vec());
+                continue;
+            }
+            let (held, copy) = (self.held.take(), self.happens(self.duplicate).then_some(frame));
+            for frame in [Some(frame), held.as_deref(), copy].into_iter().flatten() {
+                if frame.len() != batch.stride || self.survivors.len() == full {
+                    flush(&self.survivors, batch.stride)?;
+                    self.survivors.clear();
+                }
+                if frame.len() == batch.stride {
+                    self.survivors.extend_from_slice(frame);
+                } else {
+                    flush(frame, frame.len())?;
+                }
+            }
         }
-        if self.held.is_none() && self.happens(self.reorder) {
-            self.held = Some(frame.to_vec());
-            return false;
-        }
-        followers.extend(self.held.take());
-        if self.happens(self.duplicate) {
-            followers.push(frame.to_vec());
-        }
-        true
+        flush(&self.survivors, batch.stride)
     }
 
     fn happens(&mut self, chance: f64) -> bool {

@@ -42,7 +42,7 @@ impl<'a> Batch<'a> {
     pub const MAX_BYTES: usize = 65_507;
 
     /// The frames, one by one.
-    pub fn frames(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = &'a [u8]> + use<'a> {
         self.bytes.chunks(self.stride)
     }
 }

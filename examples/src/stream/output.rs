@@ -13,6 +13,7 @@ pub struct Output {
     outcome: Receiver<io::Result<()>>,
     name: String,
     block: Vec<u8>,
+    failure_reported: bool,
 }
 
 impl Output {
@@ -34,7 +35,7 @@ impl Output {
             let _ = report.send(written);
             wake();
         });
-        Self { blocks, outcome, name, block: Vec::new() }
+        Self { blocks, outcome, name, block: Vec::new(), failure_reported: false }
     }
 
     /// Whether to `push` more.
@@ -50,6 +51,7 @@ impl Output {
     /// Passes the bytes on, unless the writer is behind.
     pub fn flush(&mut self) -> Result<()> {
         if let Ok(outcome) = self.outcome.try_recv() {
+            self.failure_reported = true;
             outcome.with_context(|| format!("cannot write {}", self.name))?;
             bail!("writing {} stopped early", self.name);
         }
@@ -62,8 +64,11 @@ impl Output {
         Ok(())
     }
 
-    /// Waits until everything is written.
+    /// Waits until everything is written. A failure that `flush` has reported is not repeated.
     pub fn finish(self) -> Result<()> {
+        if self.failure_reported {
+            return Ok(());
+        }
         // If the thread has gone, its outcome says why.
         let _ = self.blocks.send(self.block);
         drop(self.blocks);

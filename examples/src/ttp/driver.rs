@@ -1,20 +1,20 @@
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use polling::{Events, Poller};
-use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, NodeId, Owned};
+use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, Message, NodeId, Owned};
 
 use super::Capture;
-use super::batcher::Batcher;
+
 use super::peers::Peers;
 use crate::net::{Batch, Faults, Path, Port};
 
 /// A busy sender looks at the peer's answers after this many frames.
-const FRAMES_PER_TRANSMIT: usize = 63;
+const FRAMES_PER_TRANSMIT: usize = 60;
 
 /// How long to wait for room in a full socket, and how often, before the frames count as lost.
 const SEND_PAUSE: Duration = Duration::from_micros(50);
@@ -29,11 +29,11 @@ pub struct Driver {
     pub endpoint: Endpoint,
     /// Records the frames that pass through the socket.
     pub capture: Option<Capture>,
-    /// Damages outgoing frames. Meant for a driver with one peer.
+    /// Damages outgoing frames.
     pub faults: Option<Faults>,
     port: Box<dyn Port>,
     peers: Peers,
-    batcher: Batcher,
+    room: Box<[u8]>,
     origin: Instant,
     poller: Arc<Poller>,
     events: Events,
@@ -67,7 +67,7 @@ impl Driver {
             faults: None,
             port,
             peers: Peers::default(),
-            batcher: Batcher::new(),
+            room: vec![0; Batch::MAX_BYTES].into(),
             origin: Instant::now(),
             poller: Arc::new(poller),
             events: Events::new(),
@@ -95,6 +95,24 @@ impl Driver {
 
     /// Hands the endpoint what has arrived, then a due timeout. Returns whether more may be waiting.
     pub fn receive(&mut self) -> Result<bool> {
+        self.receive_with(|endpoint, now, event| endpoint.handle_event(now, event))
+    }
+
+    /// As `receive`, but payloads may go straight from the socket's buffer to `sink`, up to
+    /// [`Port::recv`]'s bound. The rest still wait in the endpoint.
+    pub fn receive_into(&mut self, mut sink: impl FnMut(Message<'_>)) -> Result<bool> {
+        self.receive_with(|endpoint, now, event| {
+            if let Some(message) = endpoint.handle_event_in_place(now, event)? {
+                sink(message);
+            }
+            Ok(())
+        })
+    }
+
+    fn receive_with(
+        &mut self,
+        mut handle: impl FnMut(&mut Endpoint, Duration, Event<'_>) -> Result<(), ttpoe::Error>,
+    ) -> Result<bool> {
         let (now, datagrams) = (self.origin.elapsed(), self.carries_datagrams());
         let Self { endpoint, peers, capture, .. } = self;
         let mut deliver = |batch: Batch<'_>| -> Result<()> {
@@ -102,7 +120,7 @@ impl Driver {
                 for frame in batch.frames() {
                     capture.iter_mut().try_for_each(|capture| capture.frame(frame))?;
                     if peers.admit_frame(frame, batch.path, endpoint) {
-                        endpoint.handle_event(now, Event::frame(frame))?;
+                        handle(endpoint, now, Event::frame(frame))?;
                     }
                 }
             } else if let Some(peer) =
@@ -112,7 +130,7 @@ impl Driver {
                     capture
                         .iter_mut()
                         .try_for_each(|capture| capture.datagram(peer, endpoint.node(), frame))?;
-                    endpoint.handle_event(now, Event::datagram(peer, frame))?;
+                    handle(endpoint, now, Event::datagram(peer, frame))?;
                 }
             }
             Ok(())
@@ -127,59 +145,36 @@ impl Driver {
         failure.map_or(Ok(more), Err)
     }
 
-    /// Sends up to a batch of frames. Returns whether more may be waiting.
+    /// Sends about a batch of frames. Returns whether more may be waiting.
     pub fn transmit(&mut self) -> Result<bool> {
-        let (now, max_batch) = (self.origin.elapsed(), self.port.max_batch());
-        let mut followers = Vec::new();
-        let mut more = true;
-        for _ in 0..FRAMES_PER_TRANSMIT {
-            let room = self.batcher.next_room();
-            let Some(transmit) = self.endpoint.poll_transmit(now, room)? else {
-                more = false;
-                break;
+        let (now, datagrams) = (self.origin.elapsed(), self.carries_datagrams());
+        let Self { endpoint, capture, faults, port, peers, room, .. } = self;
+        let (node, max_batch) = (endpoint.node(), port.max_batch());
+        let mut frames = 0;
+        while frames < FRAMES_PER_TRANSMIT
+            && let Some(transmit) = endpoint.poll_transmit_batch(now, room, max_batch)?
+        {
+            let batch = Batch {
+                bytes: &room[..transmit.len],
+                stride: transmit.stride,
+                path: peers.path(transmit.peer),
             };
-            let frame = &room[..transmit.len];
-            if self.faults.as_mut().is_none_or(|faults| faults.pass(frame, &mut followers)) {
-                self.add(transmit.len, transmit.peer, max_batch)?;
+            let mut send = |batch: Batch<'_>| {
+                send_when_there_is_room(&mut **port, batch)?;
+                let Some(capture) = capture else { return Ok(()) };
+                batch.frames().try_for_each(|frame| match datagrams {
+                    true => capture.datagram(node, transmit.peer, frame),
+                    false => capture.frame(frame),
+                })
+            };
+            match faults {
+                Some(faults) => faults.apply(batch, max_batch, send)?,
+                None => send(batch)?,
             }
-            while let Some(frame) = followers.pop() {
-                self.batcher.next_room()[..frame.len()].copy_from_slice(&frame);
-                self.add(frame.len(), transmit.peer, max_batch)?;
-            }
+            frames += batch.frames().len();
         }
-        self.send_run(0)?;
-        self.capture.iter_mut().try_for_each(Capture::flush)?;
-        Ok(more)
-    }
-
-    #[inline]
-    fn add(&mut self, len: usize, peer: NodeId, max_batch: usize) -> Result<()> {
-        if !self.batcher.fits(len, peer) {
-            self.send_run(len)?;
-        }
-        if self.batcher.add(len, peer, max_batch) {
-            self.send_run(0)?;
-        }
-        Ok(())
-    }
-
-    /// Sends the frames gathered so far. The `keep` bytes after them begin the next run.
-    fn send_run(&mut self, keep: usize) -> Result<()> {
-        let datagrams = self.carries_datagrams();
-        let Some((batch, peer)) = self.batcher.run() else { return Ok(()) };
-        let batch = Batch { path: self.peers.path(peer), ..batch };
-        send_when_there_is_room(&mut *self.port, batch).with_context(|| match batch.path {
-            Some(path) => format!("cannot send to {}", path.remote),
-            None => "cannot send".into(),
-        })?;
-        if let Some(capture) = &mut self.capture {
-            batch.frames().try_for_each(|frame| match datagrams {
-                true => capture.datagram(self.endpoint.node(), peer, frame),
-                false => capture.frame(frame),
-            })?;
-        }
-        self.batcher.restart(keep);
-        Ok(())
+        capture.iter_mut().try_for_each(Capture::flush)?;
+        Ok(frames >= FRAMES_PER_TRANSMIT)
     }
 
     /// Sleeps until a frame arrives, a timer is due, a [`Waker`] calls or `limit` has passed.
@@ -202,11 +197,11 @@ impl Drop for Driver {
     }
 }
 
-fn send_when_there_is_room(port: &mut dyn Port, batch: Batch<'_>) -> io::Result<()> {
+fn send_when_there_is_room(port: &mut dyn Port, batch: Batch<'_>) -> Result<()> {
     for _ in 0..SEND_TRIES {
         match port.send(batch) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(SEND_PAUSE),
-            result => return result,
+            result => return result.context("cannot send"),
         }
     }
     Ok(())

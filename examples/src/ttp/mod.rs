@@ -1,6 +1,5 @@
 //! Runs a [`ttpoe::Endpoint`] over a socket and the real clock.
 
-mod batcher;
 mod capture;
 mod driver;
 mod peers;

@@ -98,8 +98,8 @@ impl<S: Storage> Endpoint<S> {
     fn install(&mut self, index: u32, route: Route, vc: Vc, state: State) {
         let mut previous = self.table.replace(index, Link::new(route, vc, state, &mut self.cx));
         // Its last words, such as a CLOSE_ACK, may not have left yet.
-        while let Some(control) = previous.next_control(&self.cx) {
-            self.cx.reply(previous.route(), control);
+        while previous.owes_control() {
+            self.cx.reply(previous.route(), previous.next_control(&self.cx));
             previous.control_sent(&self.cx);
         }
     }

@@ -1,6 +1,6 @@
 //! The application's verbs.
 
-use super::{BY_PRIORITY, Endpoint};
+use super::Endpoint;
 use crate::context::Writer;
 use crate::link::Link;
 use crate::table::List;
@@ -11,11 +11,12 @@ impl<S: Storage> Endpoint<S> {
     /// Copies one payload into the replay buffer, opening the link if need be.
     ///
     /// The peer receives it once, whole and in order, or else [`Output::Closed`] accounts for it.
+    #[inline]
     pub fn send(&mut self, link: LinkId, payload: &[u8]) -> Result<(), SendError> {
         self.send_with(link, payload.len(), |slot| slot.copy_from_slice(payload))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn send_with(
         &mut self,
         link: LinkId,
@@ -26,31 +27,36 @@ impl<S: Storage> Endpoint<S> {
         if !(1..=max).contains(&len) {
             return Err(if len == 0 { SendError::Empty } else { SendError::TooLong { max } });
         }
-        let queued = self.writable(link).and_then(|index| {
-            self.table.link_mut(index).enqueue(len, fill, &mut self.cx)?;
-            self.table.schedule_work(index, &self.cx);
-            Ok(())
-        });
-        queued.inspect_err(|&error| self.note_refusal(error))
+        let index = self.writable(link)?;
+        let sender = self.table.link_mut(index);
+        if !sender.enqueue(len, fill, &mut self.cx) {
+            return Err(self.refuse(SendError::BufferFull));
+        }
+        if sender.owes_control() {
+            self.table.enlist(List::CONTROL, index);
+        }
+        self.table.enlist(List::sending(link.vc), index);
+        Ok(())
     }
 
     /// Opens a link ahead of its first payload. Does nothing if it is open or opening.
     pub fn open(&mut self, link: LinkId) -> Result<(), SendError> {
-        self.writable(link).map(drop).inspect_err(|&error| self.note_refusal(error))
+        self.writable(link).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn writable(&mut self, link: LinkId) -> Result<u32, SendError> {
-        match self.table.find(link) {
+        match self.table.find_again(link) {
             Some(index) if self.table.link(index).takes_data() => Ok(index),
-            previous => self.initiate(link, previous),
+            previous => self.initiate(link, previous).map_err(|error| self.refuse(error)),
         }
     }
 
-    fn note_refusal(&mut self, error: SendError) {
+    fn refuse(&mut self, error: SendError) -> SendError {
         if error.is_transient() && self.cx.writer == Writer::Free {
             self.cx.writer = Writer::Blocked;
         }
+        error
     }
 
     /// Closes a link once the data that either end has queued is acknowledged. There is no
@@ -79,15 +85,12 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// Takes the next payload from any link: VC 1 first, then 0, then 2, with links taking turns.
+    #[inline]
     pub fn recv(&mut self) -> Option<Message<'_>> {
-        let (list, index) = BY_PRIORITY.into_iter().find_map(|vc| {
-            let ready = |link: &Link| link.id().vc == vc && link.has_unread();
-            Some((List::readable(vc), self.table.first(List::readable(vc), ready)?))
-        })?;
+        let (list, index) = self.table.next_to_read()?;
         let slot = self.read(index);
-        let link = self.table.link(index);
-        let id = link.id();
-        self.table.end_turn(list, link.has_unread());
+        let id = self.table.link(index).id();
+        self.table.end_turn(list, Link::has_unread);
         Some(Message { link: id, payload: self.cx.receive.slot(slot).payload() })
     }
 

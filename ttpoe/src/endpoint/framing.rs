@@ -4,8 +4,8 @@ use core::net::Ipv4Addr;
 
 use crate::config::host_mask;
 use crate::link::Route;
-use crate::wire::{Body, EmitError, Frame, MacAddress, NodeId, Packet};
-use crate::{BufferTooSmall, Encapsulation, MAX_FRAME_LEN};
+use crate::wire::{Body, EmitError, Frame, MacAddress, NodeId, Packet, emit_direct, parse_direct};
+use crate::{BufferTooSmall, Encapsulation, Event, MAX_FRAME_LEN};
 
 /// Frames for the gateway go here until one has been heard.
 const UNKNOWN_GATEWAY: MacAddress = MacAddress::of(NodeId::MAX);
@@ -34,7 +34,19 @@ impl Framing {
         Route { peer, via_gateway: self.encapsulation == Encapsulation::Gateway }
     }
 
-    #[inline]
+    /// The packet in `event`, if that is of the commonest kind. `accept` deals with any frame.
+    #[inline(always)]
+    pub fn direct_packet<'a>(&self, event: Event<'a>) -> Option<(Route, Packet<'a>)> {
+        let (peer, packet) = match (event, &self.encapsulation) {
+            (Event::Frame { bytes }, Encapsulation::Ethernet) => parse_direct(bytes, self.node)?,
+            (Event::Datagram { peer, bytes }, Encapsulation::Datagram) => {
+                (peer, Packet::parse(bytes).ok()?)
+            }
+            _ => return None,
+        };
+        Some((Route { peer, via_gateway: false }, packet))
+    }
+
     pub fn accept<'a>(&mut self, frame: Frame<'a>) -> Arrival<'a> {
         let raw = matches!(self.encapsulation, Encapsulation::Ethernet | Encapsulation::Gateway);
         match (frame.body, self.encapsulation) {
@@ -67,30 +79,42 @@ impl Framing {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(
         &self,
         route: Route,
         packet: Packet<'_>,
         buf: &mut [u8],
     ) -> Result<usize, BufferTooSmall> {
+        match self.encapsulation {
+            Encapsulation::Datagram => packet.emit(buf).map_err(too_small),
+            Encapsulation::Ethernet if !route.via_gateway => {
+                emit_direct(self.node, route.peer, &packet, buf).map_err(too_small)
+            }
+            _ => self.emit_indirect(route, packet, buf),
+        }
+    }
+
+    #[inline(always)]
+    fn emit_indirect(
+        &self,
+        route: Route,
+        packet: Packet<'_>,
+        buf: &mut [u8],
+    ) -> Result<usize, BufferTooSmall> {
         let Route { peer, via_gateway } = route;
-        let emitted = match self.encapsulation {
-            Encapsulation::Datagram => packet.emit(buf),
-            Encapsulation::Ethernet | Encapsulation::Gateway => Frame {
-                source: MacAddress::of(self.node),
-                destination: if via_gateway { self.gateway } else { MacAddress::of(peer) },
-                body: Body::Raw { source: self.node, destination: peer, via_gateway, packet },
-            }
-            .emit(buf),
-            Encapsulation::Ipv4 { mac, next_hop, network, prefix_len } => {
-                let address = |node| ipv4_address(network, prefix_len, node);
-                let body =
-                    Body::Udp { source: address(self.node), destination: address(peer), packet };
-                Frame { source: mac, destination: next_hop, body }.emit(buf)
-            }
+        let frame = if let Encapsulation::Ipv4 { mac, next_hop, network, prefix_len } =
+            self.encapsulation
+        {
+            let address = |node| ipv4_address(network, prefix_len, node);
+            let body = Body::Udp { source: address(self.node), destination: address(peer), packet };
+            Frame { source: mac, destination: next_hop, body }
+        } else {
+            let destination = if via_gateway { self.gateway } else { MacAddress::of(peer) };
+            let body = Body::Raw { source: self.node, destination: peer, via_gateway, packet };
+            Frame { source: MacAddress::of(self.node), destination, body }
         };
-        emitted.map_err(too_small)
+        frame.emit(buf).map_err(too_small)
     }
 
     /// Returns the frame's length, and the gateway's node ID.
@@ -110,6 +134,7 @@ fn ipv4_address(network: Ipv4Addr, prefix_len: u8, node: NodeId) -> Ipv4Addr {
     Ipv4Addr::from_bits(network.to_bits() & !host_mask(prefix_len) | node.get())
 }
 
+#[inline]
 fn too_small(error: EmitError) -> BufferTooSmall {
     match error {
         EmitError::BufferTooSmall { needed } => BufferTooSmall { needed },

@@ -6,13 +6,79 @@ use super::Endpoint;
 use super::admission::Opening;
 use super::framing::Arrival;
 use crate::link::Route;
-use crate::wire::{Frame, Header, Offer, Opcode, Packet};
-use crate::{Encapsulation, Error, Event, LinkId, Storage};
+use crate::table::List;
+use crate::wire::{Frame, Header, Offer, Opcode, Packet, PacketId};
+use crate::{Encapsulation, Error, Event, LinkId, Message, Storage};
 
 impl<S: Storage> Endpoint<S> {
     /// Takes in a frame or a timeout. A bad frame is counted in [`stats`](Self::stats), and is `Ok`.
     pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        self.take_in::<false>(now, event).map(drop)
+    }
+
+    /// As [`handle_event`](Self::handle_event), but a payload that [`recv`](Self::recv) would be
+    /// next to give for its link may be returned at once, lent from the frame and never copied.
+    ///
+    /// Such a payload is acknowledged, so the caller must use it. Others still go to the receive
+    /// buffer, so `recv` is needed too. A caller that has no room calls `handle_event` instead.
+    #[inline]
+    pub fn handle_event_in_place<'a>(
+        &mut self,
+        now: Duration,
+        event: Event<'a>,
+    ) -> Result<Option<Message<'a>>, Error> {
+        self.take_in::<true>(now, event)
+    }
+
+    /// Nearly every frame is the next payload or an ACK on a link in steady flow, so those are tried first.
+    #[inline(always)]
+    fn take_in<'a, const IN_PLACE: bool>(
+        &mut self,
+        now: Duration,
+        event: Event<'a>,
+    ) -> Result<Option<Message<'a>>, Error> {
         self.cx.advance_clock(now);
+        let Some((route, packet)) = self.framing.direct_packet(event) else {
+            return self.on_event(event).map(|()| None);
+        };
+        self.cx.stats.frames_received += 1;
+        let id = LinkId::new(route.peer, packet.header.vc);
+        let found = self.table.find_again(id);
+        if let Some(index) = found
+            && let link = self.table.link_mut(index)
+            && link.is_steady_for(&packet.header)
+        {
+            if link.is_next_payload(&packet) {
+                let lent = IN_PLACE && !link.has_unread();
+                if lent || link.store(packet.payload, &mut self.cx) {
+                    link.accept_in_flow(&packet, &self.cx);
+                    self.table.enlist(List::CONTROL, index);
+                    if !lent {
+                        self.table.enlist(List::readable(id.vc), index);
+                    }
+                    return Ok(lent.then_some(Message { link: id, payload: packet.payload }));
+                }
+            } else if packet.header.opcode == Opcode::Ack {
+                self.on_steady_ack(index, packet.header.tx_id, packet.header.rx_id);
+                return Ok(None);
+            }
+        }
+        self.on_packet(route, packet, found);
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn on_steady_ack(&mut self, index: u32, serial: PacketId, id: PacketId) {
+        let link = self.table.link_mut(index);
+        link.handle_steady_ack(serial, id, &mut self.cx);
+        if link.owes_control() || link.has_payload(&self.cx) {
+            self.table.schedule_work(index, &self.cx);
+        }
+        self.table.schedule_deadlines(index, &self.cx);
+    }
+
+    #[inline(never)]
+    fn on_event(&mut self, event: Event<'_>) -> Result<(), Error> {
         let arrival = match (event, self.framing.encapsulation == Encapsulation::Datagram) {
             (Event::Frame { bytes }, false) => {
                 Frame::parse(bytes).map(|frame| self.framing.accept(frame))
@@ -27,7 +93,10 @@ impl<S: Storage> Endpoint<S> {
         };
         self.cx.stats.frames_received += 1;
         match arrival {
-            Ok(Arrival::Packet(route, packet)) => self.on_packet(route, &packet),
+            Ok(Arrival::Packet(route, packet)) => {
+                let found = self.table.find(LinkId::new(route.peer, packet.header.vc));
+                self.on_packet(route, packet, found);
+            }
             Ok(Arrival::Advert) => {}
             Ok(Arrival::Misaddressed) => self.cx.stats.dropped.misaddressed += 1,
             Err(error) => self.cx.stats.dropped.count(error),
@@ -35,23 +104,24 @@ impl<S: Storage> Endpoint<S> {
         Ok(())
     }
 
-    #[inline]
-    fn on_packet(&mut self, route: Route, packet: &Packet<'_>) {
+    /// `found` is the slot of the packet's link.
+    #[inline(never)]
+    fn on_packet(&mut self, route: Route, packet: Packet<'_>, found: Option<u32>) {
         let header = &packet.header;
-        match header.opcode {
-            Opcode::Open => {
+        match (header.opcode, found) {
+            (Opcode::Open, _) => {
                 let offer = Offer::parse(packet.payload).filter(|_| self.cx.config.extensions);
                 let header = Header { tag: offer.and(header.tag), ..*header };
                 self.on_open(Opening { route, header, offer });
             }
-            Opcode::Payload if packet.payload.is_empty() => self.cx.stats.dropped.bad_length += 1,
-            _ => match self.table.find(LinkId::new(route.peer, header.vc)) {
-                Some(index) if self.table.link(index).is_live() => {
-                    self.table.link_mut(index).handle(packet, &mut self.cx);
-                    self.table.schedule(index, &self.cx);
-                }
-                _ => self.cx.answer_stranger(route, header),
-            },
+            (Opcode::Payload, _) if packet.payload.is_empty() => {
+                self.cx.stats.dropped.bad_length += 1
+            }
+            (_, Some(index)) if self.table.link(index).is_live() => {
+                self.table.link_mut(index).handle(&packet, &mut self.cx);
+                self.table.schedule(index, &self.cx);
+            }
+            _ => self.cx.answer_stranger(route, header),
         }
     }
 

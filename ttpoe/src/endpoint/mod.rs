@@ -19,12 +19,9 @@ use framing::Framing;
 use crate::context::Context;
 use crate::table::Table;
 use crate::time::{NEVER, Nanos};
-use crate::{BootId, Borrowed, Config, ConfigError, LinkId, LinkStats, NodeId, Stats, Storage, Vc};
+use crate::{BootId, Borrowed, Config, ConfigError, LinkId, LinkStats, NodeId, Stats, Storage};
 #[cfg(feature = "alloc")]
 use crate::{LinkSlot, Owned, PacketSlot};
-
-/// Channels are served in this order, both on the wire and to the application.
-const BY_PRIORITY: [Vc; 3] = [Vc::HighPriority, Vc::LowPriority, Vc::Data];
 
 /// The most slots in a table or buffer. That is 16 GiB of payloads, and keeps ID comparisons sound.
 const MAX_SLOTS: usize = 1 << 24;

@@ -2,77 +2,132 @@
 
 use core::time::Duration;
 
-use super::{BY_PRIORITY, Endpoint};
-use crate::link::Link;
+use super::Endpoint;
+use crate::link::{Control, Link, Route, Started};
 use crate::table::List;
-use crate::{BufferTooSmall, Storage, Transmit};
+use crate::wire::Packet;
+use crate::{BufferTooSmall, NodeId, Storage, Transmit};
 
 impl<S: Storage> Endpoint<S> {
     /// Writes the next frame into `buf`. [`MAX_FRAME_LEN`](crate::MAX_FRAME_LEN) bytes always do.
     ///
     /// Control frames go first, then payloads on VC 1, 0 and 2 in strict priority. Links on the same
     /// channel take turns, a frame each. A caller whose device is full simply stops calling.
+    #[inline]
     pub fn poll_transmit(
         &mut self,
         now: Duration,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
+        self.transmit(now, buf, 1)
+    }
+
+    /// As [`poll_transmit`](Self::poll_transmit), but a link's turn lasts for up to `max_frames`
+    /// payloads, laid end to end in the way that UDP segmentation offload takes them. See
+    /// [`Transmit::stride`].
+    pub fn poll_transmit_batch(
+        &mut self,
+        now: Duration,
+        buf: &mut [u8],
+        max_frames: usize,
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        self.transmit(now, buf, max_frames)
+    }
+
+    #[inline(always)]
+    fn transmit(
+        &mut self,
+        now: Duration,
+        buf: &mut [u8],
+        max_frames: usize,
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
         self.cx.advance_clock(now);
-        let transmit = if self.framing.owes_advert_answer {
+        if self.framing.owes_advert_answer || !self.cx.replies.is_empty() {
+            return self.transmit_answer(buf).map(Some);
+        }
+        match self.table.next_to_transmit(&self.cx) {
+            None => Ok(None),
+            Some((List::CONTROL, index)) => self.transmit_control(index, buf).map(Some),
+            Some((list, index)) => self.transmit_payloads(list, index, buf, max_frames).map(Some),
+        }
+    }
+
+    /// Sends an answer that belongs to no link, of which there must be one.
+    #[cold]
+    fn transmit_answer(&mut self, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
+        let Some(&(route, control)) = self.cx.replies.front() else {
             let (len, peer) = self.framing.emit_advert_answer(buf)?;
-            Transmit { len, peer }
-        } else if let Some(transmit) = self.transmit_reply(buf)? {
-            transmit
-        } else if let Some(transmit) = self.transmit_control(buf)? {
-            transmit
-        } else if let Some(transmit) = self.transmit_payload(buf)? {
-            transmit
-        } else {
-            return Ok(None);
+            return Ok(self.count_one(len, peer));
         };
-        self.cx.stats.frames_sent += 1;
-        Ok(Some(transmit))
-    }
-
-    #[inline]
-    fn transmit_reply(&mut self, buf: &mut [u8]) -> Result<Option<Transmit>, BufferTooSmall> {
-        let Some(&(route, ref control)) = self.cx.replies.front() else { return Ok(None) };
-        let len = self.framing.emit(route, control.packet(), buf)?;
+        let transmit = self.emit_control(route, &control, buf)?;
         self.cx.replies.pop_front();
-        Ok(Some(Transmit { len, peer: route.peer }))
+        Ok(transmit)
     }
 
-    #[inline]
-    fn transmit_control(&mut self, buf: &mut [u8]) -> Result<Option<Transmit>, BufferTooSmall> {
-        let Some(index) = self.table.first(List::CONTROL, Link::owes_control) else {
-            return Ok(None);
-        };
-        let link = self.table.link_mut(index);
-        let Some(control) = link.next_control(&self.cx) else { return Ok(None) };
+    #[inline(never)]
+    fn transmit_control(&mut self, index: u32, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
+        let link = self.table.link(index);
         let route = link.route();
+        let transmit = match link.next_ack() {
+            Some(header) => {
+                let len = self.framing.emit(route, Packet { header, payload: &[] }, buf)?;
+                self.count_one(len, route.peer)
+            }
+            None => self.emit_control(route, &link.next_control(&self.cx), buf)?,
+        };
+        if self.table.link_mut(index).control_sent(&self.cx) {
+            self.table.schedule_retry(index, &self.cx);
+        }
+        self.table.end_turn(List::CONTROL, Link::owes_control);
+        Ok(transmit)
+    }
+
+    fn emit_control(
+        &mut self,
+        route: Route,
+        control: &Control,
+        buf: &mut [u8],
+    ) -> Result<Transmit, BufferTooSmall> {
         let len = self.framing.emit(route, control.packet(), buf)?;
-        link.control_sent(&self.cx);
-        let more = link.owes_control();
-        self.table.end_turn(List::CONTROL, more);
-        self.table.schedule_deadlines(index, &self.cx);
-        Ok(Some(Transmit { len, peer: route.peer }))
+        Ok(self.count_one(len, route.peer))
     }
 
-    #[inline]
-    fn transmit_payload(&mut self, buf: &mut [u8]) -> Result<Option<Transmit>, BufferTooSmall> {
-        let Some((list, index)) = BY_PRIORITY.into_iter().find_map(|vc| {
-            let ready = |link: &Link| link.id().vc == vc && link.has_payload(&self.cx);
-            Some((List::sending(vc), self.table.first(List::sending(vc), ready)?))
-        }) else {
-            return Ok(None);
-        };
-        let link = self.table.link_mut(index);
+    fn count_one(&mut self, len: usize, peer: NodeId) -> Transmit {
+        self.cx.stats.frames_sent += 1;
+        Transmit { len, stride: len, peer }
+    }
+
+    #[inline(always)]
+    fn transmit_payloads(
+        &mut self,
+        list: List,
+        index: u32,
+        buf: &mut [u8],
+        max_frames: usize,
+    ) -> Result<Transmit, BufferTooSmall> {
+        let Self { table, cx, framing, .. } = self;
+        let link = table.link_mut(index);
         let route = link.route();
-        let len = self.framing.emit(route, link.next_payload(&self.cx), buf)?;
-        link.payload_sent(&mut self.cx);
-        let more = link.has_payload(&self.cx);
-        self.table.end_turn(list, more);
-        self.table.schedule_deadlines(index, &self.cx);
-        Ok(Some(Transmit { len, peer: route.peer }))
+        let stride = framing.emit(route, link.next_payload(cx), buf)?;
+        link.payload_sent(cx);
+        let (mut len, mut frames) = (stride, 1);
+        // A longer frame than the first does not fit its room, and a shorter one must be the last.
+        while frames < max_frames
+            && len == frames * stride
+            && link.has_payload(cx)
+            && let Some(room) = buf.get_mut(len..len + stride)
+            && let Ok(frame_len) = framing.emit(route, link.next_payload(cx), room)
+        {
+            link.payload_sent(cx);
+            (len, frames) = (len + frame_len, frames + 1);
+        }
+        cx.stats.frames_sent += frames as u64;
+        match link.await_acknowledgement(cx) {
+            Started::Neither => {}
+            Started::Retry => table.schedule_retry(index, cx),
+            Started::Both => table.schedule_deadlines(index, cx),
+        }
+        table.end_turn(list, |link| link.has_payload(cx));
+        Ok(Transmit { len, stride, peer: route.peer })
     }
 }

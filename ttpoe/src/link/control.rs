@@ -68,10 +68,20 @@ impl Link {
         Header { opcode, vc: self.vc, tx_id, rx_id, tag: self.handshake.tag }
     }
 
-    /// The control frame to send next. Nothing changes until `control_sent`.
-    #[inline]
-    pub fn next_control(&self, cx: &Context<impl Packets>) -> Option<Control> {
+    /// What `next_control` would give, if that is the commonest: an extended link's ACK.
+    #[inline(always)]
+    pub fn next_ack(&self) -> Option<Header> {
+        let last_received = self.receiver.expected().previous();
+        (self.owed.first() == Owed::ACK && self.is_extended())
+            .then(|| self.header(Opcode::Ack, self.receiver.serial, last_received))
+    }
+
+    /// The control frame to send next, given `owes_control`. Nothing changes until `control_sent`.
+    pub fn next_control(&self, cx: &Context<impl Packets>) -> Control {
         const UNUSED: PacketId = PacketId(0);
+        if let Some(ack) = self.next_ack() {
+            return Control::bare(ack);
+        }
         let control = |opcode, tx_id, rx_id| Control::bare(self.header(opcode, tx_id, rx_id));
         let offer = || {
             let offers = self.is_extended() || (cx.config.extensions && !self.handshake.bound);
@@ -84,8 +94,7 @@ impl Link {
         let last_received = receiver.expected().previous();
         let peers_close = || closing.remote.map_or(UNUSED, |close| close.id);
 
-        Some(match self.owed.first() {
-            Owed::ACK if self.is_extended() => control(Opcode::Ack, receiver.serial, last_received),
+        match self.owed.first() {
             Owed::ACK => control(Opcode::Ack, UNUSED, receiver.next_to_acknowledge()),
             Owed::NACK => control(Opcode::Nack, receiver.serial, receiver.expected()),
             Owed::NACK_FULL => control(Opcode::NackFull, receiver.serial, last_received),
@@ -102,19 +111,19 @@ impl Link {
             Owed::CLOSE_NACK => {
                 control(Opcode::CloseNack, sender.next_id().previous(), peers_close())
             }
-            Owed::CLOSE_ACK => control(Opcode::CloseAck, UNUSED, peers_close())
+            _ => control(Opcode::CloseAck, UNUSED, peers_close())
                 .with(notice(closing.remote.and_then(|close| close.notice))),
-            _ => return None,
-        })
+        }
     }
 
+    /// Returns whether that may have started a timer.
     #[inline]
-    pub fn control_sent(&mut self, cx: &Context<impl Packets>) {
+    pub fn control_sent(&mut self, cx: &Context<impl Packets>) -> bool {
         let sent = self.owed.first();
         // The specification does not say that one ACK covers earlier IDs, so each gets its own.
         if sent == Owed::ACK && self.dialect != Dialect::Extended && self.receiver.acknowledge_one()
         {
-            return;
+            return false;
         }
         self.owed.remove(sent);
         match sent {
@@ -122,5 +131,6 @@ impl Link {
             Owed::OPEN | Owed::CLOSE if self.is_live() => self.start_waiting(cx),
             _ => {}
         }
+        sent.intersects(Owed::OPEN | Owed::CLOSE)
     }
 }

@@ -23,11 +23,12 @@ use handshake::Handshake;
 use receiver::Receiver;
 use round_trip::RoundTrip;
 use sender::Sender;
+pub(crate) use timers::Started;
 use timers::Timers;
 
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::wire::{CloseNotice, NodeId, Offer, Opcode, Packet, PacketId, Tag};
+use crate::wire::{CloseNotice, Header, NodeId, Offer, Opcode, Packet, PacketId, Tag};
 use crate::{Dialect, LinkId, LinkStats, Output, State, Vc};
 
 /// No window is this large, so an ID this far ahead belongs to another connection.
@@ -108,6 +109,29 @@ impl Link {
     #[inline]
     fn is_extended(&self) -> bool {
         self.dialect == Dialect::Extended
+    }
+
+    /// Whether `header` is for this link, which is extended and open, with no question pending.
+    #[inline(always)]
+    pub fn is_steady_for(&self, header: &Header) -> bool {
+        header.tag.is_some()
+            && header.tag == self.handshake.tag
+            && self.state == State::Open
+            && self.handshake.confirmed
+            && !self.handshake.asking
+    }
+
+    /// What `handle` does with an ACK, given `is_steady_for`.
+    #[inline(always)]
+    pub fn handle_steady_ack(
+        &mut self,
+        serial: PacketId,
+        id: PacketId,
+        cx: &mut Context<impl Packets>,
+    ) {
+        self.timers.last_heard = cx.now;
+        self.on_ack(&self.header(Opcode::Ack, serial, id), cx);
+        self.settle(cx);
     }
 
     /// Handles any frame but an OPEN.

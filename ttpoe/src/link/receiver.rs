@@ -4,7 +4,7 @@ use super::Link;
 use super::control::Owed;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
-use crate::wire::{Header, Opcode, PacketId};
+use crate::wire::{Header, Opcode, Packet, PacketId};
 use crate::{Dialect, State, Tally};
 
 /// One repeated ACK makes the reference module send every later payload twice, for as long as each
@@ -98,7 +98,6 @@ impl Receiver {
 }
 
 impl Link {
-    #[inline]
     pub(super) fn on_payload(
         &mut self,
         header: &Header,
@@ -127,19 +126,52 @@ impl Link {
         if lead > 0 || self.holds_data_for_close() {
             cx.stats.dropped.out_of_order += 1;
             self.refuse(header, Trouble::Gap, newest);
-        } else if !cx.receive.admits(&self.receiver.queue) {
-            cx.stats.dropped.buffer_full += 1;
-            self.refuse(header, Trouble::Full, newest);
-        } else {
-            let receiver = &mut self.receiver;
-            cx.receive.push(&mut receiver.queue, data.len(), |slot| slot.copy_from_slice(data));
-            receiver.received.count(data.len());
-            receiver.trouble = Trouble::None;
-            self.owed |= Owed::ACK;
+        } else if self.store(data, cx) {
+            self.accept(data.len());
             if newest {
                 self.owed.remove(Owed::NACK | Owed::NACK_FULL);
             }
+        } else {
+            cx.stats.dropped.buffer_full += 1;
+            self.refuse(header, Trouble::Full, newest);
         }
+    }
+
+    /// Whether `packet`, for which `is_steady_for` holds, is simply the next payload. Then
+    /// `accept_in_flow` does all that `handle` would, and no deadline comes nearer.
+    #[inline(always)]
+    pub fn is_next_payload(&self, packet: &Packet<'_>) -> bool {
+        let header = &packet.header;
+        header.opcode == Opcode::Payload
+            && !packet.payload.is_empty()
+            && header.tx_id == self.receiver.expected()
+            && header.rx_id.since(self.receiver.serial) >= 0
+            && self.receiver.trouble == Trouble::None
+    }
+
+    #[inline(always)]
+    pub fn accept_in_flow(&mut self, packet: &Packet<'_>, cx: &Context<impl Packets>) {
+        self.receiver.serial = packet.header.rx_id;
+        (self.timers.last_active, self.timers.last_heard) = (cx.now, cx.now);
+        self.accept(packet.payload.len());
+    }
+
+    /// Copies a payload to the receive buffer, if the link may have the room.
+    #[inline(always)]
+    pub fn store(&mut self, data: &[u8], cx: &mut Context<impl Packets>) -> bool {
+        let admitted = cx.receive.admits(&self.receiver.queue);
+        if admitted {
+            cx.receive
+                .push(&mut self.receiver.queue, data.len(), |slot| slot.copy_from_slice(data));
+        }
+        admitted
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, len: usize) {
+        self.receiver.received.count(len);
+        self.receiver.trouble = Trouble::None;
+        self.owed |= Owed::ACK;
     }
 
     /// The specification NACKs new data until our CLOSE is answered. Other peers need no such pause.

@@ -2,12 +2,12 @@
 //!
 //! Positions are counts of payloads from the link's first, so only the wire's IDs wrap.
 
-use super::Link;
+use super::{Link, Started};
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::time::{NEVER, Nanos};
 use crate::wire::{Header, Opcode, Packet, PacketId};
-use crate::{Dialect, SendError, Tally};
+use crate::{Dialect, Tally};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pace {
@@ -103,17 +103,17 @@ impl Sender {
 }
 
 impl Link {
-    /// Queues a payload of `len` bytes, which `fill` writes.
-    #[inline]
+    /// Queues a payload of `len` bytes, which `fill` writes, if the link may have the room.
+    #[inline(always)]
     pub fn enqueue(
         &mut self,
         len: usize,
         fill: impl FnOnce(&mut [u8]),
         cx: &mut Context<impl Packets>,
-    ) -> Result<(), SendError> {
+    ) -> bool {
         let sender = &mut self.sender;
         if !cx.replay.admits(&sender.queue) {
-            return Err(SendError::BufferFull);
+            return false;
         }
         let slot = cx.replay.push(&mut sender.queue, len, fill);
         if sender.cursor == sender.queued.packets {
@@ -125,10 +125,10 @@ impl Link {
         if !self.handshake.confirmed {
             self.ask();
         }
-        Ok(())
+        true
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
         let sender = &self.sender;
         sender.cursor < sender.queued.packets
@@ -140,7 +140,7 @@ impl Link {
     }
 
     /// The payload to send next, given `has_payload`. Nothing changes until `payload_sent`.
-    #[inline]
+    #[inline(always)]
     pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
         let id = self.sender.first.plus(self.sender.cursor);
         // The reference module echoes RxID in NACK_NOLINK, where the specification wants our TxID.
@@ -150,7 +150,7 @@ impl Link {
         Packet { header: self.header(Opcode::Payload, id, rx_id), payload }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
         let extended = self.is_extended();
         let sender = &mut self.sender;
@@ -172,10 +172,21 @@ impl Link {
         if sender.pace == Pace::Probing {
             sender.pace = Pace::Probed;
         }
-        if self.dialect == Dialect::Reference {
+    }
+
+    /// Follows `payload_sent`, once for a batch.
+    #[inline(always)]
+    pub fn await_acknowledgement(&mut self, cx: &Context<impl Packets>) -> Started {
+        let started = if self.dialect == Dialect::Reference {
             self.start_nudging(cx);
-        }
+            Started::Both
+        } else if self.timers.retry_at == NEVER {
+            Started::Retry
+        } else {
+            Started::Neither
+        };
         self.start_waiting(cx);
+        started
     }
 
     /// How far the peer had got when it sent `answer`, as a count: of our transmissions on an
@@ -197,7 +208,7 @@ impl Link {
     }
 
     /// Retires the payloads before `end`. Returns whether there were any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn retire_before(&mut self, end: PacketId, cx: &mut Context<impl Packets>) -> bool {
         let sender = &mut self.sender;
         let count = u64::try_from(end.since(sender.oldest_id())).unwrap_or(0);
@@ -207,9 +218,14 @@ impl Link {
         if !(1..=sender.in_flight()).contains(&count) {
             return false;
         }
-        for _ in 0..count {
-            let slot = cx.replay.pop(&mut sender.queue);
-            sender.acknowledged.count(cx.replay.slot(slot).payload().len());
+        if count == u64::from(sender.queue.len()) {
+            cx.replay.clear(&mut sender.queue);
+            sender.acknowledged = sender.queued;
+        } else {
+            for _ in 0..count {
+                let slot = cx.replay.pop(&mut sender.queue);
+                sender.acknowledged.count(cx.replay.slot(slot).payload().len());
+            }
         }
         if sender.cursor < sender.acknowledged.packets {
             sender.cursor = sender.acknowledged.packets;
@@ -238,7 +254,7 @@ impl Link {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_ack(&mut self, ack: &Header, cx: &mut Context<impl Packets>) {
         self.retire_before(ack.rx_id.next(), cx);
         let mark = self.mark(ack);

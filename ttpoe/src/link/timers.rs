@@ -9,6 +9,13 @@ use crate::time::{NEVER, Nanos, Timeouts};
 use crate::wire::CloseNotice;
 use crate::{CloseReason, State};
 
+/// Which of a link's deadlines a transmission may have brought nearer.
+pub(crate) enum Started {
+    Neither,
+    Retry,
+    Both,
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Timers {
     /// When to repeat what is unanswered. It is set as a frame leaves, so a blocked wire causes no

@@ -42,7 +42,7 @@ impl<L: Links> Table<L> {
         Some(index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_deadline(&mut self, heap: Heap, index: u32, due: Nanos) {
         if due != NEVER {
             self.hasten_deadline(heap, index, due);
@@ -52,18 +52,24 @@ impl<L: Links> Table<L> {
     }
 
     /// Makes sure that the slot comes up no later than `due`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hasten_deadline(&mut self, heap: Heap, index: u32, due: Nanos) {
-        let words = self.words(heap, index);
-        if due < words.due {
-            let mut place = words.place;
-            if place == NONE {
-                place = self.heap_lens[heap as usize];
-                self.heap_lens[heap as usize] += 1;
-            }
-            self.words_mut(heap, index).due = due;
-            self.sift(heap, index, place);
+        if due < self.words(heap, index).due {
+            self.insert(heap, index, due);
         }
+    }
+
+    /// Also moves up a slot that is already in the heap.
+    fn insert(&mut self, heap: Heap, index: u32, due: Nanos) {
+        let words = self.words_mut(heap, index);
+        words.due = due;
+        let mut place = words.place;
+        if place == NONE {
+            place = self.heap_lens[heap as usize];
+            self.heap_lens[heap as usize] += 1;
+        }
+        let place = self.raise(heap, place, due);
+        self.put(heap, place, index);
     }
 
     fn remove(&mut self, heap: Heap, index: u32) {
@@ -73,26 +79,33 @@ impl<L: Links> Table<L> {
         self.heap_lens[heap as usize] -= 1;
         let last = self.words(heap, self.heap_lens[heap as usize]).entry;
         if last != index {
-            self.sift(heap, last, place);
+            let due = self.words(heap, last).due;
+            let place = self.raise(heap, place, due);
+            let place = self.lower(heap, place, due);
+            self.put(heap, place, last);
         }
     }
 
-    /// Moves the hole at `place` up or down to where slot `index` belongs, and puts it there.
-    fn sift(&mut self, heap: Heap, index: u32, mut place: u32) {
-        let due = self.words(heap, index).due;
+    /// Moves the hole at `place` up to where `due` belongs, and returns that place.
+    #[inline(always)]
+    fn raise(&mut self, heap: Heap, mut place: u32, due: Nanos) -> u32 {
         while place > 0 && self.due_at(heap, (place - 1) / 2) > due {
             place = self.fill_from(heap, place, (place - 1) / 2);
         }
+        place
+    }
+
+    /// As `raise`, but downwards.
+    #[inline(always)]
+    fn lower(&mut self, heap: Heap, mut place: u32, due: Nanos) -> u32 {
         loop {
             let (left, right) = (2 * place + 1, 2 * place + 2);
-            let (child_due, child) =
-                (self.due_at(heap, left), left).min((self.due_at(heap, right), right));
-            if child_due >= due {
-                break;
+            let (left_due, right_due) = (self.due_at(heap, left), self.due_at(heap, right));
+            if left_due.min(right_due) >= due {
+                return place;
             }
-            place = self.fill_from(heap, place, child);
+            place = self.fill_from(heap, place, if left_due <= right_due { left } else { right });
         }
-        self.put(heap, place, index);
     }
 
     /// Fills the hole at `place` with the slot at `from`, which is then the hole.

@@ -5,30 +5,44 @@
 
 use super::{Links, NONE, Table};
 use crate::Vc;
+use crate::context::Context;
 use crate::link::Link;
+use crate::pool::Packets;
 
-#[derive(Debug, Clone, Copy)]
+/// Numbered in the order in which they are served.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct List(usize);
 
 impl List {
     pub const COUNT: usize = 9;
-    pub const CONTROL: Self = Self(6);
+    pub const CONTROL: Self = Self(0);
     pub const OUTPUT: Self = Self(7);
     pub const FREE: Self = Self(8);
+    const ALL_TRANSMITTING: u16 = 0b000_1111;
+    const ALL_READABLE: u16 = 0b111_0000;
 
     #[inline]
     pub const fn sending(vc: Vc) -> Self {
-        Self(vc as usize)
+        Self(1 + rank(vc))
     }
 
     #[inline]
     pub const fn readable(vc: Vc) -> Self {
-        Self(3 + vc as usize)
+        Self(4 + rank(vc))
     }
 
     #[inline]
     pub(super) fn bit_if(self, condition: bool) -> u16 {
         u16::from(condition) << self.0
+    }
+}
+
+#[inline]
+const fn rank(vc: Vc) -> usize {
+    match vc {
+        Vc::HighPriority => 0,
+        Vc::LowPriority => 1,
+        Vc::Data => 2,
     }
 }
 
@@ -55,12 +69,15 @@ impl ListWords {
 
 impl<L: Links> Table<L> {
     /// Appends a slot to a list, unless it is there already.
-    #[inline]
+    #[inline(always)]
     pub fn enlist(&mut self, list: List, index: u32) {
-        let words = &mut self.slots[index as usize].lists;
-        if words.member & list.bit_if(true) != 0 {
-            return;
+        if self.slots[index as usize].lists.member & list.bit_if(true) == 0 {
+            self.append(list, index);
         }
+    }
+
+    fn append(&mut self, list: List, index: u32) {
+        let words = &mut self.slots[index as usize].lists;
         words.member |= list.bit_if(true);
         words.next[list.0] = NONE;
         let ends = &mut self.lists[list.0];
@@ -69,13 +86,14 @@ impl<L: Links> Table<L> {
             _ => self.slots[ends.back as usize].lists.next[list.0] = index,
         }
         ends.back = index;
+        self.occupied |= list.bit_if(true);
     }
 
     #[inline]
     pub(super) fn enlist_all(&mut self, wanted: u16, index: u32) {
         let mut missing = wanted & !self.slots[index as usize].lists.member;
         while missing != 0 {
-            self.enlist(List(missing.trailing_zeros() as usize), index);
+            self.append(List(missing.trailing_zeros() as usize), index);
             missing &= missing - 1;
         }
     }
@@ -83,32 +101,60 @@ impl<L: Links> Table<L> {
     /// The first slot in a list whose link still `belongs` there.
     #[inline]
     pub fn first(&mut self, list: List, belongs: impl Fn(&Link) -> bool) -> Option<u32> {
-        loop {
+        self.first_among(list.bit_if(true), |_, link| belongs(link)).map(|(_, index)| index)
+    }
+
+    /// The link whose turn it is on the wire, and the list that it heads.
+    #[inline(always)]
+    pub fn next_to_transmit(&mut self, cx: &Context<impl Packets>) -> Option<(List, u32)> {
+        self.first_among(List::ALL_TRANSMITTING, |list, link| match list {
+            List::CONTROL => link.owes_control(),
+            _ => list == List::sending(link.id().vc) && link.has_payload(cx),
+        })
+    }
+
+    /// The link whose turn it is to be read, and the list that it heads.
+    #[inline(always)]
+    pub fn next_to_read(&mut self) -> Option<(List, u32)> {
+        self.first_among(List::ALL_READABLE, |list, link| {
+            list == List::readable(link.id().vc) && link.has_unread()
+        })
+    }
+
+    #[inline(always)]
+    fn first_among(
+        &mut self,
+        lists: u16,
+        belongs: impl Fn(List, &Link) -> bool,
+    ) -> Option<(List, u32)> {
+        while self.occupied & lists != 0 {
+            let list = List((self.occupied & lists).trailing_zeros() as usize);
             let index = self.lists[list.0].front;
-            if belongs(&self.slots.get(index as usize)?.link) {
-                return Some(index);
+            if belongs(list, self.link(index)) {
+                return Some((list, index));
             }
             self.drop_first(list);
         }
+        None
     }
 
-    /// Ends the turn of a list's first slot, which goes to the back if it has `more` to do.
-    #[inline]
-    pub fn end_turn(&mut self, list: List, more: bool) {
+    /// Ends the turn of a list's first slot, which goes behind any others if it has `more` to do.
+    #[inline(always)]
+    pub fn end_turn(&mut self, list: List, more: impl FnOnce(&Link) -> bool) {
         let Ends { front, back } = self.lists[list.0];
-        if !more || front != back {
+        if front != back {
             self.drop_first(list);
-            if more {
-                self.enlist(list, front);
+            if more(self.link(front)) {
+                self.append(list, front);
             }
         }
     }
 
-    #[inline]
     fn drop_first(&mut self, list: List) {
         let ends = &mut self.lists[list.0];
         let words = &mut self.slots[ends.front as usize].lists;
         words.member &= !list.bit_if(true);
         ends.front = words.next[list.0];
+        self.occupied &= !list.bit_if(ends.front == NONE);
     }
 }

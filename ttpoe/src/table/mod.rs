@@ -7,6 +7,7 @@ mod deadlines;
 mod lists;
 
 use core::fmt;
+use core::num::NonZeroU32;
 use core::ops::DerefMut;
 
 use deadlines::{Heap, HeapWords};
@@ -60,17 +61,30 @@ impl<L: DerefMut<Target = [LinkSlot]>> Links for L {}
 #[derive(Debug, Clone)]
 pub(crate) struct Table<L> {
     slots: L,
+    buckets: NonZeroU32,
     lists: [Ends; List::COUNT],
+    /// A bit for each list that is not empty.
+    occupied: u16,
     heap_lens: [u32; 2],
     /// Where the next search for a victim begins.
     hand: usize,
+    /// What `find_again` last found.
+    recent: Option<(LinkId, u32)>,
 }
 
 impl<L: Links> Table<L> {
     pub fn new(mut slots: L) -> Self {
         slots.fill(LinkSlot::EMPTY);
-        let mut table =
-            Self { slots, lists: [Ends::EMPTY; List::COUNT], heap_lens: [0; 2], hand: 0 };
+        let buckets = NonZeroU32::new(slots.len() as u32).unwrap_or(NonZeroU32::MIN);
+        let mut table = Self {
+            slots,
+            buckets,
+            lists: [Ends::EMPTY; List::COUNT],
+            occupied: 0,
+            heap_lens: [0; 2],
+            hand: 0,
+            recent: None,
+        };
         for index in 0..table.slots.len() as u32 {
             table.enlist(List::FREE, index);
         }
@@ -91,15 +105,19 @@ impl<L: Links> Table<L> {
         self.slots.iter().map(|slot| &slot.link)
     }
 
-    /// Fibonacci hashing, which spreads consecutive node IDs almost perfectly.
-    #[inline]
+    /// Consecutive node IDs, the usual kind, get consecutive buckets: they never collide, and the
+    /// cache fetches them ahead. Each run of as many IDs as buckets starts at a scrambled place.
+    #[inline(always)]
     fn bucket_of(&self, id: LinkId) -> usize {
-        let hash = (id.peer.get() | (id.vc as u32) << 24).wrapping_mul(0x9E37_79B1);
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+        let buckets = self.buckets.get();
+        let (run, offset) = (id.peer.get() / self.buckets, id.peer.get() % self.buckets);
+        let scrambled = (run | (id.vc as u32) << 24).wrapping_mul(0x9E37_79B1);
+        let bucket = offset + ((u64::from(scrambled) * u64::from(buckets)) >> 32) as u32;
+        bucket.checked_sub(buckets).unwrap_or(bucket) as usize
     }
 
     /// The slot of the latest link with this ID. A spent one is found until its slot is taken.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, id: LinkId) -> Option<u32> {
         let mut index = self.slots[self.bucket_of(id)].bucket;
         while let Some(slot) = self.slots.get(index as usize) {
@@ -111,6 +129,15 @@ impl<L: Links> Table<L> {
         None
     }
 
+    /// As `find`, and quicker for a burst on one link.
+    #[inline(always)]
+    pub fn find_again(&mut self, id: LinkId) -> Option<u32> {
+        match self.recent {
+            Some((recent, index)) if recent == id => Some(index),
+            _ => self.find(id).inspect(|&index| self.recent = Some((id, index))),
+        }
+    }
+
     /// The slot that has been free for longest, so that ended links are remembered while there is room.
     pub fn free_slot(&mut self) -> Option<u32> {
         self.first(List::FREE, Link::is_spent)
@@ -118,6 +145,7 @@ impl<L: Links> Table<L> {
 
     /// Puts `link` in place of the spent one at `index`, and returns that.
     pub fn replace(&mut self, index: u32, link: Link) -> Link {
+        self.recent = None;
         self.unchain(index);
         let bucket = self.bucket_of(link.id());
         let next = core::mem::replace(&mut self.slots[bucket].bucket, index);
@@ -162,7 +190,7 @@ impl<L: Links> Table<L> {
         self.schedule_deadlines(index, cx);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_work(&mut self, index: u32, cx: &Context<impl Packets>) {
         let link = self.link(index);
         let vc = link.id().vc;
@@ -174,17 +202,21 @@ impl<L: Links> Table<L> {
         self.enlist_all(wanted, index);
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn schedule_retry(&mut self, index: u32, cx: &Context<impl Packets>) {
+        self.set_deadline(Heap::Retry, index, self.link(index).retry_deadline(&cx.timeouts));
+    }
+
+    #[inline(always)]
     pub fn schedule_deadlines(&mut self, index: u32, cx: &Context<impl Packets>) {
+        self.schedule_retry(index, cx);
         let link = self.link(index);
-        let (retry, live) = (link.retry_deadline(&cx.timeouts), link.is_live());
-        let housekeeping = link.housekeeping_deadline(&cx.timeouts);
-        self.set_deadline(Heap::Retry, index, retry);
+        let due = link.housekeeping_deadline(&cx.timeouts);
         // This deadline comes and goes with each payload, in a heap that holds every link.
-        if live {
-            self.hasten_deadline(Heap::Housekeeping, index, housekeeping);
+        if link.is_live() {
+            self.hasten_deadline(Heap::Housekeeping, index, due);
         } else {
-            self.set_deadline(Heap::Housekeeping, index, housekeeping);
+            self.set_deadline(Heap::Housekeeping, index, due);
         }
     }
 }

@@ -18,7 +18,6 @@ const ADVERT_ANSWER: Packet<'static> = Packet {
 
 impl Frame<'_> {
     /// Writes the frame, padded to [`MIN_FRAME_LEN`], and returns its length.
-    #[inline]
     pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
         match self.body {
             Body::Raw { source, destination, via_gateway, ref packet } => {
@@ -49,7 +48,6 @@ impl Frame<'_> {
         }
     }
 
-    #[inline]
     fn emit_raw(
         &self,
         buf: &mut [u8],
@@ -145,7 +143,6 @@ fn shimmed_len(packet: &Packet<'_>) -> Result<usize, EmitError> {
     Ok(size_of::<Shim>() + packet.checked_len()?)
 }
 
-#[inline]
 fn put_shimmed(buf: &mut [u8], source: NodeId, destination: NodeId, packet: &Packet<'_>) {
     let shim = Shim {
         source: source.to_bytes(),

@@ -1,6 +1,6 @@
 //! The headers as they lie in a frame.
 
-use zerocopy::network_endian::{U16, U32};
+use zerocopy::network_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub(super) const ETHERTYPE_IPV4: u16 = 0x0800;
@@ -94,10 +94,9 @@ impl Gateway {
 pub(super) struct Transport {
     pub opcode: u8,
     pub vc: u8,
-    /// The reference module's tx, rx, epoch, congestion and reserved fields, which it never sets.
-    pub tag: [u8; 6],
-    pub version: u8,
-    pub extension: u8,
+    /// Six bytes that the reference module never sets, where the tag goes; the version; and the
+    /// byte that says whether there is a tag.
+    pub tag_version_mark: U64,
     pub tx_id: U32,
     pub rx_id: U32,
 }

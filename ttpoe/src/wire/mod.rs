@@ -23,6 +23,7 @@
 //! ```
 
 mod address;
+mod direct;
 mod emit;
 mod error;
 mod extension;
@@ -33,6 +34,7 @@ mod packet;
 mod parse;
 
 pub use address::{MacAddress, NodeId};
+pub(crate) use direct::{emit_direct, parse_direct};
 pub use error::{EmitError, ParseError};
 pub use extension::{CloseNotice, Offer, Tag};
 pub use frame::{Body, Frame, GatewayNotice, Tunnel};

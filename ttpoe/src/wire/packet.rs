@@ -162,19 +162,20 @@ impl<'a> Packet<'a> {
     const MIN_CONTROL_DATAGRAM_LEN: usize = 22;
 
     /// Parses the contents of a UDP datagram.
-    #[inline]
+    #[inline(always)]
     pub fn parse(datagram: &'a [u8]) -> Result<Self, ParseError> {
         let (transport, payload) =
             Transport::ref_from_prefix(datagram).map_err(|_| ParseError::Truncated)?;
         if payload.len() > MAX_PAYLOAD_LEN {
             return Err(ParseError::BadLength);
         }
+        let word = transport.tag_version_mark.get();
         let header = Header {
             opcode: Opcode::try_from(transport.opcode & Transport::OPCODE_MASK)?,
             vc: Vc::try_from(transport.vc)?,
             tx_id: PacketId(transport.tx_id.get()),
             rx_id: PacketId(transport.rx_id.get()),
-            tag: (transport.extension == Transport::TAGGED).then(|| Tag::from_bytes(transport.tag)),
+            tag: (word as u8 == Transport::TAGGED).then(|| Tag::new(word >> 16)),
         };
         Ok(Self { header, payload })
     }
@@ -183,7 +184,7 @@ impl<'a> Packet<'a> {
     ///
     /// Control packets are padded to 22 bytes, below which the reference module drops them. A
     /// PAYLOAD cannot be padded, so one of 1 to 3 bytes does not reach that module in this form.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
         let needed = match self.header.opcode {
             Opcode::Payload => self.checked_len()?,
@@ -203,27 +204,29 @@ impl<'a> Packet<'a> {
     }
 
     /// Writes the packet at the start of `buf`, which must hold it, and zeroes the rest.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill(&self, version: u8, buf: &mut [u8]) {
         let Header { opcode, vc, tx_id, rx_id, tag } = self.header;
+        let tag_and_mark = tag.map_or(0, |tag| tag.get() << 16 | u64::from(Transport::TAGGED));
         let transport = Transport {
             opcode: opcode as u8,
             vc: vc as u8,
-            tag: tag.map_or([0; 6], Tag::to_bytes),
-            version,
-            extension: if tag.is_some() { Transport::TAGGED } else { 0 },
+            tag_version_mark: (tag_and_mark | u64::from(version) << 8).into(),
             tx_id: tx_id.0.into(),
             rx_id: rx_id.0.into(),
         };
         let (header, rest) = buf.split_at_mut(Header::LEN);
         let (payload, padding) = rest.split_at_mut(self.payload.len());
         header.copy_from_slice(transport.as_bytes());
-        // Each would be a library call even for no bytes, and one of the two is usually empty.
+        // Each would be a library call even for no bytes. Most frames need only one, and an ACK
+        // needs only the four zeros, which compile to a store.
         if !payload.is_empty() {
             payload.copy_from_slice(self.payload);
         }
-        if !padding.is_empty() {
-            padding.fill(0);
+        match padding {
+            [] => {}
+            [_, _, _, _] => padding.copy_from_slice(&[0; 4]),
+            _ => padding.fill(0),
         }
     }
 }

@@ -11,7 +11,6 @@ use super::{
 impl<'a> Frame<'a> {
     /// Parses an Ethernet frame. Padding, and fields that the reference module leaves unset, are
     /// ignored. IPv4 and UDP checksums are checked.
-    #[inline]
     pub fn parse(bytes: &'a [u8]) -> Result<Self, ParseError> {
         let (ethernet, rest) = split::<Ethernet>(bytes)?;
         let body = match ethernet.ethertype.get() {
@@ -28,7 +27,6 @@ impl<'a> Frame<'a> {
     }
 }
 
-#[inline]
 fn raw(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
     let (raw, rest) = split::<Raw>(bytes)?;
     if let Some(message) = gateway_message(rest) {
@@ -105,7 +103,6 @@ fn gateway_message(bytes: &[u8]) -> Option<&Gateway> {
     (message.len == Gateway::LEN).then_some(message)
 }
 
-#[inline]
 fn shimmed(bytes: &[u8]) -> Result<(NodeId, NodeId, Packet<'_>), ParseError> {
     let (shim, _) = split::<Shim>(bytes)?;
     let packet = Packet::parse(&stated_part(bytes, shim.len.get())?[size_of::<Shim>()..])?;

@@ -1,11 +1,11 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use scaleup_examples::cli::note;
 use scaleup_examples::stream;
 use scaleup_examples::ttp::Driver;
-use ttpoe::{CloseReason, Closed, Endpoint, Inbound, NodeId, Output};
+use ttpoe::{CloseReason, Closed, Endpoint, Inbound, Message, NodeId, Output};
 
 use crate::args;
 use crate::setup::{self, Attachment};
@@ -39,6 +39,8 @@ pub struct Listener {
     keep_open: bool,
     /// Without `keep_open`, the one node that is served: the first to send data.
     sender: Option<NodeId>,
+    /// Data from another has slipped in before the driver could be told.
+    mixed: bool,
 }
 
 impl Listener {
@@ -53,6 +55,7 @@ impl Listener {
             output: stream::Output::spawn(writer, name, move || waker.wake()),
             keep_open,
             sender: None,
+            mixed: false,
         }
     }
 
@@ -63,8 +66,7 @@ impl Listener {
         abandoned: impl Fn() -> bool,
     ) -> Result<CloseReason> {
         let result = (|| loop {
-            let more_to_receive = driver.receive()?;
-            self.drain(driver)?;
+            let more_to_receive = self.pump(driver)?;
             let end = self.take_news(&mut driver.endpoint)?;
             while driver.transmit()? {}
             if let Some(reason) = end {
@@ -83,23 +85,32 @@ impl Listener {
         self.output.finish()
     }
 
-    /// Leaves in the endpoint what the output has no room for, which in turn holds the sender back.
-    fn drain(&mut self, driver: &mut Driver) -> Result<()> {
+    /// Moves data from the socket to the output. What that has no room for stays in the endpoint,
+    /// which in turn holds the sender back. Returns whether more may be waiting in the socket.
+    fn pump(&mut self, driver: &mut Driver) -> Result<bool> {
+        self.output.flush()?;
+        let more = match self.output.has_room() {
+            true => driver.receive_into(|message| self.take(message))?,
+            false => driver.receive()?,
+        };
         self.output.flush()?;
         while self.output.has_room()
             && let Some(message) = driver.endpoint.recv()
         {
-            let peer = message.link.peer;
-            if !self.keep_open && *self.sender.get_or_insert(peer) != peer {
-                bail!("two peers began to send at the same moment");
-            }
-            self.output.push(message.payload);
+            self.take(message);
             if !self.output.has_room() {
                 self.output.flush()?;
             }
         }
+        ensure!(!self.mixed, "two peers began to send at the same moment");
         self.sender.inspect(|&sender| driver.restrict_to(sender));
-        self.output.flush()
+        self.output.flush().map(|()| more)
+    }
+
+    fn take(&mut self, message: Message<'_>) {
+        let peer = message.link.peer;
+        self.mixed |= !self.keep_open && *self.sender.get_or_insert(peer) != peer;
+        self.output.push(message.payload);
     }
 
     /// Returns the reason, once the stream has ended well.

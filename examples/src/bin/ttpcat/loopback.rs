@@ -1,7 +1,7 @@
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -55,7 +55,7 @@ fn endpoint(node: NodeId, args: &args::Loopback) -> Result<(Driver, SocketAddr)>
         Attachment::udp((Ipv4Addr::LOCALHOST, 0).into(), Encapsulation::Datagram)?;
     let mut driver = attachment.drive(node, args.endpoint.window)?;
     let seed = args.seed.rotate_left(8) ^ u64::from(node.get());
-    driver.faults = Some(Faults::new(args.loss, args.reorder, args.duplicate, seed));
+    driver.faults = Faults::new(args.loss, args.reorder, args.duplicate, seed);
     Ok((driver, address))
 }
 
@@ -66,16 +66,17 @@ fn transfer(
     receiver: &mut Driver,
     mut listener: Listener,
 ) -> Result<()> {
-    let sender_done = AtomicBool::new(false);
-    let (is_done, waker) = (|| sender_done.load(Ordering::Acquire), receiver.waker());
+    let (sender_succeeded, waker) = (OnceLock::new(), receiver.waker());
     std::thread::scope(|scope| {
         let receiving = scope.spawn(|| {
-            let ended = listener.receive(receiver, is_done);
-            let lingered = linger(receiver, || (!is_done()).then_some(Duration::MAX));
+            // A sender can succeed well before the receiver has read all that it acknowledged.
+            let ended = listener.receive(receiver, || sender_succeeded.get() == Some(&false));
+            let lingered =
+                linger(receiver, || sender_succeeded.get().is_none().then_some(Duration::MAX));
             listener.finish().and(ended).and(lingered)
         });
         let sent = send::send(sender, LinkId::new(2.into(), Vc::Data), source);
-        sender_done.store(true, Ordering::Release);
+        sender_succeeded.get_or_init(|| sent.is_ok());
         waker.wake();
         match receiving.join().expect("the receiver does not panic") {
             // If the receiver could not write, the sender's failure is only the consequence.

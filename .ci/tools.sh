@@ -1,0 +1,30 @@
+# Functions that fetch tools. Source this from the repository's root.
+
+# need_debian COMMAND:PACKAGE...
+need_debian() {
+  local pair missing=()
+  for pair; do
+    command -v "${pair%%:*}" >/dev/null || missing+=("${pair#*:}")
+  done
+  if [ ${#missing[@]} -gt 0 ]; then
+    apt-get update -qq
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  fi
+}
+
+# use_target TRIPLE STD_CRATES
+# Makes a target usable, and sets BUILD_STD to the flags that cargo then needs. Where rustup cannot
+# fetch the target, its standard library is built from source with unstable switches, so call this
+# in a subshell.
+use_target() {
+  BUILD_STD=
+  if [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1"; then
+    return
+  fi
+  local version source
+  version=$(rustc -V | cut -d' ' -f2)
+  source=$PWD/target/tools/rust-src-$version
+  [ -d "$source" ] || micromamba create -qy -p "$source" -c conda-forge --no-deps "rust-src=$version"
+  export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$source/lib/rustlib/src/rust/library
+  BUILD_STD=-Zbuild-std=$2
+}

@@ -1,0 +1,39 @@
+//! Measures contenders in turn, in one process, by thread CPU time.
+
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+
+const ROUNDS: usize = 45;
+const TURN: Duration = Duration::from_millis(10);
+
+/// Does a little work, checks its result, and returns how many units of work that was.
+pub type Contender<'a> = Box<dyn FnMut() -> u64 + 'a>;
+
+/// Nanoseconds of CPU time for each contender's unit: the median of several rounds. Taking turns
+/// spreads the machine's moods evenly.
+pub fn race(contenders: &mut [Contender<'_>]) -> Vec<f64> {
+    let mut samples = vec![Vec::new(); contenders.len()];
+    for _ in 0..ROUNDS {
+        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
+            contender();
+            let (start, mut units) = (ThreadTime::now(), 0);
+            while start.elapsed() < TURN {
+                units += contender();
+            }
+            samples.push(start.elapsed().as_nanos() as f64 / units as f64);
+        }
+    }
+    let median = |mut samples: Vec<f64>| {
+        samples.sort_by(f64::total_cmp);
+        samples[ROUNDS / 2]
+    };
+    samples.into_iter().map(median).collect()
+}
+
+/// Prints the lines that end a benchmark. Higher is better for us.
+pub fn print_ratios(ratios: &[(&str, f64)]) {
+    for (name, ratio) in ratios {
+        println!("ratio {name} {ratio:.2}");
+    }
+}
