@@ -13,6 +13,8 @@ use ttpoe::{
 };
 
 const SLOTS: usize = 8;
+/// Kept for the table's other link.
+const RESERVE: usize = 1;
 
 #[derive(Debug, Arbitrary)]
 struct Input {
@@ -138,9 +140,10 @@ impl End {
         let event = Event::datagram(9.into(), frame);
         if !in_place {
             self.endpoint.handle_event(self.now, event).unwrap();
-        } else if let Some(message) = self.endpoint.handle_event_in_place(self.now, event).unwrap()
-        {
-            record(&mut self.read, message.link.vc, message.payload);
+        } else {
+            let take =
+                |message: Message<'_>| record(&mut self.read, message.link.vc, message.payload);
+            self.endpoint.handle_event_in_place(self.now, event, take).unwrap();
         }
     }
 
@@ -177,7 +180,7 @@ impl End {
         self.run(peer);
         assert_eq!(self.endpoint.poll_timeout(), None);
         let room = (0..).take_while(|_| self.endpoint.send(link(Vc::Data), b"x").is_ok()).count();
-        assert_eq!(room, SLOTS, "a slot has leaked");
+        assert_eq!(room, SLOTS - RESERVE, "a slot has leaked");
     }
 }
 

@@ -74,7 +74,8 @@ pub struct Config {
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.
     pub max_payload_len: usize,
-    /// One part in this many of each buffer is kept from any single link; at least 2. Default: 16.
+    /// One part in this many of each buffer is kept from any single link; at least 2. A second
+    /// link can have half of that at once. Default: 16.
     pub reserve_divisor: u16,
     /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of 0
     /// means "not given". Default: `None`, a fresh one for each link, which keeps old frames out of

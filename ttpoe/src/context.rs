@@ -39,13 +39,20 @@ pub(crate) enum Writer {
 }
 
 impl<P: Packets> Context<P> {
-    pub fn new(node: NodeId, boot: BootId, config: Config, replay: P, receive: P) -> Self {
+    pub fn new(
+        node: NodeId,
+        boot: BootId,
+        config: Config,
+        links: usize,
+        replay: P,
+        receive: P,
+    ) -> Self {
         Self {
             now: 0,
             given_now: Duration::ZERO,
             timeouts: Timeouts::new(&config),
-            replay: Pool::new(replay, config.reserve_divisor),
-            receive: Pool::new(receive, config.reserve_divisor),
+            replay: Pool::new(replay, config.reserve_divisor, links),
+            receive: Pool::new(receive, config.reserve_divisor, links),
             replies: Deque::new(),
             writer: Writer::Free,
             stats: Stats::default(),

@@ -5,6 +5,9 @@ use core::ops::DerefMut;
 
 use crate::wire::MAX_PAYLOAD_LEN;
 
+/// Halved by each channel of a dead peer, this many slots still leave one.
+const ENOUGH_FOR_THREE_DEAD_LINKS: u32 = 4;
+
 /// Room for one payload in a replay or receive buffer.
 #[derive(Clone)]
 #[repr(C, align(64))] // Copies run fastest to and from whole cache lines.
@@ -75,16 +78,23 @@ pub(crate) struct Pool<P> {
     /// A stack, so that the slots in use are the few that the cache already holds.
     free_top: u32,
     free: u32,
-    reserve_divisor: u64,
+    /// A queue's limit, as a multiple of the free slots.
+    multiple: u64,
+    /// With no more than this free, the multiple is one.
+    last_slots: u32,
 }
 
 impl<P: Packets> Pool<P> {
-    pub fn new(mut slots: P, reserve_divisor: u16) -> Self {
+    /// `links` is how many can share the pool.
+    pub fn new(mut slots: P, reserve_divisor: u16, links: usize) -> Self {
         for (slot, next) in slots.iter_mut().zip(1..) {
             slot.next = next;
         }
         let free = slots.len() as u32;
-        Self { slots, free_top: 0, free, reserve_divisor: reserve_divisor.into() }
+        // A small pool's reserve would round to nothing.
+        let least = ENOUGH_FOR_THREE_DEAD_LINKS.min(free / 4).min(links as u32 - 1);
+        let last_slots = (free / (2 * u32::from(reserve_divisor))).max(least);
+        Self { slots, free_top: 0, free, multiple: u64::from(reserve_divisor) - 1, last_slots }
     }
 
     pub fn free(&self) -> u32 {
@@ -99,9 +109,7 @@ impl<P: Packets> Pool<P> {
     #[inline]
     pub fn admits(&self, queue: &Queue) -> bool {
         let (held, free) = (u64::from(queue.len), u64::from(self.free));
-        held < free
-            || (held < free * (self.reserve_divisor - 1)
-                && 2 * free * self.reserve_divisor > self.slots.len() as u64)
+        held < free || (held < free * self.multiple && self.free > self.last_slots)
     }
 
     /// Appends `len` bytes that `fill` writes, and returns their slot. `admits` must hold.

@@ -192,9 +192,11 @@ fn a_payload_is_lent_in_place_only_when_that_keeps_the_order() {
     sender.handle_event(secs(0), Event::frame(&transmit(&mut receiver).unwrap())).unwrap();
     let frames = [(); 4].map(|()| transmit(&mut sender).unwrap());
     let lend = |receiver: &mut Endpoint, index: usize| {
-        let message =
-            receiver.handle_event_in_place(secs(0), Event::frame(&frames[index])).unwrap();
-        message.map(|message| message.payload[0])
+        let (event, mut lent) = (Event::frame(&frames[index]), None);
+        receiver
+            .handle_event_in_place(secs(0), event, |message| lent = Some(message.payload[0]))
+            .unwrap();
+        lent
     };
 
     receiver.handle_event(secs(0), Event::frame(&frames[0])).unwrap();

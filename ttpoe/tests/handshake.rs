@@ -278,3 +278,46 @@ fn an_abort_does_not_look_like_a_finish_to_a_specification_peer() {
     script.endpoint.abort(to(2));
     assert_eq!(script.transmit(), [(NackNoLink, 0, 101)]);
 }
+
+#[test]
+fn h4_a_restart_at_the_same_id_is_not_spliced_on_when_its_first_payloads_are_lost() {
+    let mut script = Script::accepted(100, 0);
+    script.payload(101, "old");
+    script.wait(secs(1));
+    script.control(Open, 100, 0);
+    assert_eq!(script.payload(102, "new"), [(NackNoLink, 0, 102)]);
+    assert_eq!(script.read(), "old");
+    assert_eq!(script.closed().unwrap().reason, CloseReason::Reset);
+}
+
+#[test]
+fn h4_a_module_that_had_only_received_is_seen_to_restart() {
+    let mut script = Script::opened(0);
+    script.send(1);
+    script.control(Ack, 0, 501);
+    script.wait(secs(1));
+    script.control(Open, 1, 1);
+    assert_eq!(script.closed().unwrap().reason, CloseReason::Reset);
+}
+
+#[test]
+fn h8_a_close_alone_does_not_confirm_our_first_payload() {
+    let mut script = Script::opened(101);
+    script.send(1);
+    assert_eq!(script.control(Close, 101, 501), [(CloseNack, 501, 101)]);
+    assert_eq!(script.control(Ack, 0, 501), [(CloseAck, 0, 101)]);
+}
+
+#[test]
+fn h9_a_gap_that_the_peer_never_fills_ends_the_link() {
+    let mut script = Script::accepted(1, 1);
+    script.payload(2, "a");
+    for _ in 0..11 {
+        assert_eq!(script.closed(), None);
+        script.payload(4, "c");
+        script.wait(secs(1));
+    }
+    script.read();
+    let closed = script.closed().unwrap();
+    assert_eq!((closed.reason, closed.inbound), (CloseReason::TimedOut, Inbound::CutShort));
+}

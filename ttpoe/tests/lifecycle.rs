@@ -227,3 +227,36 @@ fn the_replay_timeout_follows_the_round_trip() {
         assert!(stats.replayed <= 2, "{stats:?}");
     }
 }
+
+#[test]
+fn a_victim_that_cannot_drain_does_not_hold_up_a_new_link() {
+    let mut hosts = [with_links(1, 2), Host::new(2), Host::new(3), Host::new(4)];
+    let mut network = clean_network(4);
+    hosts[1].stalled.insert(to(1));
+    hosts[0].queue(to(2), &payloads(1, 1500));
+    network.run_for(&mut hosts, secs(1));
+    // Both links are busy, so the older one is chosen.
+    hosts[0].queue(to(3), &payloads(1, 1));
+    hosts[0].queue(to(4), &payloads(1, 1));
+    network.run_for(&mut hosts, secs(1));
+    assert_eq!(hosts[3].received(to(1)).len(), 1);
+    assert_eq!(hosts[0].endpoint.stats().links_evicted, 2);
+}
+
+#[test]
+fn a_finish_that_crosses_an_idle_close_reaches_the_peer() {
+    let mut hosts =
+        [Host::with_config(1, config(|config| config.idle_timeout = None)), Host::new(2)];
+    let mut network = clean_network(2);
+    hosts[0].queue(to(2), &payloads(1, 1));
+    network.run_until(&mut hosts, secs(60), |hosts| {
+        hosts[1]
+            .endpoint
+            .link_stats(to(1))
+            .is_some_and(|stats| stats.state == ttpoe::State::CloseSent)
+    });
+    hosts[0].queue_and_close(to(2), &payloads(2, 1));
+    network.run_for(&mut hosts, secs(1));
+    assert_eq!(hosts[1].received(to(1)).len(), 2);
+    assert_eq!(reasons(&hosts[1]), [(CloseReason::Finished, true)]);
+}

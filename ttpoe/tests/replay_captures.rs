@@ -176,8 +176,9 @@ fn a_scripted_peers_side_delivers_what_it_did_to_the_module_but_for_its_faults()
         ("probe_trailer_open", text("helloworld")),
         ("probe_unknown", text("AAAA")),
         ("probe_unset_fields", text(&"Z".repeat(48))),
-        // The module delivers the first packet twice here, and invents 16 bytes there.
-        ("probe_dup_open", text("AAAABBBBCCCC")),
+        // The module delivers the first packet twice here, where the late OPEN makes us reset, and
+        // it invents 16 bytes there.
+        ("probe_dup_open", text("AAAABBBB")),
         ("probe_len_overrun", text("")),
     ];
     for (name, expected) in cases {

@@ -107,3 +107,26 @@ fn a_new_link_waits_for_the_last_ones_data_to_be_read() {
     network.run_for(&mut hosts, millis(1));
     assert!(hosts[1].received(to(1)) == [payloads(1, 5), payloads(2, 5)].concat());
 }
+
+#[test]
+fn a_small_buffer_keeps_room_beside_a_dead_peer() {
+    for slots in [16, 32, 48, 100] {
+        let capacity = Owned { replay_bytes: slots << 10, ..Owned::default() };
+        let mut endpoint = Host::with(1, 1, Config::default(), capacity).endpoint;
+        for vc in CHANNELS {
+            while endpoint.send(on(vc, 2), b"x").is_ok() {}
+        }
+        assert_eq!(endpoint.send(to(3), b"x"), Ok(()), "{slots} slots");
+    }
+}
+
+#[test]
+fn a_flood_of_small_payloads_does_not_keep_ours_off_the_wire() {
+    let mut hosts = [Host::new(1), Host::new(2)];
+    let mut network = clean_network(2);
+    hosts[1].queue(to(1), &vec![vec![0; 4]; 100_000]);
+    network.run_for(&mut hosts, micros(100));
+    hosts[0].queue(on(Vc::HighPriority, 2), &payloads(1, 1));
+    network.run_for(&mut hosts, micros(40));
+    assert_eq!(hosts[1].received(on(Vc::HighPriority, 1)).len(), 1);
+}

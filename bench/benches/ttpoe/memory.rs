@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use kcp::Kcp;
 use scaleup_bench::Contender;
-use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Owned, Vc};
+use ttpoe::{
+    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Owned, Vc,
+};
 
 use crate::work::{PAYLOAD, Ring, Slices};
 
@@ -100,8 +102,9 @@ fn carry<M: Mode>(
         let event = if M::DATAGRAMS { Event::datagram(peer, frame) } else { Event::frame(frame) };
         if !M::IN_PLACE {
             to.handle_event(now, event).unwrap();
-        } else if let Some(message) = to.handle_event_in_place(now, event).unwrap() {
-            sink.next().unwrap().copy_from_slice(message.payload);
+        } else {
+            let take = |message: Message<'_>| sink.next().unwrap().copy_from_slice(message.payload);
+            to.handle_event_in_place(now, event, take).unwrap();
         }
     };
     if M::BATCHED {

@@ -102,10 +102,7 @@ impl Driver {
     /// [`Port::recv`]'s bound. The rest still wait in the endpoint.
     pub fn receive_into(&mut self, mut sink: impl FnMut(Message<'_>)) -> Result<bool> {
         self.receive_with(|endpoint, now, event| {
-            if let Some(message) = endpoint.handle_event_in_place(now, event)? {
-                sink(message);
-            }
-            Ok(())
+            endpoint.handle_event_in_place(now, event, &mut sink)
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::Endpoint;
 use crate::link::{Link, Route};
+use crate::time::NEVER;
 use crate::wire::{CloseNotice, Header, Offer, Opcode};
 use crate::{LinkId, SendError, State, Storage, Vc};
 
@@ -30,8 +31,9 @@ impl<S: Storage> Endpoint<S> {
             return Err(SendError::NoAddress);
         }
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
-            if self.cx.now >= self.no_eviction_until && self.evict() {
-                self.no_eviction_until = self.cx.after(self.cx.timeouts.close);
+            if self.next_eviction == NEVER {
+                self.evict();
+                self.next_eviction = self.cx.after(self.cx.timeouts.max_replay);
             }
             return Err(SendError::TableFull);
         };
@@ -88,11 +90,16 @@ impl<S: Storage> Endpoint<S> {
 
     /// Follows up on the application's learning that `link` has closed.
     pub(super) fn on_slot_freed(&mut self, link: LinkId) {
-        self.no_eviction_until = 0;
-        self.cx.release_writer();
+        self.allow_eviction();
         if let Some(opening) = self.deferred.take_if(|opening| opening.link() == link) {
             self.on_open(opening);
         }
+    }
+
+    /// Lets an application that found the table full try again.
+    pub(super) fn allow_eviction(&mut self) {
+        self.next_eviction = NEVER;
+        self.cx.release_writer();
     }
 
     fn install(&mut self, index: u32, route: Route, vc: Vc, state: State) {
@@ -104,12 +111,10 @@ impl<S: Storage> Endpoint<S> {
         }
     }
 
-    /// Asks a link to close. Returns whether one was found.
-    fn evict(&mut self) -> bool {
-        let Some(index) = self.table.choose_victim() else { return false };
+    fn evict(&mut self) {
+        let Some(index) = self.table.choose_victim() else { return };
         self.table.link_mut(index).close(CloseNotice::Evicted, &mut self.cx);
         self.table.schedule(index, &self.cx);
         self.cx.stats.links_evicted += 1;
-        true
     }
 }

@@ -60,7 +60,8 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// Closes a link once the data that either end has queued is acknowledged. There is no
-    /// half-close: the peer can queue no more either.
+    /// half-close: the peer can queue no more either. If the peer was already closing the link, the
+    /// outcome has its reason, and it may not have heard ours.
     ///
     /// Returns whether there is such a link, and so an [`Output::Closed`] to wait for.
     pub fn close(&mut self, link: LinkId) -> bool {

@@ -13,33 +13,35 @@ use crate::{Encapsulation, Error, Event, LinkId, Message, Storage};
 impl<S: Storage> Endpoint<S> {
     /// Takes in a frame or a timeout. A bad frame is counted in [`stats`](Self::stats), and is `Ok`.
     pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
-        self.take_in::<false>(now, event).map(drop)
+        self.take_in(now, event, None::<fn(Message<'_>)>)
     }
 
-    /// As [`handle_event`](Self::handle_event), but a payload that [`recv`](Self::recv) would be
-    /// next to give for its link may be returned at once, lent from the frame and never copied.
+    /// As [`handle_event`](Self::handle_event), but a payload that is next in its link's order may go
+    /// to `deliver` at once, lent from the frame and never copied.
     ///
-    /// Such a payload is acknowledged, so the caller must use it. Others still go to the receive
-    /// buffer, so `recv` is needed too. A caller that has no room calls `handle_event` instead.
+    /// Others still go to the receive buffer, so [`recv`](Self::recv) is needed too. A caller that has
+    /// no room for a payload calls `handle_event` instead.
     #[inline]
     pub fn handle_event_in_place<'a>(
         &mut self,
         now: Duration,
         event: Event<'a>,
-    ) -> Result<Option<Message<'a>>, Error> {
-        self.take_in::<true>(now, event)
+        deliver: impl FnOnce(Message<'a>),
+    ) -> Result<(), Error> {
+        self.take_in(now, event, Some(deliver))
     }
 
     /// Nearly every frame is the next payload or an ACK on a link in steady flow, so those are tried first.
     #[inline(always)]
-    fn take_in<'a, const IN_PLACE: bool>(
+    fn take_in<'a>(
         &mut self,
         now: Duration,
         event: Event<'a>,
-    ) -> Result<Option<Message<'a>>, Error> {
+        deliver: Option<impl FnOnce(Message<'a>)>,
+    ) -> Result<(), Error> {
         self.cx.advance_clock(now);
         let Some((route, packet)) = self.framing.direct_packet(event) else {
-            return self.on_event(event).map(|()| None);
+            return self.on_event(event);
         };
         self.cx.stats.frames_received += 1;
         let id = LinkId::new(route.peer, packet.header.vc);
@@ -49,22 +51,23 @@ impl<S: Storage> Endpoint<S> {
             && link.is_steady_for(&packet.header)
         {
             if link.is_next_payload(&packet) {
-                let lent = IN_PLACE && !link.has_unread();
-                if lent || link.store(packet.payload, &mut self.cx) {
+                let deliver = deliver.filter(|_| !link.has_unread());
+                if deliver.is_some() || link.store(packet.payload, &mut self.cx) {
                     link.accept_in_flow(&packet, &self.cx);
                     self.table.enlist(List::CONTROL, index);
-                    if !lent {
-                        self.table.enlist(List::readable(id.vc), index);
+                    match deliver {
+                        Some(deliver) => deliver(Message { link: id, payload: packet.payload }),
+                        None => self.table.enlist(List::readable(id.vc), index),
                     }
-                    return Ok(lent.then_some(Message { link: id, payload: packet.payload }));
+                    return Ok(());
                 }
             } else if packet.header.opcode == Opcode::Ack {
                 self.on_steady_ack(index, packet.header.tx_id, packet.header.rx_id);
-                return Ok(None);
+                return Ok(());
             }
         }
         self.on_packet(route, packet, found);
-        Ok(None)
+        Ok(())
     }
 
     #[inline(never)]
@@ -126,6 +129,9 @@ impl<S: Storage> Endpoint<S> {
     }
 
     fn on_timeout(&mut self) {
+        if self.cx.now >= self.next_eviction {
+            self.allow_eviction();
+        }
         while let Some(index) = self.table.pop_due(self.cx.now) {
             self.table.link_mut(index).on_timeout(&mut self.cx);
             self.table.schedule(index, &self.cx);

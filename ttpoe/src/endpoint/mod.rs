@@ -47,8 +47,10 @@ pub struct Endpoint<
     framing: Framing,
     /// The latest OPEN that waits for the application to learn how the previous link ended.
     deferred: Option<Opening>,
-    /// Keeps an application that retries `send` in a loop from evicting every link.
-    no_eviction_until: Nanos,
+    /// While the application waits for a slot: when to let it try again and evict another link.
+    /// Without this pause, one that retries in a loop would evict them all.
+    next_eviction: Nanos,
+    controls_in_a_row: u8,
 }
 
 #[cfg(feature = "alloc")]
@@ -127,18 +129,19 @@ impl<S: Storage> Endpoint<S> {
         receive: S::Packets,
     ) -> Self {
         Self {
-            table: Table::new(links),
             framing: Framing::new(node, config.encapsulation),
-            cx: Context::new(node, boot, config, replay, receive),
+            cx: Context::new(node, boot, config, links.len(), replay, receive),
+            table: Table::new(links),
             deferred: None,
-            no_eviction_until: 0,
+            next_eviction: NEVER,
+            controls_in_a_row: 0,
         }
     }
 
     /// When to send [`Event::Timeout`](crate::Event::Timeout). After that has been handled, this is
     /// later than its `now`, or `None`.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        let deadline = self.table.next_deadline();
+        let deadline = self.table.next_deadline().min(self.next_eviction);
         (deadline != NEVER).then(|| Duration::from_nanos(deadline))
     }
 

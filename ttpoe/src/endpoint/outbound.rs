@@ -8,11 +8,14 @@ use crate::table::List;
 use crate::wire::Packet;
 use crate::{BufferTooSmall, NodeId, Storage, Transmit};
 
+/// Small payloads can arrive as fast as their ACKs leave, which would keep our own off the wire.
+const MAX_CONTROLS_IN_A_ROW: u8 = 8;
+
 impl<S: Storage> Endpoint<S> {
     /// Writes the next frame into `buf`. [`MAX_FRAME_LEN`](crate::MAX_FRAME_LEN) bytes always do.
     ///
-    /// Control frames go first, then payloads on VC 1, 0 and 2 in strict priority. Links on the same
-    /// channel take turns, a frame each. A caller whose device is full simply stops calling.
+    /// Control frames go first, up to eight at a time, then payloads on VC 1, 0 and 2 in strict priority.
+    /// Links on one channel take turns. A caller whose device is full simply stops calling.
     #[inline]
     pub fn poll_transmit(
         &mut self,
@@ -42,13 +45,18 @@ impl<S: Storage> Endpoint<S> {
         max_frames: usize,
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         self.cx.advance_clock(now);
-        if self.framing.owes_advert_answer || !self.cx.replies.is_empty() {
-            return self.transmit_answer(buf).map(Some);
-        }
-        match self.table.next_to_transmit(&self.cx) {
-            None => Ok(None),
-            Some((List::CONTROL, index)) => self.transmit_control(index, buf).map(Some),
-            Some((list, index)) => self.transmit_payloads(list, index, buf, max_frames).map(Some),
+        let answers = self.framing.owes_advert_answer || !self.cx.replies.is_empty();
+        let controls = answers || self.table.next_control().is_some();
+        if (!controls || self.controls_in_a_row >= MAX_CONTROLS_IN_A_ROW)
+            && let Some((list, index)) = self.table.next_sender(&self.cx)
+        {
+            let transmit = self.transmit_payloads(list, index, buf, max_frames)?;
+            self.controls_in_a_row = 0;
+            Ok(Some(transmit))
+        } else if answers {
+            self.transmit_answer(buf).map(Some)
+        } else {
+            self.table.next_control().map(|index| self.transmit_control(index, buf)).transpose()
         }
     }
 
@@ -94,6 +102,7 @@ impl<S: Storage> Endpoint<S> {
 
     fn count_one(&mut self, len: usize, peer: NodeId) -> Transmit {
         self.cx.stats.frames_sent += 1;
+        self.controls_in_a_row = self.controls_in_a_row.saturating_add(1);
         Transmit { len, stride: len, peer }
     }
 

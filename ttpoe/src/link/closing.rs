@@ -22,6 +22,11 @@ pub(super) struct Closing {
 impl Closing {
     pub const NOT_BEGUN: Self =
         Self { local: None, remote: None, deferred_until: None, outcome: None };
+
+    /// For CLOSE_ACK. The end of the application's stream must not pass for an idle close.
+    pub fn reply_notice(&self) -> Option<CloseNotice> {
+        self.local.filter(|&notice| notice == CloseNotice::Finished).or(self.remote?.notice)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Hash)]
@@ -120,7 +125,11 @@ impl Link {
         };
         if marks_end {
             self.receiver.sight(close.tx_id);
-            self.retire_before(close.rx_id.next(), cx);
+            // A specification peer that has nothing of ours puts our "start ID" here, and might
+            // take that to be the first payload's.
+            if self.is_extended() || close.rx_id != self.sender.first {
+                self.retire_before(close.rx_id.next(), cx);
+            }
         }
         if notice == Some(CloseNotice::Aborted) {
             return self.end(CloseReason::Aborted, true, false, cx);
@@ -150,9 +159,12 @@ impl Link {
         let may_be_reference = matches!(self.dialect, Dialect::Reference | Dialect::Unknown);
         let echoes = ack.rx_id == id || (may_be_reference && reference_echoes.contains(&ack.rx_id));
         if self.state == State::CloseSent && echoes {
-            // A peer with no link also sends CLOSE_ACK, but only a live one repeats the notice.
-            let complete = self.is_extended() && notice.is_some();
-            self.end(CloseReason::from_notice(self.closing.local), false, complete, cx);
+            // A peer with no link also sends CLOSE_ACK, but only a live one adds a notice.
+            let notice = notice.filter(|_| self.is_extended());
+            let by_peer = notice == Some(CloseNotice::Finished) && notice != self.closing.local;
+            let reason =
+                CloseReason::from_notice(if by_peer { notice } else { self.closing.local });
+            self.end(reason, by_peer, notice.is_some(), cx);
         } else {
             cx.stats.dropped.stale += 1;
         }

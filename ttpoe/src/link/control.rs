@@ -112,7 +112,7 @@ impl Link {
                 control(Opcode::CloseNack, sender.next_id().previous(), peers_close())
             }
             _ => control(Opcode::CloseAck, UNUSED, peers_close())
-                .with(notice(closing.remote.and_then(|close| close.notice))),
+                .with(notice(closing.reply_notice())),
         }
     }
 

@@ -29,11 +29,19 @@ pub(super) struct Handshake {
     announced: bool,
     /// The peer's first ID is a guess.
     guessed: bool,
-    /// The peer's first OPEN came again after data: a duplicate, or a restart at the same ID.
-    may_have_restarted: bool,
+    repeat: Repeat,
     initiated: bool,
     /// The peer has said no, in a way that it may yet take back.
     refused: bool,
+}
+
+/// Whether the peer's first OPEN has come again after data: a copy, or a restart at the same ID.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Repeat {
+    None,
+    /// Within the quiet time, while copies may be about.
+    Prompt,
+    Late,
 }
 
 impl Handshake {
@@ -48,7 +56,7 @@ impl Handshake {
             news: false,
             announced: false,
             guessed: false,
-            may_have_restarted: false,
+            repeat: Repeat::None,
             initiated: false,
             refused: false,
         }
@@ -146,15 +154,16 @@ impl Link {
             cx.stats.dropped.stale += 1;
             return false;
         }
+        // On a new link, the reference module fills in RxID, which the specification leaves unused.
+        let from_new_module = open.rx_id == open.tx_id && open.tx_id.0 != 0;
+        let late = cx.now >= self.timers.created.saturating_add(cx.timeouts.quiet);
+        if late && from_new_module && self.sender.acknowledged.packets > 0 && !self.is_extended() {
+            self.abandon(CloseReason::Reset, cx);
+            return false;
+        }
         if !self.handshake.bound || self.handshake.guessed {
-            let dialect = match self.dialect {
-                // The reference module fills in RxID, which the specification leaves unused.
-                Dialect::Unknown if open.rx_id == open.tx_id && open.tx_id.0 != 0 => {
-                    Dialect::Reference
-                }
-                dialect => dialect,
-            };
-            self.bind(first, dialect, None);
+            let recognised = self.dialect == Dialect::Unknown && from_new_module;
+            self.bind(first, if recognised { Dialect::Reference } else { self.dialect }, None);
             return true;
         }
         // The reference module announces its last acknowledged ID now and then, which lags by one
@@ -166,11 +175,11 @@ impl Link {
             return false;
         }
         // As a responder it also names the last ID that it has of ours, which a restart would forget.
-        let knows_link = self.handshake.initiated
-            && open.rx_id != open.tx_id
-            && self.sender.has_used(open.rx_id);
-        self.handshake.may_have_restarted |=
-            first == self.receiver.first && self.receiver.received.packets > 0 && !knows_link;
+        let knows_link =
+            self.handshake.initiated && !from_new_module && self.sender.has_used(open.rx_id);
+        if first == self.receiver.first && self.receiver.received.packets > 0 && !knows_link {
+            self.handshake.repeat = if late { Repeat::Late } else { Repeat::Prompt };
+        }
         true
     }
 
@@ -318,10 +327,16 @@ impl Link {
         {
             cx.stats.dropped.stale += 1;
             return false;
-        } else if core::mem::take(&mut self.handshake.may_have_restarted) {
-            // With its window of one, the reference module can only begin again at its first ID.
-            let carries_on = lead >= 0
-                || (self.dialect == Dialect::Reference && payload.tx_id != self.receiver.first);
+        } else if self.handshake.repeat != Repeat::None {
+            let carries_on = match self.dialect {
+                // With its window of one, it can only begin again at its first ID.
+                Dialect::Reference => payload.tx_id != self.receiver.first,
+                // The next ID could also come from a restart whose first payloads were lost.
+                _ => self.handshake.repeat == Repeat::Prompt && lead >= 0,
+            };
+            if lead <= 0 {
+                self.handshake.repeat = Repeat::None;
+            }
             if !carries_on {
                 self.abandon(CloseReason::Reset, cx);
                 cx.answer_stranger(self.route, payload);

@@ -5,7 +5,7 @@ use super::control::Owed;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::wire::{Header, Opcode, Packet, PacketId};
-use crate::{Dialect, State, Tally};
+use crate::{CloseReason, Dialect, State, Tally};
 
 /// One repeated ACK makes the reference module send every later payload twice, for as long as each
 /// copy is answered. Leaving out an answer after this many doubled payloads ends that.
@@ -114,9 +114,15 @@ impl Link {
         } else if !self.vet_plain_payload(header, cx) {
             return;
         }
-        self.timers.last_active = cx.now;
-
         let lead = header.tx_id.since(self.receiver.expected());
+        if lead > 0 && self.receiver.trouble == Trouble::Gap && !self.is_extended() {
+            // The reference module drops a payload that is refused for long enough, and goes on.
+            if cx.now >= self.timers.last_active.saturating_add(cx.timeouts.give_up) {
+                return self.abort(CloseReason::TimedOut, cx);
+            }
+        } else {
+            self.timers.last_active = cx.now;
+        }
         if lead < 0 {
             return self.on_duplicate(header, cx);
         }
@@ -237,6 +243,7 @@ impl Link {
             && self.state != State::Closed
         {
             receiver.trouble = Trouble::Gap;
+            self.timers.last_active = cx.now;
             self.owed.remove(Owed::NACK_FULL);
             self.owed |= Owed::NACK;
         }

@@ -18,7 +18,7 @@ impl List {
     pub const CONTROL: Self = Self(0);
     pub const OUTPUT: Self = Self(7);
     pub const FREE: Self = Self(8);
-    const ALL_TRANSMITTING: u16 = 0b000_1111;
+    const ALL_SENDING: u16 = 0b000_1110;
     const ALL_READABLE: u16 = 0b111_0000;
 
     #[inline]
@@ -99,17 +99,22 @@ impl<L: Links> Table<L> {
     }
 
     /// The first slot in a list whose link still `belongs` there.
-    #[inline]
+    #[inline(always)]
     pub fn first(&mut self, list: List, belongs: impl Fn(&Link) -> bool) -> Option<u32> {
         self.first_among(list.bit_if(true), |_, link| belongs(link)).map(|(_, index)| index)
     }
 
-    /// The link whose turn it is on the wire, and the list that it heads.
+    /// The link whose turn it is to send a control frame.
     #[inline(always)]
-    pub fn next_to_transmit(&mut self, cx: &Context<impl Packets>) -> Option<(List, u32)> {
-        self.first_among(List::ALL_TRANSMITTING, |list, link| match list {
-            List::CONTROL => link.owes_control(),
-            _ => list == List::sending(link.id().vc) && link.has_payload(cx),
+    pub fn next_control(&mut self) -> Option<u32> {
+        self.first(List::CONTROL, Link::owes_control)
+    }
+
+    /// The link whose turn it is to send payloads, and the list that it heads.
+    #[inline(always)]
+    pub fn next_sender(&mut self, cx: &Context<impl Packets>) -> Option<(List, u32)> {
+        self.first_among(List::ALL_SENDING, |list, link| {
+            list == List::sending(link.id().vc) && link.has_payload(cx)
         })
     }
 
