@@ -33,8 +33,20 @@ pub fn run<Args: clap::Parser>(job: impl FnOnce(Args) -> Result<()>) -> ExitCode
     if cause.is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
         note(format_args!("error: {error:#}"));
     }
-    ExitCode::FAILURE
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
+
+/// A job's error that is really bad usage.
+#[derive(Debug)]
+pub struct Usage(pub &'static str);
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
 
 /// Writes a line to stderr. Control characters, as in a file's name, are shown as escapes.
 pub fn note(message: impl Display) {
@@ -61,7 +73,9 @@ pub fn probability(text: &str) -> Result<f64, String> {
 /// Parses `1000`, `64KiB` or `1.5MB`.
 pub fn size(text: &str) -> Result<u64, String> {
     let size = text.parse::<bytesize::ByteSize>();
-    size.map(|size| size.0).map_err(|_| "expected a size such as 1000, 64KiB or 1.5MB".into())
+    // One that is too large comes out as the largest.
+    let bytes = size.ok().map(|size| size.0).filter(|&bytes| bytes < u64::MAX);
+    bytes.ok_or_else(|| "expected a size such as 1000, 64KiB or 1.5MB".into())
 }
 
 /// Parses `HOST:PORT`, preferring IPv4 for a name that has both kinds of address.
@@ -121,6 +135,7 @@ impl Source {
 /// Creates the file that `flag` names, unless it is one of those already `in_use`.
 pub fn create(flag: &str, path: &Path, in_use: &[Option<&Path>]) -> Result<File> {
     use same_file::Handle;
+    ensure!(path != "-", Usage("--out and --pcap need a file's name, not -"));
     let name = path.display();
     // Opening anything but a plain file, such as a named pipe, just to look at it has effects.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();

@@ -88,12 +88,15 @@ fn a_full_disk_is_named() {
 
 #[test]
 fn errors_are_one_line_with_the_cause() {
-    let cases: [(&[&str], _, _); 8] = [
+    let cases: [(&[&str], _, _); 11] = [
         (&["loopback", "--loss", "150%"], 2, "--loss"),
         (&["loopback", "--loss", "NaN"], 2, "--loss"),
         (&["loopback", "--size", "lots"], 2, "--size"),
         (&["loopback", "file", "--size", "1"], 2, "--size"),
         (&["send"], 2, "--peer"),
+        (&["loopback", "--out", "-"], 2, "--out"),
+        (&["loopback", "--size", "99999999999GiB"], 2, "--size"),
+        (&["listen", "--interface", "lo", "--encap", "udp"], 2, "--encap"),
         (&["send", "--peer", "127.0.0.1:9", "--vc", "3"], 2, "--vc"),
         (&["listen", "--node", "16777216"], 2, "--node"),
         (&["loopback", "no\x1bsuch"], 1, r"cannot open no\u{1b}such"),

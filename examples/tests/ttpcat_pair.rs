@@ -43,8 +43,12 @@ fn keep_open_serves_one_sender_after_another() {
 
 /// A transfer whose first five bytes have arrived.
 fn under_way() -> (Process, Process, String) {
-    let (mut listener, address) = Process::listener(&[]);
-    let mut sender = Process::ttpcat(&["send", "--peer", &address]);
+    under_way_over("udp")
+}
+
+fn under_way_over(encap: &str) -> (Process, Process, String) {
+    let (mut listener, address) = Process::listener(&["--encap", encap]);
+    let mut sender = Process::ttpcat(&["send", "--peer", &address, "--encap", encap]);
     sender.write(b"first");
     assert_eq!(listener.read(5), b"first");
     (sender, listener, address)
@@ -84,12 +88,15 @@ fn pauses_are_waited_for_and_absences_are_not() {
             drop(sender);
             listener.wait().assert_failure(1, "timed out");
         });
-        scope.spawn(|| {
-            let (sender, listener, address) = under_way();
-            ttpcat(&["send", "--peer", &address], b"intruder").assert_failure(1, "got no answer");
-            sender.finish_with(b"second").join().unwrap().assert_success();
-            assert_eq!(listener.wait().stdout, b"second");
-        });
+        for encap in ["udp", "ethernet"] {
+            scope.spawn(move || {
+                let (sender, listener, address) = under_way_over(encap);
+                ttpcat(&["send", "--peer", &address, "--encap", encap], b"intruder")
+                    .assert_failure(1, "got no answer");
+                sender.finish_with(b"second").join().unwrap().assert_success();
+                assert_eq!(listener.wait().stdout, b"second");
+            });
+        }
     });
 }
 
@@ -186,4 +193,47 @@ fn the_listener_tells_a_plain_close_from_one_over_missing_data() {
     module.assert_success();
     cut_short.assert_failure(1, "data is missing");
     assert_eq!([module.stdout, cut_short.stdout], [b"data"; 2]);
+}
+
+#[test]
+fn an_empty_stream_does_not_end_the_listener_while_another_sender_is_connected() {
+    let (listener, address) = Process::listener(&[]);
+    let ((mut driver, _), link) = (impatient(), LinkId::new(2.into(), Vc::Data));
+    driver.add_peer(link.peer, address.parse().unwrap());
+    driver.endpoint.open(link).unwrap();
+    driver.transmit().unwrap();
+    ttpcat(&["send", "--peer", &address], &[]).assert_success();
+    driver.endpoint.send(link, b"real").unwrap();
+    driver.endpoint.close(link);
+    run_until_closed(&mut driver);
+    assert_eq!(listener.wait().stdout, b"real");
+}
+
+#[test]
+fn a_runt_waits_for_more_input_if_the_peer_is_the_reference_module() {
+    let module = UdpSocket::bind("127.0.0.1:0").unwrap();
+    module.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+    let mut sender =
+        Process::ttpcat(&["send", "--peer", &module.local_addr().unwrap().to_string()]);
+    // Answers the next OPEN or PAYLOAD in the module's way, with TxID 0, and returns its payload.
+    let answer = |opcode: u8| loop {
+        let mut frame = [0; 2048];
+        let (len, from) = module.recv_from(&mut frame).unwrap();
+        if frame[0] == opcode {
+            module
+                .send_to(&[&[opcode + 1, 2][..], &[0; 12], &frame[10..14]].concat(), from)
+                .unwrap();
+            break frame[18..len].to_vec();
+        }
+    };
+    answer(0);
+    sender.write(b"hello");
+    assert_eq!(answer(6), b"hello");
+    sender.write(b"\n");
+    sleep(Duration::from_millis(200));
+    sender.write(b"world");
+    assert_eq!(
+        std::iter::repeat_with(|| answer(6)).find(|payload| payload != b"hello").unwrap(),
+        b"\nworld"
+    );
 }

@@ -8,7 +8,7 @@ use crate::link::{Control, Route};
 use crate::pool::{Packets, Pool};
 use crate::time::{NEVER, Nanos, Timeouts, nanos};
 use crate::wire::{Header, NodeId, Opcode, PacketId, Tag};
-use crate::{BootId, Config, Stats};
+use crate::{BootId, Config, LinkId, Stats};
 
 /// How many answers that belong to no link's state can wait for the wire.
 const WAITING_REPLIES: usize = 32;
@@ -24,6 +24,8 @@ pub(crate) struct Context<P> {
     pub replay: Pool<P>,
     pub receive: Pool<P>,
     pub replies: Deque<(Route, Control), WAITING_REPLIES>,
+    /// The latest payload refused for lack of a link. The reference module reopens to resume there.
+    pub disowned: Option<(LinkId, PacketId)>,
     pub writer: Writer,
     pub stats: Stats,
     pub entropy: Entropy,
@@ -54,6 +56,7 @@ impl<P: Packets> Context<P> {
             replay: Pool::new(replay, config.reserve_divisor, links),
             receive: Pool::new(receive, config.reserve_divisor, links),
             replies: Deque::new(),
+            disowned: None,
             writer: Writer::Free,
             stats: Stats::default(),
             entropy: Entropy::new(node, boot),
@@ -104,6 +107,9 @@ impl<P: Packets> Context<P> {
     /// Deals with a frame of a connection that does not exist here.
     pub fn answer_stranger(&mut self, route: Route, header: &Header) {
         self.stats.dropped.stale += 1;
+        if header.opcode == Opcode::Payload {
+            self.disowned = Some((LinkId::new(route.peer, header.vc), header.tx_id));
+        }
         match header.opcode {
             Opcode::Open | Opcode::Payload => self.echo(route, header, Opcode::NackNoLink),
             Opcode::Close => self.echo(route, header, Opcode::CloseAck),

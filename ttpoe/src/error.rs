@@ -45,7 +45,7 @@ pub enum SendError {
     TableFull,
     /// The link is closing or has closed. A new one can open once
     /// [`Output::Closed`](crate::Output::Closed) has been polled, so that no data follows a gap
-    /// unnoticed.
+    /// unnoticed. That output comes after the link's last payload, so keep reading.
     #[error("the link is closing")]
     Closing,
     /// The protocol has no empty payloads.

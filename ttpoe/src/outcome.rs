@@ -32,7 +32,14 @@ pub struct Closed {
 }
 
 impl Closed {
-    /// Whether every payload given to `send` reached the peer.
+    /// Whether the link closed in good order, with nothing known to be lost in either direction.
+    pub const fn is_clean(&self) -> bool {
+        use CloseReason::{Evicted, Finished, Idle, Unstated};
+        matches!(self.reason, Finished | Idle | Evicted | Unstated)
+            && self.all_acknowledged()
+            && !matches!(self.inbound, Inbound::CutShort)
+    }
+    /// Whether every payload given to `send` reached the peer. The link may still have failed.
     pub const fn all_acknowledged(&self) -> bool {
         self.in_doubt.packets == 0 && self.unsent.packets == 0
     }
@@ -48,7 +55,7 @@ impl fmt::Display for Closed {
             write!(f, ", {} in doubt, {} unsent", in_doubt.bytes, unsent.bytes)?;
         }
         if self.inbound == Inbound::CutShort {
-            write!(f, "; data is missing after the {} bytes received", self.received.bytes)?;
+            write!(f, "; {} bytes received, but data is missing", self.received.bytes)?;
         }
         Ok(())
     }
@@ -116,7 +123,7 @@ impl fmt::Display for CloseReason {
 pub enum Inbound {
     /// The peer named its last payload, and that arrived.
     Complete,
-    /// The peer sent payloads that never arrived.
+    /// The peer sent payloads that never arrived, or resumed a stream whose start went to an earlier link.
     CutShort,
     /// Nothing is known to be missing, but the peer did not confirm it. The reference module never does.
     Unknown,

@@ -321,3 +321,17 @@ fn h9_a_gap_that_the_peer_never_fills_ends_the_link() {
     let closed = script.closed().unwrap();
     assert_eq!((closed.reason, closed.inbound), (CloseReason::TimedOut, Inbound::CutShort));
 }
+
+#[test]
+fn h5_a_stream_that_the_module_resumes_in_the_middle_is_not_whole() {
+    for (id, inbound) in [(50, Inbound::CutShort), (2, Inbound::Unknown)] {
+        let mut script = Script::new();
+        assert_eq!(script.payload(id, "tail"), [(NackNoLink, 0, id)]);
+        script.control(Open, id - 1, 1);
+        script.payload(id, "tail");
+        script.control(Close, 179, 180);
+        assert_eq!(script.read(), "tail");
+        let closed = script.closed().unwrap();
+        assert_eq!((closed.inbound, closed.is_clean()), (inbound, id == 2));
+    }
+}

@@ -10,13 +10,11 @@ use crate::cli::Source;
 /// How long the last few bytes wait for more input to join them.
 const LINGER: Duration = Duration::from_millis(5);
 
-/// No piece is shorter than this if that can be helped. The reference module drops shorter TTP
-/// payloads that come from a UDP socket.
-const MIN_PIECE: usize = 4;
-
 /// Cuts a source into pieces without ever blocking.
 #[derive(Debug)]
 pub struct Input {
+    /// Whether a piece under `MIN_PIECE` waits for more input, however long that takes.
+    pub hold_runts: bool,
     /// An empty block is the end.
     blocks: Receiver<io::Result<Vec<u8>>>,
     name: String,
@@ -27,6 +25,9 @@ pub struct Input {
 }
 
 impl Input {
+    /// No piece is shorter than this if that can be helped. The reference module drops shorter TTP
+    /// payloads that come from a UDP socket.
+    pub const MIN_PIECE: usize = 4;
     /// Starts reading. `wake` is called whenever there is something new.
     pub fn spawn(source: Source, wake: impl Fn() + Send + 'static) -> Self {
         let Source { mut reader, name, .. } = source;
@@ -48,6 +49,7 @@ impl Input {
             }
         });
         Self {
+            hold_runts: false,
             blocks,
             name,
             pending: Vec::new(),
@@ -59,14 +61,14 @@ impl Input {
 
     /// The next piece, of at most `max_len` bytes, if one is ready. It stays until `consume`.
     pub fn peek(&mut self, max_len: usize) -> Result<Option<&[u8]>> {
-        while self.left() < max_len + MIN_PIECE && !self.ended && self.fetch()? {}
+        while self.left() < max_len + Self::MIN_PIECE && !self.ended && self.fetch()? {}
         let left = self.left();
-        let len = if left >= max_len + MIN_PIECE {
+        let len = if left >= max_len + Self::MIN_PIECE {
             max_len
-        } else if left == 0 || self.linger().is_some_and(|linger| !linger.is_zero()) {
+        } else if self.needs_more() || self.linger().is_some_and(|linger| !linger.is_zero()) {
             return Ok(None);
         } else if left > max_len {
-            left - MIN_PIECE
+            left - Self::MIN_PIECE
         } else {
             left
         };
@@ -80,12 +82,17 @@ impl Input {
 
     /// After `peek` gave nothing: how soon it will give what it is holding back, if anything.
     pub fn linger(&self) -> Option<Duration> {
-        (self.left() > 0 && !self.ended).then(|| LINGER.saturating_sub(self.last_block.elapsed()))
+        (!self.needs_more() && !self.ended)
+            .then(|| LINGER.saturating_sub(self.last_block.elapsed()))
     }
 
     /// Whether the source has ended and all of it has been consumed.
     pub fn is_finished(&self) -> bool {
         self.ended && self.left() == 0
+    }
+
+    fn needs_more(&self) -> bool {
+        self.left() < if self.hold_runts && !self.ended { Self::MIN_PIECE } else { 1 }
     }
 
     fn left(&self) -> usize {

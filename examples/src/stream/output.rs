@@ -13,6 +13,7 @@ pub struct Output {
     outcome: Receiver<io::Result<()>>,
     name: String,
     block: Vec<u8>,
+    has_had_data: bool,
     failure_reported: bool,
 }
 
@@ -35,7 +36,14 @@ impl Output {
             let _ = report.send(written);
             wake();
         });
-        Self { blocks, outcome, name, block: Vec::new(), failure_reported: false }
+        Self {
+            blocks,
+            outcome,
+            name,
+            block: Vec::new(),
+            has_had_data: false,
+            failure_reported: false,
+        }
     }
 
     /// Whether to `push` more.
@@ -43,8 +51,14 @@ impl Output {
         self.block.len() < BLOCK_BYTES
     }
 
+    /// Whether anything was ever pushed.
+    pub fn has_had_data(&self) -> bool {
+        self.has_had_data
+    }
+
     /// Adds bytes, which go to the writer at the next `flush`.
     pub fn push(&mut self, bytes: &[u8]) {
+        self.has_had_data = true;
         self.block.extend_from_slice(bytes);
     }
 

@@ -10,8 +10,9 @@ use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, Message, NodeId, Own
 
 use super::Capture;
 
-use super::peers::Peers;
+use super::peers::{Audience, Peers};
 use crate::net::{Batch, Faults, Path, Port};
+use crate::stream::Output;
 
 /// A busy sender looks at the peer's answers after this many frames.
 const FRAMES_PER_TRANSMIT: usize = 60;
@@ -79,9 +80,19 @@ impl Driver {
         self.peers.add(node, Path { remote: address, local: None });
     }
 
-    /// Ignores every other node from now on.
-    pub fn restrict_to(&mut self, node: NodeId) {
-        self.peers.restrict_to(node);
+    /// Where a node is answered.
+    pub fn address_of(&self, node: NodeId) -> Option<SocketAddr> {
+        self.peers.path(node).map(|path| path.remote)
+    }
+
+    /// Whose frames are taken.
+    pub fn audience(&self) -> Audience {
+        self.peers.audience
+    }
+
+    /// Sets whose frames are taken.
+    pub fn set_audience(&mut self, audience: Audience) {
+        self.peers.audience = audience;
     }
 
     /// A handle that ends a wait.
@@ -127,7 +138,9 @@ impl Driver {
                     capture
                         .iter_mut()
                         .try_for_each(|capture| capture.datagram(peer, endpoint.node(), frame))?;
-                    handle(endpoint, now, Event::datagram(peer, frame))?;
+                    if peers.admit_datagram(peer, frame, endpoint) {
+                        handle(endpoint, now, Event::datagram(peer, frame))?;
+                    }
                 }
             }
             Ok(())
@@ -140,6 +153,20 @@ impl Driver {
             self.endpoint.handle_event(now, Event::Timeout)?;
         }
         failure.map_or(Ok(more), Err)
+    }
+
+    /// Moves payloads from the endpoint to `output`, for as long as that has room.
+    pub fn drain_into(&mut self, output: &mut Output) -> Result<()> {
+        output.flush()?;
+        while output.has_room()
+            && let Some(message) = self.endpoint.recv()
+        {
+            output.push(message.payload);
+            if !output.has_room() {
+                output.flush()?;
+            }
+        }
+        output.flush()
     }
 
     /// Sends about a batch of frames. Returns whether more may be waiting.
@@ -157,7 +184,11 @@ impl Driver {
                 path: peers.path(transmit.peer),
             };
             let mut send = |batch: Batch<'_>| {
-                send_when_there_is_room(&mut **port, batch)?;
+                let sent = send_when_there_is_room(&mut **port, batch);
+                // Once anyone has been heard, the setup is right, and a failure is just a loss.
+                if endpoint.stats().frames_received == 0 {
+                    sent?;
+                }
                 let Some(capture) = capture else { return Ok(()) };
                 batch.frames().try_for_each(|frame| match datagrams {
                     true => capture.datagram(node, transmit.peer, frame),

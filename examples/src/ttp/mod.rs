@@ -6,3 +6,4 @@ mod peers;
 
 pub use capture::Capture;
 pub use driver::{Driver, Waker};
+pub use peers::Audience;

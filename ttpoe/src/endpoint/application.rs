@@ -86,6 +86,27 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// Takes the next payload from any link: VC 1 first, then 0, then 2, with links taking turns.
+    ///
+    /// The payload borrows the endpoint, so copy it before answering. A server that holds one answer
+    /// back, and reads no more until that is taken, passes back-pressure on to its clients:
+    ///
+    /// ```
+    /// # use ttpoe::{Endpoint, LinkId, SendError};
+    /// fn echo(endpoint: &mut Endpoint, held: &mut Option<(LinkId, Vec<u8>)>) -> Result<(), SendError> {
+    ///     let next = |endpoint: &mut Endpoint| endpoint.recv().map(|m| (m.link, m.payload.to_vec()));
+    ///     while let Some((link, answer)) = held.take().or_else(|| next(endpoint)) {
+    ///         match endpoint.send(link, &answer) {
+    ///             Err(SendError::Closing) => {} // The client has not waited for its answer.
+    ///             Err(error) if error.is_transient() => {
+    ///                 *held = Some((link, answer)); // Call again after `Output::Writable`.
+    ///                 break;
+    ///             }
+    ///             result => result?,
+    ///         }
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
     #[inline]
     pub fn recv(&mut self) -> Option<Message<'_>> {
         let (list, index) = self.table.next_to_read()?;

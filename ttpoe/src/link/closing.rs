@@ -226,7 +226,7 @@ impl Link {
         complete: bool,
         cx: &mut Context<impl Packets>,
     ) {
-        let inbound = match (complete, self.receiver.misses_data()) {
+        let inbound = match (complete, self.receiver.misses_data() || self.receiver.headless) {
             (true, _) => Inbound::Complete,
             (false, true) => Inbound::CutShort,
             (false, false) => Inbound::Unknown,

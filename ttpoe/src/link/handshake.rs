@@ -162,8 +162,13 @@ impl Link {
             return false;
         }
         if !self.handshake.bound || self.handshake.guessed {
-            let recognised = self.dialect == Dialect::Unknown && from_new_module;
+            let resumes =
+                cx.disowned.take_if(|&mut disowned| disowned == (self.id(), first)).is_some();
+            let recognised = self.dialect == Dialect::Unknown && (from_new_module || resumes);
+            // If we had only guessed, it was we who asked for this OPEN.
+            let headless = resumes && !self.handshake.guessed && first != REFERENCE_FIRST_ID;
             self.bind(first, if recognised { Dialect::Reference } else { self.dialect }, None);
+            self.receiver.headless = headless;
             return true;
         }
         // The reference module announces its last acknowledged ID now and then, which lags by one

@@ -24,6 +24,8 @@ pub(super) struct Receiver {
     pub acknowledged: u64,
     /// How many payloads the peer is known to have sent.
     pub sighted: u64,
+    /// The peer resumed, in the middle, a stream that began on a link which we no longer have.
+    pub headless: bool,
     pub trouble: Trouble,
     /// How many payloads in a row came twice, and how many had been received at the last duplicate.
     doubled: u8,
@@ -48,6 +50,7 @@ impl Receiver {
             serial: PacketId(0),
             acknowledged: 0,
             sighted: 0,
+            headless: false,
             trouble: Trouble::None,
             doubled: 0,
             doubled_at: 0,

@@ -1,11 +1,11 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use scaleup_examples::cli::note;
 use scaleup_examples::stream;
-use scaleup_examples::ttp::Driver;
-use ttpoe::{CloseReason, Closed, Endpoint, Inbound, Message, NodeId, Output};
+use scaleup_examples::ttp::{Audience, Driver};
+use ttpoe::{CloseReason, Closed, Dialect, Inbound, LinkStats, Output};
 
 use crate::args;
 use crate::setup::{self, Attachment};
@@ -23,7 +23,7 @@ pub fn run(args: args::Listen) -> Result<()> {
     note(format_args!("listening on {place}"));
 
     let mut listener =
-        Listener::new(&driver, io::stdout(), "standard output".into(), args.keep_open);
+        Listener::new(&mut driver, io::stdout(), "standard output".into(), args.keep_open);
     let ended = listener.receive(&mut driver, || false).and_then(|reason| {
         let until = Instant::now()
             + if reason == CloseReason::Finished { LINGER } else { LINGER_FOR_OTHERS };
@@ -37,26 +37,18 @@ pub fn run(args: args::Listen) -> Result<()> {
 pub struct Listener {
     output: stream::Output,
     keep_open: bool,
-    /// Without `keep_open`, the one node that is served: the first to send data.
-    sender: Option<NodeId>,
-    /// Data from another has slipped in before the driver could be told.
-    mixed: bool,
 }
 
 impl Listener {
     pub fn new(
-        driver: &Driver,
+        driver: &mut Driver,
         writer: impl Write + Send + 'static,
         name: String,
         keep_open: bool,
     ) -> Self {
+        driver.set_audience(if keep_open { Audience::Anyone } else { Audience::FirstSender });
         let waker = driver.waker();
-        Self {
-            output: stream::Output::spawn(writer, name, move || waker.wake()),
-            keep_open,
-            sender: None,
-            mixed: false,
-        }
+        Self { output: stream::Output::spawn(writer, name, move || waker.wake()), keep_open }
     }
 
     /// Receives until the stream ends, and returns why it did. `abandoned` is asked at each wake-up.
@@ -67,7 +59,7 @@ impl Listener {
     ) -> Result<CloseReason> {
         let result = (|| loop {
             let more_to_receive = self.pump(driver)?;
-            let end = self.take_news(&mut driver.endpoint)?;
+            let end = self.take_news(driver)?;
             while driver.transmit()? {}
             if let Some(reason) = end {
                 return Ok(reason);
@@ -90,67 +82,72 @@ impl Listener {
     fn pump(&mut self, driver: &mut Driver) -> Result<bool> {
         self.output.flush()?;
         let more = match self.output.has_room() {
-            true => driver.receive_into(|message| self.take(message))?,
+            true => driver.receive_into(|message| self.output.push(message.payload))?,
             false => driver.receive()?,
         };
-        self.output.flush()?;
-        while self.output.has_room()
-            && let Some(message) = driver.endpoint.recv()
-        {
-            self.take(message);
-            if !self.output.has_room() {
-                self.output.flush()?;
-            }
-        }
-        ensure!(!self.mixed, "two peers began to send at the same moment");
-        self.sender.inspect(|&sender| driver.restrict_to(sender));
-        self.output.flush().map(|()| more)
-    }
-
-    fn take(&mut self, message: Message<'_>) {
-        let peer = message.link.peer;
-        self.mixed |= !self.keep_open && *self.sender.get_or_insert(peer) != peer;
-        self.output.push(message.payload);
+        driver.drain_into(&mut self.output)?;
+        Ok(more)
     }
 
     /// Returns the reason, once the stream has ended well.
-    fn take_news(&mut self, endpoint: &mut Endpoint) -> Result<Option<CloseReason>, Closed> {
-        while let Some(output) = endpoint.poll_output() {
+    fn take_news(&mut self, driver: &mut Driver) -> Result<Option<CloseReason>> {
+        while let Some(output) = driver.endpoint.poll_output() {
             let Output::Closed(closed) = output else { continue };
-            match self.ends_stream(closed) {
-                Err(closed) if self.keep_open => note(format_args!("warning: {closed}")),
-                Err(closed) => return Err(closed),
-                Ok(true) if !self.keep_open && !is_receiving(endpoint) => {
+            if !self.keep_open && is_bystander(&closed, driver) {
+                continue;
+            }
+            let address = driver.address_of(closed.link.peer);
+            let origin =
+                address.map_or("receiving".into(), |address| format!("receiving from {address}"));
+            match ends_stream(&closed) {
+                None if self.keep_open => note(format_args!("warning: {origin}: {closed}")),
+                None => return Err(closed).context(origin),
+                Some(true)
+                    if !self.keep_open && !any_link(driver, |link| link.received.packets > 0) =>
+                {
                     return Ok(Some(closed.reason));
                 }
-                Ok(_) => {}
+                Some(_) => {}
             }
+        }
+        if let Audience::Only(node) = driver.audience()
+            && !self.output.has_had_data()
+            && driver.endpoint.links().all(|link| link.peer != node)
+        {
+            // What looked like the first data was an old frame.
+            driver.set_audience(Audience::FirstSender);
         }
         Ok(None)
     }
+}
 
-    fn ends_stream(&self, closed: Closed) -> Result<bool, Closed> {
-        use CloseReason::{Evicted, Finished, Idle, Reset, Unreachable, Unstated};
-        let brought_data = closed.received.packets > 0;
-        match closed.reason {
-            _ if self.sender.is_some_and(|sender| sender != closed.link.peer) => Ok(false),
-            _ if closed.inbound == Inbound::CutShort => Err(closed),
-            Finished | Unstated => Ok(true),
-            // The sender opens another link when it has more to say.
-            Idle | Evicted => Ok(false),
-            // An old OPEN, or a false start.
-            Unreachable | Reset if !brought_data => Ok(false),
-            _ => Err(closed),
-        }
+/// Whether a link that closed is not the one that this listener is there for.
+fn is_bystander(closed: &Closed, driver: &Driver) -> bool {
+    match driver.audience() {
+        Audience::Only(sender) => sender != closed.link.peer,
+        // Keepalives vouch for an extended link. Any other may be left over from an old OPEN.
+        _ => any_link(driver, |link| link.dialect == Dialect::Extended),
     }
 }
 
-/// Whether a link on another channel still has a stream under way.
-fn is_receiving(endpoint: &Endpoint) -> bool {
-    endpoint
-        .links()
-        .filter_map(|link| endpoint.link_stats(link))
-        .any(|stats| stats.received.packets > 0)
+fn any_link(driver: &Driver, test: impl Fn(LinkStats) -> bool) -> bool {
+    driver.endpoint.links().filter_map(|link| driver.endpoint.link_stats(link)).any(test)
+}
+
+/// `None` if the stream has failed.
+fn ends_stream(closed: &Closed) -> Option<bool> {
+    use CloseReason::{Evicted, Idle, Reset, Unreachable};
+    match closed.reason {
+        // The sender opens another link when it has more to say.
+        reason if closed.is_clean() => Some(!matches!(reason, Idle | Evicted)),
+        // An old OPEN, or a false start.
+        Unreachable | Reset
+            if closed.received.packets == 0 && closed.inbound != Inbound::CutShort =>
+        {
+            Some(false)
+        }
+        _ => None,
+    }
 }
 
 /// Answers repeats of the last CLOSE for as long as `time_left` says.

@@ -35,7 +35,7 @@ pub fn run(args: args::Loopback) -> Result<()> {
     let (mut receiver, address) = endpoint(2.into(), &args)?;
     sender.add_peer(2.into(), address);
     sender.capture = setup::capture(&args.endpoint, &[args.file.as_deref(), args.out.as_deref()])?;
-    let listener = Listener::new(&receiver, Digested(out, arrived.clone()), out_name, false);
+    let listener = Listener::new(&mut receiver, Digested(out, arrived.clone()), out_name, false);
 
     let start = Instant::now();
     let outcome = transfer(&mut sender, source, &mut receiver, listener);

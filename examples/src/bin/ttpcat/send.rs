@@ -1,11 +1,11 @@
-use std::io::{self, Write};
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::{Context, Result};
 use scaleup_examples::cli::Source;
-use scaleup_examples::stream::Input;
-use scaleup_examples::ttp::Driver;
-use ttpoe::{CloseReason, Closed, Endpoint, LinkId, Output, SendError};
+use scaleup_examples::stream::{self, Input};
+use scaleup_examples::ttp::{Audience, Driver};
+use ttpoe::{CloseReason, Closed, Dialect, Encapsulation, Endpoint, LinkId, Output, SendError};
 
 use crate::args;
 use crate::setup::{self, Attachment};
@@ -37,12 +37,15 @@ fn any_port_towards(peer: Option<SocketAddr>) -> SocketAddr {
 /// Sends all of `source`, and returns once it is acknowledged.
 pub fn send(driver: &mut Driver, link: LinkId, source: Source) -> Result<()> {
     let (source, progress) = source.show_progress();
-    let waker = driver.waker();
-    let input = Input::spawn(source, move || waker.wake());
-    driver.restrict_to(link.peer);
-    let result = Sender { link, input, has_opened: false }.run(driver);
+    let (for_input, for_answers) = (driver.waker(), driver.waker());
+    let input = Input::spawn(source, move || for_input.wake());
+    // Whatever the peer sends gets acknowledged, so it must not vanish.
+    let mut answers =
+        stream::Output::spawn(io::stdout(), "standard output".into(), move || for_answers.wake());
+    driver.set_audience(Audience::Only(link.peer));
+    let result = Sender { link, input, has_opened: false }.run(driver, &mut answers);
     progress.finish_and_clear();
-    setup::abort_on_error(driver, result)
+    setup::abort_on_error(driver, result).and(answers.finish())
 }
 
 struct Sender {
@@ -52,12 +55,12 @@ struct Sender {
 }
 
 impl Sender {
-    fn run(&mut self, driver: &mut Driver) -> Result<()> {
+    fn run(&mut self, driver: &mut Driver, answers: &mut stream::Output) -> Result<()> {
         // A missing peer should be found even if no input comes.
         driver.endpoint.open(self.link)?;
         loop {
             let more_to_receive = driver.receive()?;
-            print_answers(&mut driver.endpoint)?;
+            driver.drain_into(answers)?;
             let done = self.take_news(&mut driver.endpoint)?;
             let blocked = done || !self.feed(&mut driver.endpoint)?;
             // Closing a link can end it on the spot.
@@ -89,10 +92,15 @@ impl Sender {
     }
 
     /// Returns whether the transfer is complete.
-    fn take_news(&mut self, endpoint: &mut Endpoint) -> Result<bool, Closed> {
+    fn take_news(&mut self, endpoint: &mut Endpoint) -> Result<bool> {
         while let Some(output) = endpoint.poll_output() {
             match output {
-                Output::Opened(link) if link == self.link => self.has_opened = true,
+                Output::Opened(link) if link == self.link => {
+                    self.has_opened = true;
+                    let dialect = endpoint.link_stats(link).map(|stats| stats.dialect);
+                    let datagrams = endpoint.config().encapsulation == Encapsulation::Datagram;
+                    self.input.hold_runts = datagrams && dialect == Some(Dialect::Reference);
+                }
                 Output::Closed(closed)
                     if closed.link == self.link && self.is_complete(closed)? =>
                 {
@@ -104,14 +112,21 @@ impl Sender {
         Ok(false)
     }
 
-    fn is_complete(&self, closed: Closed) -> Result<bool, Closed> {
+    fn is_complete(&self, closed: Closed) -> Result<bool> {
         use CloseReason::{Evicted, Finished, Idle, Unstated};
         match closed.reason {
-            _ if !closed.all_acknowledged() || !self.has_opened => Err(closed),
+            _ if self.input.hold_runts
+                && (1..Input::MIN_PIECE as u64).contains(&closed.in_doubt.bytes) =>
+            {
+                Err(closed).context(
+                    "over --encap udp, the reference module drops payloads of under 4 bytes",
+                )
+            }
+            _ if !closed.all_acknowledged() || !self.has_opened => Err(closed.into()),
             Idle | Evicted => Ok(false),
             Finished | Unstated => Ok(self.input.is_finished()),
             CloseReason::Unreachable if self.input.is_finished() => Ok(true),
-            _ => Err(closed),
+            _ => Err(closed.into()),
         }
     }
 }
@@ -121,16 +136,4 @@ fn taken(result: Result<(), SendError>) -> Result<bool, SendError> {
         Err(error) if error.is_transient() => Ok(false),
         result => result.map(|()| true),
     }
-}
-
-/// Whatever the peer sends has been acknowledged, so it must not vanish.
-fn print_answers(endpoint: &mut Endpoint) -> Result<()> {
-    while let Some(message) = endpoint.recv() {
-        let mut stdout = io::stdout();
-        stdout
-            .write_all(message.payload)
-            .and_then(|()| stdout.flush())
-            .context("cannot write standard output")?;
-    }
-    Ok(())
 }

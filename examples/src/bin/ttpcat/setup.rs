@@ -39,7 +39,7 @@ impl Attachment {
         };
         ensure!(
             medium.encap != Some(Encap::Udp),
-            "--interface sends Ethernet frames; for --encap udp, use an address"
+            cli::Usage("--interface sends Ethernet frames; for --encap udp, use an address")
         );
         let port =
             interface(&name, node).with_context(|| format!("cannot use interface {name}"))?;
