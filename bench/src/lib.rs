@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 
-const ROUNDS: usize = 45;
+const ROUNDS: usize = 41;
+/// The other contenders have emptied the caches since the last turn.
+const WARM_UP: Duration = Duration::from_millis(8);
 const TURN: Duration = Duration::from_millis(10);
 
 /// Does a little work, checks its result, and returns how many units of work that was.
@@ -16,12 +18,8 @@ pub fn race(contenders: &mut [Contender<'_>]) -> Vec<f64> {
     let mut samples = vec![Vec::new(); contenders.len()];
     for _ in 0..ROUNDS {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
-            contender();
-            let (start, mut units) = (ThreadTime::now(), 0);
-            while start.elapsed() < TURN {
-                units += contender();
-            }
-            samples.push(start.elapsed().as_nanos() as f64 / units as f64);
+            time(contender, WARM_UP);
+            samples.push(time(contender, TURN));
         }
     }
     let median = |mut samples: Vec<f64>| {
@@ -29,6 +27,14 @@ pub fn race(contenders: &mut [Contender<'_>]) -> Vec<f64> {
         samples[ROUNDS / 2]
     };
     samples.into_iter().map(median).collect()
+}
+
+fn time(contender: &mut Contender<'_>, duration: Duration) -> f64 {
+    let (start, mut units) = (ThreadTime::now(), 0);
+    while start.elapsed() < duration {
+        units += contender();
+    }
+    start.elapsed().as_nanos() as f64 / units as f64
 }
 
 /// Prints the lines that end a benchmark. Higher is better for us.
