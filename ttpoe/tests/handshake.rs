@@ -324,14 +324,15 @@ fn h9_a_gap_that_the_peer_never_fills_ends_the_link() {
 
 #[test]
 fn h5_a_stream_that_the_module_resumes_in_the_middle_is_not_whole() {
-    for (id, inbound) in [(50, Inbound::CutShort), (2, Inbound::Unknown)] {
+    // Only the first is a reopening. The others begin a stream, after a stray payload.
+    for (id, rx_id, whole) in [(50, 1, false), (2, 1, true), (50, 49, true), (200, 0, true)] {
         let mut script = Script::new();
         assert_eq!(script.payload(id, "tail"), [(NackNoLink, 0, id)]);
-        script.control(Open, id - 1, 1);
+        script.control(Open, id - 1, rx_id);
         script.payload(id, "tail");
         script.control(Close, 179, 180);
         assert_eq!(script.read(), "tail");
         let closed = script.closed().unwrap();
-        assert_eq!((closed.inbound, closed.is_clean()), (inbound, id == 2));
+        assert_eq!((closed.inbound != Inbound::CutShort, closed.is_clean()), (whole, whole));
     }
 }

@@ -156,14 +156,15 @@ impl Link {
         }
         // On a new link, the reference module fills in RxID, which the specification leaves unused.
         let from_new_module = open.rx_id == open.tx_id && open.tx_id.0 != 0;
-        let late = cx.now >= self.timers.created.saturating_add(cx.timeouts.quiet);
+        let late = cx.now >= self.timers.opened_at.saturating_add(cx.timeouts.quiet);
         if late && from_new_module && self.sender.acknowledged.packets > 0 && !self.is_extended() {
             self.abandon(CloseReason::Reset, cx);
             return false;
         }
         if !self.handshake.bound || self.handshake.guessed {
+            // When it reopens, RxID is the last ID that it had received.
             let resumes =
-                cx.disowned.take_if(|&mut disowned| disowned == (self.id(), first)).is_some();
+                cx.disowned == Some((self.id(), first)) && open.rx_id.0 != 0 && !from_new_module;
             let recognised = self.dialect == Dialect::Unknown && (from_new_module || resumes);
             // If we had only guessed, it was we who asked for this OPEN.
             let headless = resumes && !self.handshake.guessed && first != REFERENCE_FIRST_ID;
@@ -277,7 +278,7 @@ impl Link {
         if self.state == State::OpenSent {
             self.state = State::Open;
             self.handshake.refused = false;
-            self.timers.last_active = cx.now;
+            (self.timers.opened_at, self.timers.last_active) = (cx.now, cx.now);
             self.announce(cx);
         }
     }

@@ -26,7 +26,7 @@ pub(super) struct Timers {
     /// When data last moved, or when the link ended.
     pub last_active: Nanos,
     pub last_heard: Nanos,
-    pub created: Nanos,
+    pub opened_at: Nanos,
     pub expiries: u64,
     nudge_at: Nanos,
     nudges_left: u8,
@@ -39,7 +39,7 @@ impl Timers {
             waiting_since: NEVER,
             last_active: now,
             last_heard: now,
-            created: now,
+            opened_at: now,
             expiries: 0,
             nudge_at: NEVER,
             nudges_left: 0,
