@@ -117,7 +117,8 @@ impl Source {
         Ok(Self { reader: Box::new(file), name, len: metadata.is_file().then_some(metadata.len()) })
     }
 
-    /// Shows how much has been read, if stderr is a terminal. The bar goes when it is finished or dropped.
+    /// Shows how much has been read, if stderr is a terminal. The bar goes when it is finished or
+    /// dropped.
     pub fn show_progress(mut self) -> (Self, ProgressBar) {
         let (bar, template) = match self.len {
             Some(len) => {

@@ -1,4 +1,5 @@
-//! What the example binaries share. The project's only sockets, clocks and files are in this package.
+//! What the example binaries share. The project's only sockets, clocks and files are in this
+//! package.
 
 #![deny(unsafe_code)]
 

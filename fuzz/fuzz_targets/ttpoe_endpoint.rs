@@ -84,7 +84,8 @@ struct End {
     now: Duration,
     /// Frames on their way here.
     inbox: Vec<Vec<u8>>,
-    /// The numbers of the payloads sent on each present link, and of all that were acknowledged or read.
+    /// The numbers of the payloads sent on each present link, and of all that were acknowledged or
+    /// read.
     sent: BTreeMap<Vc, Vec<u32>>,
     acknowledged: BTreeSet<u32>,
     read: BTreeMap<Vc, Vec<u32>>,

@@ -18,14 +18,14 @@ pub struct BootId(pub u64);
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Encapsulation {
-    /// Raw Ethernet frames, to and from [`MacAddress::of`] a node. A link that a peer opens through a
-    /// gateway is answered through it.
+    /// Raw Ethernet frames, to and from [`MacAddress::of`] a node. A link that a peer opens through
+    /// a gateway is answered through it.
     #[default]
     Ethernet,
     /// As `Ethernet`, but links that this endpoint opens go through the gateway.
     Gateway,
-    /// The contents of UDP datagrams, for an ordinary socket. They name no nodes, so the caller maps
-    /// addresses to node IDs: see [`Event::datagram`](crate::Event::datagram) and
+    /// The contents of UDP datagrams, for an ordinary socket. They name no nodes, so the caller
+    /// maps addresses to node IDs: see [`Event::datagram`](crate::Event::datagram) and
     /// [`Transmit::peer`](crate::Transmit::peer).
     Datagram,
     /// Ethernet frames with IPv4 and UDP headers, for firmware with no IP stack. There is no ARP.
@@ -77,9 +77,9 @@ pub struct Config {
     /// One part in this many of each buffer is kept from any single link; at least 2. A second
     /// link can have half of that at once. Default: 16.
     pub reserve_divisor: u16,
-    /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of 0
-    /// means "not given". Default: `None`, a fresh one for each link, which keeps old frames out of
-    /// new links with peers that lack the extensions.
+    /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of
+    /// 0 means "not given". Default: `None`, a fresh one for each link, which keeps old frames out
+    /// of new links with peers that lack the extensions.
     pub start_id: Option<PacketId>,
 
     /// The replay timeout until a round trip has been measured. Default: 100 ms.
@@ -107,8 +107,8 @@ pub struct Config {
     /// The most packets in flight to the reference module, whose receive buffer holds only 4000
     /// bytes; at least 1. Default: 16.
     pub reference_window: u16,
-    /// Data sent to the reference module stops its replay timer, so NACKs follow to restart it. This
-    /// is their spacing. Default: 100 ms.
+    /// Data sent to the reference module stops its replay timer, so NACKs follow to restart it.
+    /// This is their spacing. Default: 100 ms.
     pub nudge_interval: Duration,
     /// How many such NACKs follow the last data. Default: 8.
     pub nudge_count: u8,

@@ -17,7 +17,8 @@ const WAITING_REPLIES: usize = 32;
 pub(crate) struct Context<P> {
     /// The latest time that the caller has given.
     pub now: Nanos,
-    /// The same as the caller gave it. Calls come in bursts with one time, which then needs no converting.
+    /// The same as the caller gave it. Calls come in bursts with one time, which then needs no
+    /// converting.
     given_now: Duration,
     pub config: Config,
     pub timeouts: Timeouts,

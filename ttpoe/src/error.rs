@@ -1,4 +1,5 @@
-/// [`handle_event`](crate::Endpoint::handle_event) was misused. A peer's bad frame is never an error.
+/// [`handle_event`](crate::Endpoint::handle_event) was misused. A peer's bad frame is never an
+/// error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -64,7 +65,8 @@ pub enum SendError {
 }
 
 impl SendError {
-    /// Whether this is back-pressure: try again after [`Output::Writable`](crate::Output::Writable).
+    /// Whether this is back-pressure: try again after
+    /// [`Output::Writable`](crate::Output::Writable).
     pub const fn is_transient(self) -> bool {
         matches!(self, Self::BufferFull | Self::TableFull | Self::Closing)
     }

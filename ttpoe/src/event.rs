@@ -48,7 +48,8 @@ pub enum Event<'a> {
         /// Its contents.
         bytes: &'a [u8],
     },
-    /// The time from [`poll_timeout`](crate::Endpoint::poll_timeout) has come. Harmless at any other.
+    /// The time from [`poll_timeout`](crate::Endpoint::poll_timeout) has come. Harmless at any
+    /// other.
     Timeout,
 }
 
@@ -64,14 +65,16 @@ impl<'a> Event<'a> {
     }
 }
 
-/// What [`poll_transmit`](crate::Endpoint::poll_transmit) wrote: one frame, unless a batch was asked for.
+/// What [`poll_transmit`](crate::Endpoint::poll_transmit) wrote: one frame, unless a batch was
+/// asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Transmit {
     /// How many bytes of the buffer to send.
     pub len: usize,
-    /// The length of each frame in a batch, except that the last may be shorter. For one frame, `len`.
+    /// The length of each frame in a batch, except that the last may be shorter. For one frame,
+    /// `len`.
     pub stride: usize,
     /// The node that it is for.
     pub peer: NodeId,
@@ -95,8 +98,8 @@ pub struct Message<'a> {
 pub enum Output {
     /// A link has opened, at the wish of either end.
     Opened(LinkId),
-    /// A link has ended, and all that it received has been read. Until this is polled the link keeps
-    /// its place in the table, and no other opens to that peer on that channel.
+    /// A link has ended, and all that it received has been read. Until this is polled the link
+    /// keeps its place in the table, and no other opens to that peer on that channel.
     Closed(Closed),
     /// A call that met back-pressure is worth trying again.
     Writable,

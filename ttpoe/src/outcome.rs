@@ -123,8 +123,10 @@ impl fmt::Display for CloseReason {
 pub enum Inbound {
     /// The peer named its last payload, and that arrived.
     Complete,
-    /// The peer sent payloads that never arrived, or resumed a stream whose start went to an earlier link.
+    /// The peer sent payloads that never arrived, or resumed a stream whose start went to an
+    /// earlier link.
     CutShort,
-    /// Nothing is known to be missing, but the peer did not confirm it. The reference module never does.
+    /// Nothing is known to be missing, but the peer did not confirm it. The reference module never
+    /// does.
     Unknown,
 }

@@ -6,7 +6,8 @@ use core::ops::DerefMut;
 
 use crate::{LinkSlot, PacketSlot};
 
-/// The memory of an [`Endpoint`](crate::Endpoint): `Owned` with the `alloc` feature, or [`Borrowed`].
+/// The memory of an [`Endpoint`](crate::Endpoint): `Owned` with the `alloc` feature, or
+/// [`Borrowed`].
 pub trait Storage: sealed::Slices {}
 
 impl<S: sealed::Slices> Storage for S {}

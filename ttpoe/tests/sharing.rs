@@ -56,7 +56,8 @@ fn requests_pass_queued_bulk_data() {
     for vc in [Vc::LowPriority, Vc::HighPriority] {
         hosts[0].queue(on(vc, 2), &payloads(1, 1));
     }
-    // An OPEN, its answer and the payload, each 10 µs on the way. The queued bulk data takes 840 µs.
+    // An OPEN, its answer and the payload, each 10 µs on the way. The queued bulk data takes 840
+    // µs.
     network.run_for(&mut hosts, micros(35));
     assert_eq!(
         CHANNELS[..2].iter().map(|&vc| hosts[1].received(on(vc, 1)).len()).sum::<usize>(),

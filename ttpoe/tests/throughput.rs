@@ -1,4 +1,5 @@
-//! Simulated goodput at 100 Gb/s with the default configuration. Run with `--nocapture` for the figures.
+//! Simulated goodput at 100 Gb/s with the default configuration. Run with `--nocapture` for the
+//! figures.
 
 mod support;
 

@@ -45,11 +45,11 @@ fn main() {
         best
     });
 
-    let mut contenders = vec![sockets::ttpoe_ping(), sockets::tcp_ping()];
+    let mut contenders = vec![sockets::ttpoe_ping(), sockets::tcp_ping(), sockets::bare_udp_bulk()];
     contenders.extend(WRITES.map(sockets::ttpoe_bulk));
     contenders.extend(WRITES.map(sockets::tcp_bulk));
     let times = race(&mut contenders);
-    let (udp, tcp) = times[2..].split_at(WRITES.len());
+    let (udp, tcp) = times[3..].split_at(WRITES.len());
     let (udp, tcp) = (best(udp), best(tcp));
     println!("Over loopback, the best of {WRITES:?} writes for each turn of the receiver:");
     for (name, bulk, ping) in [("ttpoe over UDP", udp, times[0]), ("kernel TCP", tcp, times[1])] {
@@ -58,6 +58,8 @@ fn main() {
             "  {name:<16}{rate:>6.2} GB a CPU second, {micros:.1} µs for a 64-byte round trip"
         );
     }
+
+    println!("  {:<16}{:>6.2} GB a CPU second, with no protocol", "bare UDP", 1.0 / times[2]);
 
     print_ratios(&[
         ("ttpoe_vs_smoltcp", smoltcp / ttpoe),

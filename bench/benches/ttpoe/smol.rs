@@ -1,4 +1,5 @@
-//! smoltcp's TCP through memory, with checksums, Nagle and delayed ACKs off. The unit is one payload.
+//! smoltcp's TCP through memory, with checksums, Nagle and delayed ACKs off. The unit is one
+//! payload.
 
 use scaleup_bench::Contender;
 use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};

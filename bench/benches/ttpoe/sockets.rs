@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use scaleup_bench::Contender;
-use scaleup_examples::net::UdpPort;
+use scaleup_examples::net::{Batch, Path, Port, UdpPort};
 use scaleup_examples::ttp::Driver;
 use socket2::SockRef;
 use ttpoe::{Config, Encapsulation, LinkId, Message, Owned, Vc};
@@ -14,9 +14,13 @@ use crate::work::{PAYLOAD, Slices};
 const TCP_WRITE: usize = 128 << 10;
 const PING: usize = 64;
 
+fn ports() -> [UdpPort; 2] {
+    [(); 2].map(|()| UdpPort::bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap())
+}
+
 /// Two of ttpcat's drivers, each with its link to the other.
 fn drivers() -> [(Driver, LinkId); 2] {
-    let ports = [(); 2].map(|()| UdpPort::bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap());
+    let ports = ports();
     let addresses = [ports[1].address(), ports[0].address()];
     let mut ends = [(1_u16, 2_u16), (2, 1)].into_iter().zip(addresses);
     ports.map(|port| {
@@ -62,6 +66,33 @@ pub fn ttpoe_bulk(writes: usize) -> Contender<'static> {
             }
         });
         transfers * (writes * len) as u64
+    })
+}
+
+/// The same batches with no protocol: straight from the source, and copied once, to the sink.
+pub fn bare_udp_bulk() -> Contender<'static> {
+    let [mut sender, mut receiver] = ports();
+    let path = Some(Path { remote: receiver.address(), local: None });
+    let mut slices = Slices::new(2 * 63 * PAYLOAD);
+    Box::new(move || {
+        let transfers = slices.repeat(|source, sink| {
+            for bytes in source.chunks(63 * PAYLOAD) {
+                sender.send(Batch { bytes, stride: PAYLOAD, path }).unwrap();
+            }
+            let mut received = 0;
+            for _ in 0..1000 {
+                receiver
+                    .recv(&mut |batch| {
+                        sink[received..][..batch.bytes.len()].copy_from_slice(batch.bytes);
+                        received += batch.bytes.len();
+                    })
+                    .unwrap();
+                if received == sink.len() {
+                    break;
+                }
+            }
+        });
+        transfers * 2 * 63 * PAYLOAD as u64
     })
 }
 

@@ -18,7 +18,8 @@ impl Slices {
         Self { source: (0..len).map(|index| (index % 251) as u8).collect(), sink: vec![0; len] }
     }
 
-    /// Has `transfer` copy source to sink many times. Each time is marked, and the last is compared whole.
+    /// Has `transfer` copy source to sink many times. Each time is marked, and the last is compared
+    /// whole.
     pub fn repeat(&mut self, mut transfer: impl FnMut(&[u8], &mut [u8])) -> u64 {
         self.sink.fill(0);
         for _ in 0..REPEATS {

@@ -1,4 +1,5 @@
-//! Runs a job for each crate on a Cortex-M4. There is no allocator, so linking proves that none needs one.
+//! Runs a job for each crate on a Cortex-M4. There is no allocator, so linking proves that none
+//! needs one.
 
 #![no_std]
 #![no_main]

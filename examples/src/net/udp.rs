@@ -53,7 +53,8 @@ impl Port for UdpPort {
         };
         let offload = self.max_batch();
         match self.state.try_send((&self.socket).into(), &transmit) {
-            // The device turned out to lack the offload, which is now off. The frames count as lost.
+            // The device turned out to lack the offload, which is now off. The frames count as
+            // lost.
             Err(_) if self.max_batch() < offload => Ok(()),
             result => result,
         }

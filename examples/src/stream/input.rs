@@ -22,6 +22,8 @@ pub struct Input {
     taken: usize,
     last_block: Instant,
     ended: bool,
+    /// A source of known length never keeps the rest waiting, so its tail need not go early.
+    may_pause: bool,
 }
 
 impl Input {
@@ -30,7 +32,7 @@ impl Input {
     pub const MIN_PIECE: usize = 4;
     /// Starts reading. `wake` is called whenever there is something new.
     pub fn spawn(source: Source, wake: impl Fn() + Send + 'static) -> Self {
-        let Source { mut reader, name, .. } = source;
+        let Source { mut reader, name, len } = source;
         let (sender, blocks) = sync_channel(QUEUED_BLOCKS);
         std::thread::spawn(move || {
             loop {
@@ -56,6 +58,7 @@ impl Input {
             taken: 0,
             last_block: Instant::now(),
             ended: false,
+            may_pause: len.is_none(),
         }
     }
 
@@ -91,8 +94,10 @@ impl Input {
         self.ended && self.left() == 0
     }
 
+    /// Whether what is left waits for more input, however long that takes.
     fn needs_more(&self) -> bool {
-        self.left() < if self.hold_runts && !self.ended { Self::MIN_PIECE } else { 1 }
+        let is_runt = self.hold_runts && self.left() < Self::MIN_PIECE;
+        self.left() == 0 || (!self.ended && (is_runt || !self.may_pause))
     }
 
     fn left(&self) -> usize {

@@ -1,5 +1,5 @@
-//! Files and pipes on threads of their own, so that one that blocks never stops a protocol's timers.
-//! Both directions hold a few blocks at most.
+//! Files and pipes on threads of their own, so that one that blocks never stops a protocol's
+//! timers. Both directions hold a few blocks at most.
 
 mod input;
 mod output;

@@ -18,7 +18,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// Starts a thread for `writer`, which errors call `name`. `wake` is called when there is room again.
+    /// Starts a thread for `writer`, which errors call `name`. `wake` is called when there is room
+    /// again.
     pub fn spawn(
         mut writer: impl Write + Send + 'static,
         name: String,

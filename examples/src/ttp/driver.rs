@@ -104,7 +104,8 @@ impl Driver {
         self.endpoint.config().encapsulation == Encapsulation::Datagram
     }
 
-    /// Hands the endpoint what has arrived, then a due timeout. Returns whether more may be waiting.
+    /// Hands the endpoint what has arrived, then a due timeout. Returns whether more may be
+    /// waiting.
     pub fn receive(&mut self) -> Result<bool> {
         self.receive_with(|endpoint, now, event| endpoint.handle_event(now, event))
     }

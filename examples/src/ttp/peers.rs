@@ -99,7 +99,8 @@ impl Peers {
         true
     }
 
-    /// This comes before the endpoint sees the payload, so that no other node's is ever acknowledged.
+    /// This comes before the endpoint sees the payload, so that no other node's is ever
+    /// acknowledged.
     fn choose_if_sending(&mut self, node: NodeId, packet: &Packet<'_>, endpoint: &Endpoint) {
         if self.audience == Audience::FirstSender
             && packet.header.opcode == Opcode::Payload

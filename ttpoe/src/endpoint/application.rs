@@ -71,7 +71,8 @@ impl<S: Storage> Endpoint<S> {
         true
     }
 
-    /// Ends a link now, dropping what it had yet to deliver. What it has received can still be read.
+    /// Ends a link now, dropping what it had yet to deliver. What it has received can still be
+    /// read.
     ///
     /// Returns whether there is such a link, and so an [`Output::Closed`] to wait for.
     pub fn abort(&mut self, link: LinkId) -> bool {
@@ -87,8 +88,8 @@ impl<S: Storage> Endpoint<S> {
 
     /// Takes the next payload from any link: VC 1 first, then 0, then 2, with links taking turns.
     ///
-    /// The payload borrows the endpoint, so copy it before answering. A server that holds one answer
-    /// back, and reads no more until that is taken, passes back-pressure on to its clients:
+    /// The payload borrows the endpoint, so copy it before answering. A server that holds one
+    /// answer back, and reads no more until that is taken, passes back-pressure on to its clients:
     ///
     /// ```
     /// # use ttpoe::{Endpoint, LinkId, SendError};
@@ -116,7 +117,8 @@ impl<S: Storage> Endpoint<S> {
         Some(Message { link: id, payload: self.cx.receive.slot(slot).payload() })
     }
 
-    /// Takes the next payload from one link. A link that is left unread holds back only its own peer.
+    /// Takes the next payload from one link. A link that is left unread holds back only its own
+    /// peer.
     pub fn recv_from(&mut self, link: LinkId) -> Option<&[u8]> {
         let index = self.table.find(link).filter(|&index| self.table.link(index).has_unread())?;
         let slot = self.read(index);

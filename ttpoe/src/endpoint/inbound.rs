@@ -11,16 +11,17 @@ use crate::wire::{Frame, Header, Offer, Opcode, Packet, PacketId};
 use crate::{Encapsulation, Error, Event, LinkId, Message, Storage};
 
 impl<S: Storage> Endpoint<S> {
-    /// Takes in a frame or a timeout. A bad frame is counted in [`stats`](Self::stats), and is `Ok`.
+    /// Takes in a frame or a timeout. A bad frame is counted in [`stats`](Self::stats), and is
+    /// `Ok`.
     pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
         self.take_in(now, event, None::<fn(Message<'_>)>)
     }
 
-    /// As [`handle_event`](Self::handle_event), but a payload that is next in its link's order may go
-    /// to `deliver` at once, lent from the frame and never copied.
+    /// As [`handle_event`](Self::handle_event), but a payload that is next in its link's order may
+    /// go to `deliver` at once, lent from the frame and never copied.
     ///
-    /// Others still go to the receive buffer, so [`recv`](Self::recv) is needed too. A caller that has
-    /// no room for a payload calls `handle_event` instead.
+    /// Others still go to the receive buffer, so [`recv`](Self::recv) is needed too. A caller that
+    /// has no room for a payload calls `handle_event` instead.
     #[inline]
     pub fn handle_event_in_place<'a>(
         &mut self,
@@ -31,7 +32,8 @@ impl<S: Storage> Endpoint<S> {
         self.take_in(now, event, Some(deliver))
     }
 
-    /// Nearly every frame is the next payload or an ACK on a link in steady flow, so those are tried first.
+    /// Nearly every frame is the next payload or an ACK on a link in steady flow, so those are
+    /// tried first.
     #[inline(always)]
     fn take_in<'a>(
         &mut self,

@@ -14,8 +14,9 @@ const MAX_CONTROLS_IN_A_ROW: u8 = 8;
 impl<S: Storage> Endpoint<S> {
     /// Writes the next frame into `buf`. [`MAX_FRAME_LEN`](crate::MAX_FRAME_LEN) bytes always do.
     ///
-    /// Control frames go first, up to eight at a time, then payloads on VC 1, 0 and 2 in strict priority.
-    /// Links on one channel take turns. A caller whose device is full simply stops calling.
+    /// Control frames go first, up to eight at a time, then payloads on VC 1, 0 and 2 in strict
+    /// priority. Links on one channel take turns. A caller whose device is full simply stops
+    /// calling.
     #[inline]
     pub fn poll_transmit(
         &mut self,

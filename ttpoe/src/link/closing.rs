@@ -154,7 +154,8 @@ impl Link {
         cx: &mut Context<impl Packets>,
     ) {
         let id = self.sender.next_id();
-        // The reference module answers twice: with our CLOSE's RxID, then with our last payload's ID.
+        // The reference module answers twice: with our CLOSE's RxID, then with our last payload's
+        // ID.
         let reference_echoes = [self.receiver.expected().previous(), id.previous()];
         let may_be_reference = matches!(self.dialect, Dialect::Reference | Dialect::Unknown);
         let echoes = ack.rx_id == id || (may_be_reference && reference_echoes.contains(&ack.rx_id));

@@ -180,7 +180,8 @@ impl Link {
             self.abandon(CloseReason::Reset, cx);
             return false;
         }
-        // As a responder it also names the last ID that it has of ours, which a restart would forget.
+        // As a responder it also names the last ID that it has of ours, which a restart would
+        // forget.
         let knows_link =
             self.handshake.initiated && !from_new_module && self.sender.has_used(open.rx_id);
         if first == self.receiver.first && self.receiver.received.packets > 0 && !knows_link {

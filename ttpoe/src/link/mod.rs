@@ -1,8 +1,8 @@
 //! One link: the state machine for one peer and virtual channel.
 //!
-//! Each submodule adds one concern to [`Link`]. None of them writes a frame: they note what is owed,
-//! and `control` builds it from the latest state when the wire has room. So no queue of frames
-//! exists to overflow, and acknowledgements merge under load.
+//! Each submodule adds one concern to [`Link`]. None of them writes a frame: they note what is
+//! owed, and `control` builds it from the latest state when the wire has room. So no queue of
+//! frames exists to overflow, and acknowledgements merge under load.
 
 mod closing;
 mod control;

@@ -183,7 +183,8 @@ impl Link {
         self.owed |= Owed::ACK;
     }
 
-    /// The specification NACKs new data until our CLOSE is answered. Other peers need no such pause.
+    /// The specification NACKs new data until our CLOSE is answered. Other peers need no such
+    /// pause.
     #[inline]
     fn holds_data_for_close(&self) -> bool {
         self.state == State::CloseSent
@@ -200,8 +201,8 @@ impl Link {
         if first_sign || cause == Trouble::Full {
             receiver.trouble = cause;
         }
-        // An extended sender replays once however many NACKs arrive, so repeating them is free cover
-        // for a lost one. Other senders replay for each.
+        // An extended sender replays once however many NACKs arrive, so repeating them is free
+        // cover for a lost one. Other senders replay for each.
         if if extended { newest } else { first_sign || cause == Trouble::Full } {
             self.owed.remove(Owed::NACK | Owed::NACK_FULL);
             self.owed |=

@@ -12,7 +12,8 @@ use crate::{Dialect, Tally};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pace {
     Flowing,
-    /// The timer ran out. Only the oldest payload goes again, since the peer may be dead or just slow.
+    /// The timer ran out. Only the oldest payload goes again, since the peer may be dead or just
+    /// slow.
     Probing,
     /// That probe awaits its answer.
     Probed,
@@ -289,9 +290,10 @@ impl Link {
         }
     }
 
-    /// Whether a NACK from before the window shows that a late copy of our OPEN has wound the reference
-    /// module back. Another OPEN sets it right, but a needless one would itself wind it back. So
-    /// the NACK counts only once the link has been stuck for too long for it to be a late one.
+    /// Whether a NACK from before the window shows that a late copy of our OPEN has wound the
+    /// reference module back. Another OPEN sets it right, but a needless one would itself wind it
+    /// back. So the NACK counts only once the link has been stuck for too long for it to be a late
+    /// one.
     fn shows_rewind(&self, nack: &Header, cx: &Context<impl Packets>) -> bool {
         self.dialect == Dialect::Reference
             && self.sender.has_used(nack.rx_id)

@@ -174,7 +174,8 @@ impl World {
                 .all(|host| !host.fates.contains(&Fate::Pending) && !host.is_closing())
     }
 
-    /// Whether the hosts finish, without giving up, if all frames under way are lost and no more are.
+    /// Whether the hosts finish, without giving up, if all frames under way are lost and no more
+    /// are.
     fn recovers(&self) -> bool {
         const ROUNDS: usize = 12;
         const FRAMES_PER_ROUND: usize = 100;

@@ -138,7 +138,8 @@ impl<L: Links> Table<L> {
         }
     }
 
-    /// The slot that has been free for longest, so that ended links are remembered while there is room.
+    /// The slot that has been free for longest, so that ended links are remembered while there is
+    /// room.
     pub fn free_slot(&mut self) -> Option<u32> {
         self.first(List::FREE, Link::is_spent)
     }

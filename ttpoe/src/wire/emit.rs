@@ -107,7 +107,8 @@ impl Frame<'_> {
         Ok((needed, put(frame, ethernet)))
     }
 
-    /// As `begin`, with an IP header too. Its length counts the padding, as the reference module's does.
+    /// As `begin`, with an IP header too. Its length counts the padding, as the reference module's
+    /// does.
     fn begin_tunnel<'b>(
         &self,
         buf: &'b mut [u8],

@@ -35,7 +35,8 @@ pub trait Double {
 
     fn open(&mut self, now: Duration, vc: u8);
 
-    /// Queues `payload` without bound, in packets of up to 1008 bytes, and opens the link if needed.
+    /// Queues `payload` without bound, in packets of up to 1008 bytes, and opens the link if
+    /// needed.
     fn send(&mut self, now: Duration, vc: u8, payload: &[u8]);
 
     fn close(&mut self, now: Duration, vc: u8);

@@ -51,7 +51,8 @@ impl Listener {
         Self { output: stream::Output::spawn(writer, name, move || waker.wake()), keep_open }
     }
 
-    /// Receives until the stream ends, and returns why it did. `abandoned` is asked at each wake-up.
+    /// Receives until the stream ends, and returns why it did. `abandoned` is asked at each
+    /// wake-up.
     pub fn receive(
         &mut self,
         driver: &mut Driver,
