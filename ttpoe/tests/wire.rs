@@ -1,4 +1,4 @@
-//! The codec, against bytes laid out by hand from the format's tables.
+//! The codec, against bytes written out from the format's tables.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
