@@ -1,10 +1,10 @@
 //! The frames other than PAYLOAD that a link owes its peer.
 
 use super::Link;
+use crate::State;
 use crate::context::Context;
 use crate::pool::Packets;
 use crate::wire::{CloseNotice, Header, Offer, Opcode, Packet, PacketId};
-use crate::{Dialect, State};
 
 bitflags::bitflags! {
     /// The lowest bit goes first.
@@ -121,8 +121,7 @@ impl Link {
     pub fn control_sent(&mut self, cx: &Context<impl Packets>) -> bool {
         let sent = self.owed.first();
         // The specification does not say that one ACK covers earlier IDs, so each gets its own.
-        if sent == Owed::ACK && self.dialect != Dialect::Extended && self.receiver.acknowledge_one()
-        {
+        if sent == Owed::ACK && !self.is_extended() && self.receiver.acknowledge_one() {
             return false;
         }
         self.owed.remove(sent);

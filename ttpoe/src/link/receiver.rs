@@ -187,9 +187,7 @@ impl Link {
     /// pause.
     #[inline]
     fn holds_data_for_close(&self) -> bool {
-        self.state == State::CloseSent
-            && self.dialect == Dialect::Specification
-            && self.closing.deferred_until.is_none()
+        self.dialect == Dialect::Specification && self.awaits_only_close_ack()
     }
 
     fn refuse(&mut self, header: &Header, cause: Trouble, newest: bool) {
@@ -197,13 +195,14 @@ impl Link {
         let receiver = &mut self.receiver;
         receiver.discarded += 1;
         receiver.sight(header.tx_id.next());
-        let first_sign = receiver.trouble == Trouble::None;
-        if first_sign || cause == Trouble::Full {
+        let is_news = receiver.trouble == Trouble::None || cause == Trouble::Full;
+        if is_news {
             receiver.trouble = cause;
         }
         // An extended sender replays once however many NACKs arrive, so repeating them is free
         // cover for a lost one. Other senders replay for each.
-        if if extended { newest } else { first_sign || cause == Trouble::Full } {
+        let answer = if extended { newest } else { is_news };
+        if answer {
             self.owed.remove(Owed::NACK | Owed::NACK_FULL);
             self.owed |=
                 if receiver.trouble == Trouble::Full { Owed::NACK_FULL } else { Owed::NACK };

@@ -208,16 +208,16 @@ impl Link {
             if self.is_extended() { transmissions } else { acknowledged.packets } + 1;
     }
 
-    /// Retires the payloads before `end`. Returns whether there were any.
+    /// Retires the payloads before `end`.
     #[inline(always)]
-    pub(super) fn retire_before(&mut self, end: PacketId, cx: &mut Context<impl Packets>) -> bool {
+    pub(super) fn retire_before(&mut self, end: PacketId, cx: &mut Context<impl Packets>) {
         let sender = &mut self.sender;
         let count = u64::try_from(end.since(sender.oldest_id())).unwrap_or(0);
         if count > sender.in_flight() {
             cx.stats.dropped.stale += 1;
         }
         if !(1..=sender.in_flight()).contains(&count) {
-            return false;
+            return;
         }
         if count == u64::from(sender.queue.len()) {
             cx.replay.clear(&mut sender.queue);
@@ -244,7 +244,6 @@ impl Link {
             sender.pace = Pace::Flowing;
             self.timers.waiting_since = cx.now;
         }
-        true
     }
 
     #[inline]
