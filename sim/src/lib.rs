@@ -1,12 +1,14 @@
 //! A virtual clock and seeded faulty wires. The same seed always gives the same run.
 //!
 //! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
-//! [`Network`], and runs that until its goal is met. [`Noise`] makes bit errors.
+//! [`Network`], and runs that until its goal is met. [`Noise`] makes bit errors, and
+//! [`optics`] makes the readings of healthy and decaying links.
 
 #![forbid(unsafe_code)]
 
 mod network;
 mod noise;
+pub mod optics;
 mod wire;
 
 pub use network::{Network, Node};
