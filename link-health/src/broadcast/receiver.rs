@@ -1,0 +1,172 @@
+use core::time::Duration;
+
+use super::wire::{Changes, Level, Message, NUMBER_MASK, Table};
+use super::{BootId, Config, Event, Stats, Transmit};
+use crate::event::advance;
+use crate::{BufferTooSmall, ConfigError, Error};
+
+/// Changes numbered less than this far behind the table are taken for late ones.
+const LATE_WITHIN: u8 = 16;
+
+/// News from a [`Receiver`]. Only the newest is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// The table is that of the sender's last message.
+    Updated,
+    /// A message was lost or damaged, or the sender is silent. No index is known until the next
+    /// `Updated`.
+    Stale,
+}
+
+/// Follows one sender's broadcast of `LINKS` links.
+#[derive(Debug, Clone)]
+pub struct Receiver<const LINKS: usize> {
+    config: Config,
+    /// The sender and message that `levels` is from.
+    source: Option<(BootId, u32)>,
+    levels: [Level; LINKS],
+    now: Duration,
+    /// `None` while the table is stale.
+    stale_at: Option<Duration>,
+    wants_full: bool,
+    news: Option<Output>,
+    stats: Stats,
+}
+
+impl<const LINKS: usize> Receiver<LINKS> {
+    /// A receiver that knows nothing yet.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub const fn new(config: Config) -> Result<Self, ConfigError> {
+        if let Err(error) = config.check::<LINKS>() {
+            return Err(error);
+        }
+        Ok(Self {
+            config,
+            source: None,
+            levels: [Level::UNKNOWN; LINKS],
+            now: Duration::ZERO,
+            stale_at: None,
+            wants_full: false,
+            news: None,
+            stats: Stats::ZERO,
+        })
+    }
+
+    /// Takes a message, or the passing of time.
+    ///
+    /// # Errors
+    /// None yet. A bad message is counted.
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        advance(&mut self.now, now, &mut self.stats.time_steps_back);
+        if self.stale_at.is_some_and(|time| time <= self.now) {
+            self.go_stale();
+        }
+        let Event::Message(bytes) = event else { return Ok(()) };
+        match Message::parse(bytes, LINKS) {
+            Ok(Message::Full(table)) => self.take_full(table),
+            Ok(Message::Changes(changes)) => self.take_changes(changes),
+            Ok(Message::Request) => {}
+            Err(_) => self.stats.malformed += 1,
+        }
+        Ok(())
+    }
+
+    /// Writes a request for a full message, if one would help. With no way back to the sender, never
+    /// call this: the next full message mends the table anyway.
+    ///
+    /// # Errors
+    /// If `buf` is empty.
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        advance(&mut self.now, now, &mut self.stats.time_steps_back);
+        if !self.wants_full {
+            return Ok(None);
+        }
+        let len = Message::REQUEST.len();
+        *buf.first_chunk_mut().ok_or(BufferTooSmall { needed: len })? = Message::REQUEST;
+        self.wants_full = false;
+        Ok(Some(Transmit { len }))
+    }
+
+    /// The newest news.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.news.take()
+    }
+
+    /// When the table goes stale, unless a message comes.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        self.stale_at
+    }
+
+    /// A link's index, within 0.2. It is `None` if the table is stale, the sender does not know it,
+    /// or there is no such link.
+    pub fn lhi(&self, link: usize) -> Option<f32> {
+        self.stale_at.and(self.levels.get(link)?.lhi())
+    }
+
+    /// Counts of input that could not be used.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    fn take_full(&mut self, table: Table<'_>) {
+        // A stale table takes anything, or a sender that reused its ID would be shut out.
+        let is_late = self.stale_at.and(self.source).is_some_and(|(boot, number)| {
+            boot == table.boot && table.number.wrapping_sub(number) as i32 <= 0
+        });
+        if table.levels.len() != LINKS {
+            self.stats.wrong_size += 1;
+        } else if is_late {
+            self.stats.late += 1;
+        } else {
+            self.levels.copy_from_slice(table.levels);
+            self.update(table.boot, table.number);
+        }
+    }
+
+    fn take_changes(&mut self, changes: Changes<'_>) {
+        if let Some((boot, last)) = self.source {
+            let behind = (last as u8).wrapping_sub(changes.number) & NUMBER_MASK;
+            if behind < LATE_WITHIN && self.stale_at.is_some() {
+                self.stats.late += 1;
+                return;
+            }
+            if behind == NUMBER_MASK {
+                let (number, check) = (last.wrapping_add(1), changes.check);
+                self.apply(changes.clone(), u8::wrapping_add);
+                if (Table { boot, number, levels: &self.levels }).check() == check {
+                    return self.update(boot, number);
+                }
+                self.apply(changes, u8::wrapping_sub);
+            }
+        }
+        self.stats.out_of_step += 1;
+        self.wants_full = true;
+        self.go_stale();
+    }
+
+    fn apply(&mut self, changes: Changes<'_>, combine: fn(u8, u8) -> u8) {
+        for (link, step) in changes {
+            self.levels[link].0 = combine(self.levels[link].0, step as u8);
+        }
+    }
+
+    fn update(&mut self, boot: BootId, number: u32) {
+        self.source = Some((boot, number));
+        self.stale_at = self.now.checked_add(self.config.stale_after);
+        (self.wants_full, self.news) = (false, Some(Output::Updated));
+    }
+
+    fn go_stale(&mut self) {
+        if self.stale_at.take().is_some() {
+            self.news = Some(Output::Stale);
+        }
+    }
+}

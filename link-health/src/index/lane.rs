@@ -1,0 +1,227 @@
+//! One lane's terms, and their weighted sum.
+
+use super::spread::Spread;
+use super::{Config, Terms};
+use crate::reading::{Carrier, OFF_MA, Sieve};
+use crate::{BiasBaseline, Reading};
+
+/// The mean of a value's first readings.
+#[derive(Debug, Clone, Copy)]
+struct Baseline {
+    mean: f32,
+    count: u8,
+}
+
+impl Baseline {
+    const UNKNOWN: Self = Self { mean: 0.0, count: 0 };
+
+    const fn given(mean: f32) -> Self {
+        Self { mean, count: u8::MAX }
+    }
+
+    /// Returns what to compare `value` with, then learns from it if there is more to learn.
+    fn meet(&mut self, value: f32, config: &Config) -> f32 {
+        let before = if self.count == 0 { value } else { self.mean };
+        if self.count < config.baseline_readings {
+            self.count += 1;
+            self.mean += (value - self.mean) / f32::from(self.count);
+        }
+        before
+    }
+}
+
+/// The latest measures, before they are scaled.
+#[derive(Debug, Clone, Copy)]
+struct Measures {
+    tdec_db: Option<f32>,
+    dgd_ps: Option<f32>,
+    osnr_loss_db: Option<f32>,
+    bias_deviation_percent: Option<f32>,
+    power_deviation_db: Option<f32>,
+    dispersion_ps_nm: Option<f32>,
+    eye_loss_percent: Option<f32>,
+    probe_changes_db: Option<[f32; 3]>,
+}
+
+/// What a laser usually draws, at what temperature, and how it follows that.
+#[derive(Debug, Clone, Copy)]
+struct Laser {
+    bias_ma: Baseline,
+    temperature_c: Baseline,
+    percent_per_c: Option<f32>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Lane {
+    measures: Measures,
+    laser: Laser,
+    osnr_db: Baseline,
+    eye_opening: Baseline,
+    probes_db: [Baseline; 3],
+    rx_power: Spread,
+    temperature_c: Option<f32>,
+    carrier: Carrier,
+    tx_fault: bool,
+    pub ber: Option<f32>,
+    pub lhi: Option<f32>,
+}
+
+impl Lane {
+    pub const NEW: Self = Self {
+        measures: Measures {
+            tdec_db: None,
+            dgd_ps: None,
+            osnr_loss_db: None,
+            bias_deviation_percent: None,
+            power_deviation_db: None,
+            dispersion_ps_nm: None,
+            eye_loss_percent: None,
+            probe_changes_db: None,
+        },
+        laser: Laser {
+            bias_ma: Baseline::UNKNOWN,
+            temperature_c: Baseline::UNKNOWN,
+            percent_per_c: None,
+        },
+        osnr_db: Baseline::UNKNOWN,
+        eye_opening: Baseline::UNKNOWN,
+        probes_db: [Baseline::UNKNOWN; 3],
+        rx_power: Spread::EMPTY,
+        temperature_c: None,
+        carrier: Carrier::UNKNOWN,
+        tx_fault: false,
+        ber: None,
+        lhi: None,
+    };
+
+    /// Forgets all but the laser and any hard fault, which only a reading can clear.
+    pub fn service(&mut self) {
+        let Self { laser, carrier, tx_fault, .. } = *self;
+        *self = Self { laser, carrier, tx_fault, ..Self::NEW };
+    }
+
+    pub fn set_bias_baseline(&mut self, baseline: BiasBaseline) {
+        self.laser = Laser {
+            bias_ma: Baseline::given(baseline.bias_ma),
+            temperature_c: Baseline::given(baseline.temperature_c.unwrap_or(0.0)),
+            percent_per_c: Some(baseline.temperature_c.map_or(0.0, |_| baseline.percent_per_c)),
+        };
+    }
+
+    pub fn has_hard_fault(&self) -> bool {
+        self.carrier.is_down() || self.tx_fault
+    }
+
+    pub fn add(&mut self, reading: &Reading, mut sieve: Sieve<'_>, config: &Config) {
+        let rx_power = sieve.power(reading.rx_power_dbm);
+        self.carrier.update(reading, rx_power);
+        self.tx_fault = reading.tx_fault.unwrap_or(self.tx_fault);
+        self.temperature_c = sieve.temperature(reading.temperature_c).or(self.temperature_c);
+        if let Some(bias) = sieve.bias(reading.tx_bias_ma) {
+            self.measures.bias_deviation_percent = Some(self.bias_deviation(bias, config));
+        }
+        // What a receiver measures without a signal means nothing, and must not become a baseline.
+        if !self.carrier.is_down() {
+            self.add_received(reading, rx_power, sieve, config);
+        }
+    }
+
+    fn bias_deviation(&mut self, bias_ma: f32, config: &Config) -> f32 {
+        if bias_ma < OFF_MA {
+            return 100.0;
+        }
+        let Laser { bias_ma: usual_bias, temperature_c: usual_c, percent_per_c } = &mut self.laser;
+        let warming = self.temperature_c.map_or(0.0, |now| now - usual_c.meet(now, config));
+        let log_rise = percent_per_c.unwrap_or(config.bias_percent_per_c) / 100.0 * warming;
+        let expected = usual_bias.meet(bias_ma, config) * libm::expf(log_rise);
+        100.0 * (bias_ma / expected - 1.0).abs()
+    }
+
+    fn add_received(
+        &mut self,
+        reading: &Reading,
+        rx_power: Option<f32>,
+        mut sieve: Sieve<'_>,
+        config: &Config,
+    ) {
+        let ber = sieve.ratio(reading.pre_fec_ber).filter(|&ber| self.carrier.vouches_for(ber));
+        self.ber = ber.or(self.ber);
+        let mut sift = |value| sieve.within(value, -1e9, 1e9);
+        let measures = &mut self.measures;
+        measures.tdec_db = sift(reading.tdec_db).or(measures.tdec_db);
+        measures.dgd_ps = sift(reading.dgd_ps).or(measures.dgd_ps);
+        measures.dispersion_ps_nm =
+            sift(reading.cd_ps_nm).map(f32::abs).or(measures.dispersion_ps_nm);
+        if let Some(power) = rx_power {
+            measures.power_deviation_db = Some(self.rx_power.add(power, config.power_window));
+        }
+        if let Some(osnr) = sift(reading.osnr_db) {
+            measures.osnr_loss_db = Some(self.osnr_db.meet(osnr, config) - osnr);
+        }
+        if let Some(eye) = sift(reading.eye_opening) {
+            let share = if eye > 0.0 { eye / self.eye_opening.meet(eye, config) } else { 0.0 };
+            measures.eye_loss_percent = Some(100.0 * (1.0 - share));
+        }
+        if let Some(probes) = reading.probes_db
+            && let [Some(low), Some(middle), Some(high)] = probes.map(|probe| sift(Some(probe)))
+        {
+            let mut change = |band: usize, db| (db - self.probes_db[band].meet(db, config)).abs();
+            measures.probe_changes_db = Some([change(0, low), change(1, middle), change(2, high)]);
+        }
+    }
+
+    #[inline]
+    pub fn terms(&self, config: &Config) -> Terms {
+        let measures = &self.measures;
+        let term = |measure: Option<f32>, ramp: super::Ramp| measure.map(|value| ramp.term(value));
+        let eye = || term(measures.eye_loss_percent, config.eye_loss_percent);
+        let probe = |band: usize| {
+            term(measures.probe_changes_db.map(|changes| changes[band]), config.probe_change_db)
+        };
+        Terms {
+            tdec: term(measures.tdec_db, config.tdec_db).or_else(|| probe(2)).or_else(eye),
+            pmd: term(measures.dgd_ps, config.dgd_ps).or_else(|| probe(1)),
+            osnr: term(measures.osnr_loss_db, config.osnr_loss_db).or_else(eye),
+            bias: term(measures.bias_deviation_percent, config.bias_deviation_percent),
+            power: term(measures.power_deviation_db, config.power_deviation_db),
+            dispersion: term(measures.dispersion_ps_nm, config.dispersion_ps_nm)
+                .or_else(|| probe(0)),
+            cap: if self.has_hard_fault() {
+                Some(0.0)
+            } else {
+                self.ber.map(|ber| cap(ber, config))
+            },
+        }
+    }
+
+    pub fn update_lhi(&mut self, config: &Config) {
+        let (terms, weights) = (self.terms(config), &config.weights);
+        let (mut sum, mut present) = (0.0, 0.0);
+        for (term, weight) in [
+            (terms.tdec, weights.tdec),
+            (terms.pmd, weights.pmd),
+            (terms.osnr, weights.osnr),
+            (terms.bias, weights.bias),
+            (terms.power, weights.power),
+            (terms.dispersion, weights.dispersion),
+        ] {
+            if let Some(term) = term {
+                sum += weight * term;
+                present += weight;
+            }
+        }
+        self.lhi = match present > 0.0 {
+            // Rounding to thousandths keeps a sum such as 70 from landing just under a threshold.
+            true => {
+                let thousandths = (1e5 * (1.0 - sum / present) + 0.5) as i32;
+                Some((thousandths as f32 / 1e3).min(terms.cap.unwrap_or(100.0)))
+            }
+            false => terms.cap,
+        };
+    }
+}
+
+fn cap(ber: f32, config: &Config) -> f32 {
+    let margin = libm::log10f(config.fec_limit / ber.max(1e-30)) / config.ber_margin_decades;
+    (50.0 + 50.0 * margin).clamp(0.0, 100.0)
+}

@@ -1,0 +1,193 @@
+//! The Link Health Index (LHI), over milliseconds, and what to do about it now.
+//!
+//! LHI = 100 × (1 − the weighted sum of the [`Terms`] that are present), capped by the BER's margin
+//! and by hard faults. A link has the index of its worst lane.
+
+mod advice;
+mod config;
+mod lane;
+mod spread;
+mod weights;
+
+use core::time::Duration;
+
+pub use advice::{Action, Advice, FecTier};
+use advice::{Adviser, Health};
+pub use config::{Config, Ramp};
+use lane::Lane;
+pub use weights::Weights;
+
+use crate::event::advance;
+use crate::reading::{OFF_MA, Sieve};
+use crate::{BiasBaseline, ConfigError, Error, Event, Stats};
+
+/// News from an [`Index`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// The advice differs from the last that was polled. Only the newest is kept.
+    Advice(Advice),
+}
+
+/// What makes up one lane's index. Each term is from 0, which is good, to 1, and is `None` if
+/// neither its input nor a stand-in has been given.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Terms {
+    /// From TDEC, or else the high-band probe, or else the eye.
+    pub tdec: Option<f32>,
+    /// From DGD, or else the middle-band probe.
+    pub pmd: Option<f32>,
+    /// From OSNR, or else the eye.
+    pub osnr: Option<f32>,
+    /// From bias.
+    pub bias: Option<f32>,
+    /// From receive power.
+    pub power: Option<f32>,
+    /// From chromatic dispersion, or else the low-band probe.
+    pub dispersion: Option<f32>,
+    /// The most that the index can be: 0 with a hard fault, and otherwise by the BER.
+    pub cap: Option<f32>,
+}
+
+/// Keeps the index of one end of a link with from 1 to 64 lanes, and gives advice.
+///
+/// `now` is from any monotonic clock. A hard fault is loss of signal, loss of lock or a transmitter
+/// fault.
+#[derive(Debug, Clone)]
+pub struct Index<const LANES: usize> {
+    config: Config,
+    now: Duration,
+    module_id: Option<u64>,
+    lanes: [Lane; LANES],
+    adviser: Adviser,
+    polled: Option<Advice>,
+    stats: Stats,
+}
+
+impl<const LANES: usize> Index<LANES> {
+    /// An index that knows nothing yet.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub const fn new(config: Config) -> Result<Self, ConfigError> {
+        const { assert!(matches!(LANES, 1..=64), "a link has from 1 to 64 lanes") };
+        if let Err(error) = config.check() {
+            return Err(error);
+        }
+        Ok(Self {
+            config,
+            now: Duration::ZERO,
+            module_id: None,
+            lanes: [Lane::NEW; LANES],
+            adviser: Adviser::NEW,
+            polled: None,
+            stats: Stats::ZERO,
+        })
+    }
+
+    /// The settings in force.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Changes the settings, such as the weights or the FEC's limit. The index changes at once, and
+    /// the advice with the next event.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn set_config(&mut self, config: Config) -> Result<(), ConfigError> {
+        config.check()?;
+        self.config = config;
+        self.lanes.iter_mut().for_each(|lane| lane.update_lhi(&config));
+        Ok(())
+    }
+
+    /// Gives a laser's baseline from the next reading on. Otherwise it is learned from the first
+    /// readings, and an old laser looks new after each restart.
+    ///
+    /// # Errors
+    /// If there is no such lane, or the baseline is beyond belief.
+    pub fn set_bias_baseline(&mut self, lane: u8, baseline: BiasBaseline) -> Result<(), Error> {
+        let lane = self.lanes.get_mut(usize::from(lane)).ok_or(Error::NoSuchLane(lane))?;
+        let is_sound = (OFF_MA / 2.0..=1e4).contains(&baseline.bias_ma)
+            && (-200.0..=300.0).contains(&baseline.temperature_c.unwrap_or(0.0))
+            && (-5.0..=5.0).contains(&baseline.percent_per_c);
+        is_sound.then(|| lane.set_bias_baseline(baseline)).ok_or(Error::BadBaseline)
+    }
+
+    /// Takes a reading, news of the module, or the passing of time.
+    ///
+    /// # Errors
+    /// If there is no such lane.
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        match event {
+            Event::Reading(lane, reading) => {
+                let lane = self.lanes.get_mut(usize::from(lane)).ok_or(Error::NoSuchLane(lane))?;
+                lane.add(reading, Sieve { bad_values: &mut self.stats.bad_values }, &self.config);
+                lane.update_lhi(&self.config);
+            }
+            Event::Module(module) => {
+                if self.module_id.replace(module.id).is_some_and(|before| before != module.id) {
+                    self.lanes.fill(Lane::NEW);
+                    (self.adviser, self.polled) = (Adviser::NEW, None);
+                }
+            }
+            Event::Serviced => {
+                for lane in &mut self.lanes {
+                    lane.service();
+                    lane.update_lhi(&self.config);
+                }
+            }
+            Event::Timeout => {}
+        }
+        advance(&mut self.now, now, &mut self.stats.time_steps_back);
+        match self.health() {
+            Some(health) => self.adviser.update(self.now, health, &self.config),
+            None => self.adviser.pause(),
+        }
+        Ok(())
+    }
+
+    /// The advice, if it has changed.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        let advice = self.adviser.advice.filter(|&advice| self.polled != Some(advice))?;
+        self.polled = Some(advice);
+        Some(Output::Advice(advice))
+    }
+
+    /// When the advice will change, if the readings do not.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        self.adviser.timeout()
+    }
+
+    /// From 0 to 100, or `None` until there is something to judge by.
+    pub fn lhi(&self) -> Option<f32> {
+        self.lanes.iter().filter_map(|lane| lane.lhi).reduce(f32::min)
+    }
+
+    /// The advice in force, or `None` until there has been an index.
+    pub fn advice(&self) -> Option<Advice> {
+        self.adviser.advice
+    }
+
+    /// What makes up a lane's index, or `None` if there is no such lane.
+    pub fn terms(&self, lane: u8) -> Option<Terms> {
+        self.lanes.get(usize::from(lane)).map(|lane| lane.terms(&self.config))
+    }
+
+    /// Counts of input that could not be used.
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    fn health(&self) -> Option<Health> {
+        Some(Health {
+            lhi: self.lhi()?,
+            ber: self.lanes.iter().filter_map(|lane| lane.ber).fold(0.0, f32::max),
+            has_hard_fault: self.lanes.iter().any(Lane::has_hard_fault),
+        })
+    }
+}

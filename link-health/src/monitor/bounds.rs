@@ -1,0 +1,104 @@
+//! The limits in force: the module's own where they make sense, and otherwise the configured ones.
+
+use super::Config;
+use super::scale::Scale;
+use crate::{Limits, Module};
+
+/// What limits of one quantity can be believed.
+pub(super) struct Plausible {
+    low: (f32, f32),
+    high: (f32, f32),
+    /// How far inside a warning a value starts to cost points.
+    approach: f32,
+}
+
+pub(super) const TEMPERATURE: Plausible =
+    Plausible { low: (-60.0, 30.0), high: (40.0, 125.0), approach: 5.0 };
+pub(super) const VOLTAGE: Plausible =
+    Plausible { low: (0.5, 6.0), high: (0.5, 6.5), approach: 0.08 };
+const TX_BIAS: Plausible = Plausible { low: (0.0, 500.0), high: (1.0, 1000.0), approach: 4.0 };
+const TX_POWER: Plausible = Plausible { low: (-41.0, 10.0), high: (-20.0, 30.0), approach: 1.0 };
+pub(super) const RX_POWER: Plausible =
+    Plausible { low: (-35.0, -1.0), high: (-20.0, 30.0), approach: 2.0 };
+
+/// The two scales of one quantity. The low one takes the value negated.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Bounds {
+    pub low: Scale,
+    pub high: Scale,
+}
+
+impl Bounds {
+    pub const fn are_sound(limits: Limits, plausible: &Plausible) -> bool {
+        const fn within(limit: Option<f32>, (least, most): (f32, f32)) -> bool {
+            let Some(limit) = limit else { return true };
+            least <= limit && limit <= most
+        }
+        let Limits { low_alarm, low_warning, high_warning, high_alarm } = limits;
+        let (low_alarm_or_none, high_alarm_or_none) = (or(low_alarm, -NONE), or(high_alarm, NONE));
+        let (low, high) =
+            (or(low_warning, low_alarm_or_none), or(high_warning, high_alarm_or_none));
+        within(low_alarm, plausible.low)
+            && within(low_warning, plausible.low)
+            && within(high_warning, plausible.high)
+            && within(high_alarm, plausible.high)
+            && low_alarm_or_none <= low
+            && low < high
+            && high <= high_alarm_or_none
+    }
+
+    /// A side on which the module gives no limit takes the fallback's.
+    const fn new(own: Limits, fallback: Limits, plausible: &Plausible, low_margin: f32) -> Self {
+        let own = if Self::are_sound(own, plausible) { own } else { Limits::NONE };
+        let low = if own.low_alarm.is_some() || own.low_warning.is_some() { own } else { fallback };
+        let high =
+            if own.high_alarm.is_some() || own.high_warning.is_some() { own } else { fallback };
+        let (low_alarm, high_alarm) = (or(low.low_alarm, -NONE), or(high.high_alarm, NONE));
+        let low_warning = or(low.low_warning, low_alarm).max(low_alarm + low_margin);
+        let high_warning = or(high.high_warning, high_alarm);
+        // The middle of a narrow range must still be perfect.
+        let approach = plausible.approach.min((high_warning - low_warning) / 4.0).max(0.0);
+        Self {
+            low: Scale {
+                fine: -low_warning - approach,
+                warning: -low_warning,
+                critical: -low_alarm,
+            },
+            high: Scale {
+                fine: high_warning - approach,
+                warning: high_warning,
+                critical: high_alarm,
+            },
+        }
+    }
+}
+
+/// The bounds of every quantity that has them.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct AllBounds {
+    pub temperature: Bounds,
+    pub voltage: Bounds,
+    pub tx_bias: Bounds,
+    pub tx_power: Bounds,
+    pub rx_power: Bounds,
+}
+
+impl AllBounds {
+    pub const fn new(module: &Module, config: &Config) -> Self {
+        let margin = config.rx_warning_margin_db;
+        Self {
+            temperature: Bounds::new(module.temperature_c, config.temperature_c, &TEMPERATURE, 0.0),
+            voltage: Bounds::new(module.voltage_v, config.voltage_v, &VOLTAGE, 0.0),
+            tx_bias: Bounds::new(module.tx_bias_ma, Limits::NONE, &TX_BIAS, 0.0),
+            tx_power: Bounds::new(module.tx_power_dbm, Limits::NONE, &TX_POWER, 0.0),
+            rx_power: Bounds::new(module.rx_power_dbm, config.rx_power_dbm, &RX_POWER, margin),
+        }
+    }
+}
+
+/// A limit that is never reached.
+const NONE: f32 = f32::INFINITY;
+
+const fn or(limit: Option<f32>, otherwise: f32) -> f32 {
+    if let Some(limit) = limit { limit } else { otherwise }
+}

@@ -1,0 +1,178 @@
+use core::time::Duration;
+
+use super::bounds::{self, Bounds};
+use crate::error::{require, rising};
+use crate::{ConfigError, Limits};
+
+/// How far a quantity may move from its baseline before a warning. A finding enters `watch` at
+/// three quarters of either distance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Change {
+    /// For the 24-hour average, which is free of noise and daily swings.
+    pub average: f32,
+    /// For a single reading.
+    pub sudden: f32,
+}
+
+impl Change {
+    const fn is_sound(self) -> bool {
+        positive(self.average) && positive(self.sudden)
+    }
+}
+
+/// A [`Monitor`](super::Monitor)'s thresholds. Each is where a warning begins, unless it says
+/// otherwise, and lies between 0.001 and 1000, unless it is a BER or a count.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// For a module without usable limits. Default: warnings at 0 and 70 °C, alarms 5 °C beyond.
+    pub temperature_c: Limits,
+    /// For a module without usable limits. Default: warnings at 3.3 V ± 5%, alarms at ± 10%.
+    pub voltage_v: Limits,
+    /// For a module without usable limits. Default: a low alarm at -12 dBm.
+    pub rx_power_dbm: Limits,
+    /// The low receive warning is at least this far inside the alarm. Default: 2 dB.
+    pub rx_warning_margin_db: f32,
+
+    /// A fall in receive power within 24 hours. Default: 1 dB.
+    pub rx_drift_db: f32,
+    /// A fall in receive or transmit power. Default: 1.5 dB on average, or 2.5 dB at once.
+    pub power_loss_db: Change,
+    /// A rise in temperature. Default: 10 °C on average, or 20 °C at once.
+    pub temperature_rise_c: Change,
+    /// A change in the supply, either way. Default: 0.1 V on average, or 0.15 V at once.
+    pub voltage_drift_v: Change,
+    /// The supply's mean change from one reading to the next. Default: 0.04 V.
+    pub voltage_noise_v: f32,
+
+    /// Bias over its temperature-corrected baseline. Default: 15%.
+    pub bias_ageing_percent: f32,
+    /// Where that becomes critical. Default: 25%.
+    pub bias_replace_percent: f32,
+    /// A climb in corrected bias within 7 days. Default: 5%.
+    pub bias_climb_percent: f32,
+    /// A slope of bias that lasts for `bias_surge_time`. Default: 0.05% a second.
+    pub bias_surge_percent_per_s: f32,
+    /// Default: 10 s.
+    pub bias_surge_time: Duration,
+    /// How bias follows temperature, until the laser's own figure is learned. From 0 to 3. Default:
+    /// 0.5% a degree.
+    pub bias_percent_per_c: f32,
+
+    /// The pre-FEC BER that defeats the FEC in use, and is critical. From 1e-11 to 0.5. Default:
+    /// 2.4e-4, for KP4.
+    pub fec_limit: f32,
+    /// Pre-FEC BER as a share of `fec_limit`, under 1. Default: 0.4166, which is 1e-4 for KP4.
+    pub ber_warning_share: f32,
+    /// A rise in log BER, as a share of the way from its baseline to `fec_limit`. Default: 0.35 on
+    /// average, or 0.7 at once.
+    pub ber_rise_share: Change,
+    /// A way that is shorter than this counts as this long. Default: 1.5 decades.
+    pub ber_rise_least_decades: f32,
+    /// A BER over the worst hour of the last 24. Default: 1 decade.
+    pub ber_jump_decades: f32,
+    /// A BER under this is too slight to jump from, and may well read zero. Default: 1e-9.
+    pub ber_floor: f32,
+    /// Post-FEC BER. Default: 1e-12.
+    pub post_fec_warning: f32,
+    /// Where that becomes critical. Default: 1e-9.
+    pub post_fec_critical: f32,
+    /// The first uncorrectable codeword is a warning. This many, with no `quiet_time` between any
+    /// two, are critical. At least 2. Default: 100.
+    pub uncorrectable_critical: u32,
+
+    /// A score falls at once, and climbs back, hour by hour, at this pace. Default: 100 points a
+    /// day.
+    pub recovery_points_per_day: f32,
+    /// An alert or a maintenance request is raised again only after this long without its reason.
+    /// From an hour to 30 days, in whole hours. Default: 24 hours.
+    pub quiet_time: Duration,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        temperature_c: Limits::new(-5.0, 0.0, 70.0, 75.0),
+        voltage_v: Limits::new(2.97, 3.135, 3.465, 3.63),
+        rx_power_dbm: Limits { low_alarm: Some(-12.0), ..Limits::NONE },
+        rx_warning_margin_db: 2.0,
+        rx_drift_db: 1.0,
+        power_loss_db: Change { average: 1.5, sudden: 2.5 },
+        temperature_rise_c: Change { average: 10.0, sudden: 20.0 },
+        voltage_drift_v: Change { average: 0.1, sudden: 0.15 },
+        voltage_noise_v: 0.04,
+        bias_ageing_percent: 15.0,
+        bias_replace_percent: 25.0,
+        bias_climb_percent: 5.0,
+        bias_surge_percent_per_s: 0.05,
+        bias_surge_time: Duration::from_secs(10),
+        bias_percent_per_c: 0.5,
+        fec_limit: 2.4e-4,
+        ber_warning_share: 0.4166,
+        ber_rise_share: Change { average: 0.35, sudden: 0.7 },
+        ber_rise_least_decades: 1.5,
+        ber_jump_decades: 1.0,
+        ber_floor: 1e-9,
+        post_fec_warning: 1e-12,
+        post_fec_critical: 1e-9,
+        uncorrectable_critical: 100,
+        recovery_points_per_day: 100.0,
+        quiet_time: Duration::from_hours(24),
+    };
+
+    pub(super) const fn check(&self) -> Result<(), ConfigError> {
+        require! {
+            temperature_c "must be in order, and plausible":
+                Bounds::are_sound(self.temperature_c, &bounds::TEMPERATURE),
+            voltage_v "must be in order, and plausible":
+                Bounds::are_sound(self.voltage_v, &bounds::VOLTAGE),
+            rx_power_dbm "must be in order, and plausible":
+                Bounds::are_sound(self.rx_power_dbm, &bounds::RX_POWER),
+            rx_warning_margin_db "must be from 0.001 to 1000": positive(self.rx_warning_margin_db),
+            rx_drift_db "must be from 0.001 to 1000": positive(self.rx_drift_db),
+            power_loss_db "must be from 0.001 to 1000": self.power_loss_db.is_sound(),
+            temperature_rise_c "must be from 0.001 to 1000": self.temperature_rise_c.is_sound(),
+            voltage_drift_v "must be from 0.001 to 1000": self.voltage_drift_v.is_sound(),
+            voltage_noise_v "must be from 0.001 to 1000": positive(self.voltage_noise_v),
+            bias_ageing_percent "must be from 0.001 to 1000": positive(self.bias_ageing_percent),
+            bias_replace_percent "must be over bias_ageing_percent":
+                rising(&[self.bias_ageing_percent, self.bias_replace_percent]),
+            bias_climb_percent "must be from 0.001 to 1000": positive(self.bias_climb_percent),
+            bias_surge_percent_per_s "must be from 0.001 to 1000":
+                positive(self.bias_surge_percent_per_s),
+            bias_surge_time "must not be zero": !self.bias_surge_time.is_zero(),
+            bias_percent_per_c "must be from 0 to 3": matches!(self.bias_percent_per_c, 0.0..=3.0),
+            fec_limit "must be from 1e-11 to 0.5": matches!(self.fec_limit, 1e-11..=0.5),
+            ber_warning_share "must be from 0.001 to under 1":
+                matches!(self.ber_warning_share, 0.001..1.0),
+            ber_rise_share "must be from 0.001 to 1000": self.ber_rise_share.is_sound(),
+            ber_rise_least_decades "must be from 0.001 to 1000":
+                positive(self.ber_rise_least_decades),
+            ber_jump_decades "must be from 0.001 to 1000": positive(self.ber_jump_decades),
+            ber_floor "must be between 0 and 1": rising(&[0.0, self.ber_floor, 1.0]),
+            post_fec_warning "must be from 1e-30 to under 1":
+                matches!(self.post_fec_warning, 1e-30..1.0),
+            post_fec_critical "must be over post_fec_warning":
+                rising(&[self.post_fec_warning, self.post_fec_critical]),
+            uncorrectable_critical "must be at least 2": self.uncorrectable_critical >= 2,
+            recovery_points_per_day "must be over 0": rising(&[0.0, self.recovery_points_per_day]),
+            quiet_time "must be from an hour to 30 days":
+                matches!(self.quiet_time.as_secs() / 3600, 1..=720),
+        }
+        Ok(())
+    }
+
+    pub(super) fn quiet_hours(&self) -> u16 {
+        (self.quiet_time.as_secs() / 3600) as u16
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+const fn positive(value: f32) -> bool {
+    matches!(value, 0.001..=1000.0)
+}

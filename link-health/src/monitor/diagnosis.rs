@@ -1,0 +1,174 @@
+//! From findings to a likely cause.
+
+use core::fmt;
+
+use super::finding::{Finding, Kind};
+use super::lane::{Lane, Power};
+use super::ledger::Ledger;
+use super::scale::Band;
+use super::verdicts::Kinds;
+use crate::reading::DARK_DBM;
+
+/// A fibre that loses less than this is not why too little arrives.
+const SOUND_PATH_DB: f32 = 3.0;
+
+/// Errors, which say that something is wrong but not what.
+const SYMPTOMS: Kinds = Kinds::of(&[
+    Kind::LossOfLock,
+    Kind::PreFecBer,
+    Kind::BerRise,
+    Kind::BerJump,
+    Kind::BerZero,
+    Kind::PostFecBer,
+    Kind::Uncorrectable,
+]);
+
+/// Changes, which explain errors well before they would warn by themselves.
+const CHANGES: Kinds = Kinds::of(&[
+    Kind::TemperatureRise,
+    Kind::VoltageDrift,
+    Kind::VoltageNoise,
+    Kind::BiasAgeing,
+    Kind::BiasClimb,
+    Kind::TxPowerLoss,
+    Kind::FarTxPowerLoss,
+    Kind::RxPowerLoss,
+    Kind::RxPowerDrift,
+]);
+
+/// What is most likely wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Cause {
+    /// Receive power falls while the far end's transmit power is steady, or unknown.
+    Fibre,
+    /// Bias climbs, or transmit power falls, at this end or the other.
+    Laser,
+    /// Temperature alone.
+    Cooling,
+    /// The voltage drifts or is noisy.
+    Supply,
+    /// Errors rise though every reading is green.
+    Signal,
+    /// The readings do not say.
+    Unknown,
+}
+
+/// `fibre`, `laser`, `cooling`, `supply`, `signal` or `unknown`.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["fibre", "laser", "cooling", "supply", "signal", "unknown"][*self as usize])
+    }
+}
+
+/// A likely cause, with its evidence and its remedy.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// The cause.
+    pub cause: Cause,
+    /// The finding that points to it.
+    pub evidence: Finding,
+    /// What else was weighed, in words.
+    pub reasoning: &'static str,
+    /// What to do, in words.
+    pub remedy: &'static str,
+}
+
+const CLEAN: &str = "inspect and clean the connectors, then look for bends or damage";
+const REPLACE: &str = "replace this module";
+const COOL: &str = "check the airflow or coolant, and the heat sink";
+
+pub(super) fn diagnose(ledger: &Ledger, lanes: &[Lane]) -> Option<Diagnosis> {
+    let worst_of = |keep: fn(&Finding) -> bool| {
+        ledger.findings().filter(keep).min_by(|one, other| one.score.total_cmp(&other.score))
+    };
+    let worst = worst_of(|finding| Band::of(finding.score) > Band::Normal)?;
+    let explanation = worst_of(|finding| match finding.kind {
+        kind if SYMPTOMS.contains(kind) => false,
+        kind => CHANGES.contains(kind) || Band::of(finding.score) >= Band::Warning,
+    });
+    let evidence = explanation.filter(|_| SYMPTOMS.contains(worst.kind)).unwrap_or(worst);
+    let lane = lanes.get(usize::from(evidence.lane))?;
+    let (cause, reasoning, remedy) = explain(evidence.kind, ledger, lane);
+    Some(Diagnosis { cause, evidence, reasoning, remedy })
+}
+
+fn explain(kind: Kind, ledger: &Ledger, lane: &Lane) -> (Cause, &'static str, &'static str) {
+    use Kind::*;
+    let band = |kind| Band::of(ledger.finding(kind).score);
+    let is_hot = band(TemperatureRise).max(band(TemperatureHigh)) > Band::Normal;
+    match kind {
+        LossOfSignal | RxPowerLow | RxPowerLoss | RxPowerDrift => explain_dim_light(kind, lane),
+        FarTxPowerLoss => FAR_LASER,
+        TxBiasHigh if is_hot && band(BiasAgeing) == Band::Normal => {
+            (Cause::Cooling, "heat accounts for the bias", COOL)
+        }
+        TxPowerLow | TxPowerLoss if band(TemperatureRise) >= Band::Warning => {
+            (Cause::Cooling, "the module has grown hot", COOL)
+        }
+        BiasAgeing | BiasClimb | BiasSurge | TxBiasHigh => {
+            (Cause::Laser, "temperature does not account for it", REPLACE)
+        }
+        TxFault | TxBiasLow | TxPowerLow | TxPowerHigh | TxPowerLoss => (
+            Cause::Laser,
+            "the fault is in this transmitter",
+            "unless it is disabled, replace this module",
+        ),
+        TemperatureLow | TemperatureHigh | TemperatureRise => {
+            (Cause::Cooling, "no other reading is as far out", COOL)
+        }
+        VoltageLow | VoltageHigh | VoltageDrift | VoltageNoise => (
+            Cause::Supply,
+            "no other reading is as far out",
+            "reseat the module, and check the port's supply",
+        ),
+        RxPowerHigh => (Cause::Unknown, "the receiver is overloaded", "fit an attenuator"),
+        BerZero => (
+            Cause::Unknown,
+            "a receiver out of lock may count no errors",
+            "check that the link is up",
+        ),
+        _ if lane.rx_power.latest.is_some() => (
+            Cause::Signal,
+            "no reading accounts for it",
+            "look for a tight bend or a damaged connector, then retrain the equaliser",
+        ),
+        BerJump => (Cause::Fibre, "receive power is not known", CLEAN),
+        _ => (
+            Cause::Unknown,
+            "receive power is not known",
+            "read the module's monitors at both ends",
+        ),
+    }
+}
+
+const FAR_LASER: (Cause, &str, &str) =
+    (Cause::Laser, "the far end sends less", "replace the far end's module");
+
+fn explain_dim_light(kind: Kind, lane: &Lane) -> (Cause, &'static str, &'static str) {
+    // The average is quiet and the latest is prompt.
+    let loss = |power: &Power| match power.rise() {
+        (average, Some(latest)) => -f32::midpoint(average.unwrap_or(latest), latest),
+        _ => 0.0,
+    };
+    let Some(far) = lane.far_tx_power.latest else {
+        return match lane.verdicts.adverse.contains(Kind::TxPowerLoss) {
+            true => (Cause::Laser, "this module's transmit power falls too", REPLACE),
+            false => (Cause::Fibre, "the far end's transmit power is not known", CLEAN),
+        };
+    };
+    let (far_loss, own_loss) = (loss(&lane.far_tx_power), loss(&lane.rx_power));
+    let is_fading = far_loss > 0.3 && far_loss > own_loss / 2.0 && kind != Kind::LossOfSignal;
+    let path_is_sound = lane.rx_power.latest.is_some_and(|rx| far - rx < SOUND_PATH_DB);
+    let was_always_dim = kind == Kind::RxPowerLow && own_loss < 1.0 && path_is_sound;
+    if far <= DARK_DBM || is_fading || was_always_dim || far_loss > own_loss.max(SOUND_PATH_DB) {
+        FAR_LASER
+    } else if kind == Kind::LossOfSignal {
+        (Cause::Fibre, "the far end still sends", "look for an unplugged or cut fibre")
+    } else {
+        (Cause::Fibre, "the far end's transmit power is steady", CLEAN)
+    }
+}

@@ -1,0 +1,161 @@
+//! The three signals of FEC: errors before it, errors after it, and codewords that it lost.
+
+use super::Config;
+use super::config::Change;
+use super::finding::Kind;
+use super::scale::{PERFECT, Scale, WARNING, WATCH};
+use super::series::Series;
+use super::stored::stored;
+use super::verdicts::Verdicts;
+use crate::reading::Carrier;
+
+/// Lower BERs, and a proven zero, count as this.
+const LEAST_BER: f32 = 1e-12;
+
+/// The thresholds that are compared as base-10 logarithms.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct LogThresholds {
+    pub pre_fec: Scale,
+    post_fec: Scale,
+    floor: f32,
+}
+
+impl LogThresholds {
+    pub fn new(config: &Config) -> Self {
+        let scale = |warning: f32, critical: f32, approach: f32| {
+            let warning = libm::log10f(warning);
+            Scale { fine: warning - approach, warning, critical: libm::log10f(critical) }
+        };
+        Self {
+            pre_fec: scale(config.fec_limit * config.ber_warning_share, config.fec_limit, 0.8),
+            post_fec: scale(config.post_fec_warning, config.post_fec_critical, 2.0),
+            floor: libm::log10f(config.ber_floor),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Errors {
+    /// The logarithm of pre-FEC BER.
+    pub ber: Series<2048>,
+    counter: Option<u64>,
+    /// Codewords lost since the last quiet time, and the hours since the last of them.
+    lost: u32,
+    quiet_hours: u16,
+}
+
+stored!(Errors { ber: Series<2048>, counter: Option<u64>, lost: u32, quiet_hours: u16 });
+
+impl Errors {
+    pub const NONE: Self = Self { ber: Series::EMPTY, counter: None, lost: 0, quiet_hours: 0 };
+
+    /// No past, but the same counter.
+    pub fn keep_counter(&self) -> Self {
+        Self { counter: self.counter, ..Self::NONE }
+    }
+
+    /// `is_lit` says whether light is known to arrive.
+    pub fn add_pre_fec(
+        &mut self,
+        ber: f32,
+        (carrier, is_lit): (Carrier, bool),
+        verdicts: &mut Verdicts,
+        config: &Config,
+        logs: &LogThresholds,
+    ) {
+        if carrier.is_down() {
+            return;
+        }
+        if !carrier.vouches_for(ber) {
+            let had_errors = self.ber.latest.is_some_and(|ber| ber >= logs.floor);
+            let points = if had_errors {
+                WARNING
+            } else if is_lit {
+                PERFECT
+            } else {
+                WATCH
+            };
+            return verdicts.note(Kind::BerZero, points, 1.0, 1.0);
+        }
+        verdicts.clear(Kind::BerZero);
+        let log_ber = libm::log10f(ber.max(LEAST_BER));
+        let warning = config.fec_limit * config.ber_warning_share;
+        verdicts.note(Kind::PreFecBer, logs.pre_fec.points(log_ber), ber, warning);
+        self.judge_jump(log_ber, verdicts, config, logs);
+        self.ber.add(log_ber);
+        self.judge_rise(verdicts, config, logs);
+    }
+
+    fn judge_jump(
+        &self,
+        log_ber: f32,
+        verdicts: &mut Verdicts,
+        config: &Config,
+        logs: &LogThresholds,
+    ) {
+        let first = self.ber.baseline.filter(|_| self.ber.age == 0);
+        let jump_from = |before: Option<f32>| {
+            // Snapshots are rounded, and a jump of exactly the threshold must count.
+            let jump = log_ber - before.or(first)?.max(logs.floor) + 0.001;
+            (jump >= config.ber_jump_decades).then_some(jump)
+        };
+        // The average is at hand, and no higher than the worst hour, which takes a search.
+        let jump =
+            jump_from(self.ber.day_average()).and_then(|_| jump_from(self.ber.highest_hour()));
+        verdicts.measure(
+            Kind::BerJump,
+            jump.unwrap_or(0.0),
+            &Scale::of_change(config.ber_jump_decades),
+        );
+    }
+
+    pub fn judge_rise(&self, verdicts: &mut Verdicts, config: &Config, logs: &LogThresholds) {
+        let (Some(baseline), (average, Some(latest))) = (self.ber.baseline, self.ber.rise()) else {
+            return;
+        };
+        let way = (logs.pre_fec.critical - baseline).max(config.ber_rise_least_decades);
+        let share = config.ber_rise_share;
+        let thresholds = Change { average: way * share.average, sudden: way * share.sudden };
+        verdicts.change(Kind::BerRise, average.unwrap_or(0.0), latest, thresholds);
+    }
+
+    pub fn judge_post_fec(
+        ber: f32,
+        verdicts: &mut Verdicts,
+        config: &Config,
+        logs: &LogThresholds,
+    ) {
+        let points = logs.post_fec.points(libm::log10f(ber.max(f32::MIN_POSITIVE)));
+        verdicts.note(Kind::PostFecBer, points, ber, config.post_fec_warning);
+    }
+
+    pub fn add_counter(&mut self, counter: u64, verdicts: &mut Verdicts, config: &Config) {
+        let new = match self.counter.replace(counter) {
+            Some(before) => counter.checked_sub(before).unwrap_or(counter),
+            // They may be from long ago, as when the link came up.
+            None if counter > 0 => {
+                return verdicts.note(Kind::Uncorrectable, WATCH, counter as f32, 1.0);
+            }
+            None => 0,
+        };
+        if self.quiet_hours >= config.quiet_hours() {
+            self.lost = 0;
+        }
+        if new > 0 {
+            self.lost = self.lost.saturating_add(new.try_into().unwrap_or(u32::MAX));
+            self.quiet_hours = 0;
+            let scale = Scale {
+                fine: -100.0,
+                warning: 1.0,
+                critical: config.uncorrectable_critical as f32,
+            };
+            verdicts.measure(Kind::Uncorrectable, self.lost as f32, &scale);
+        } else if self.lost == 0 {
+            verdicts.clear(Kind::Uncorrectable);
+        }
+    }
+
+    pub fn wait(&mut self, hours: u16) {
+        self.quiet_hours = self.quiet_hours.saturating_add(hours);
+    }
+}

@@ -1,0 +1,182 @@
+//! One quantity over time: its baseline, its hourly snapshots and its daily averages.
+
+use super::stored::stored;
+use super::window::Window;
+
+pub(super) const HOURS_A_DAY: u8 = 24;
+const DAYS: usize = 7;
+
+/// Snapshots are whole multiples of `1 / STEPS`, which must leave the quantity within an `i16`.
+#[derive(Debug, Clone)]
+pub(super) struct Series<const STEPS: u16> {
+    /// The first value, then the median of the first day.
+    pub baseline: Option<f32>,
+    pub latest: Option<f32>,
+    /// Hours since the first snapshot.
+    pub age: u8,
+    open_sum: i64,
+    open_count: u32,
+    hours: Window<{ HOURS_A_DAY as usize }>,
+    days: Window<DAYS>,
+}
+
+stored!(Series<const STEPS: u16> {
+    baseline: Option<f32>,
+    latest: Option<f32>,
+    age: u8,
+    open_sum: i64,
+    open_count: u32,
+    hours: Window<24>,
+    days: Window<7>,
+});
+
+/// A time at which the hours and perhaps the days move on.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tick {
+    /// Whether baselines that are less than a day old may move.
+    pub learn: bool,
+    pub ends_day: bool,
+}
+
+/// What the end of an hour did to a series.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Snapshot {
+    pub value: f32,
+    pub day_before: Option<f32>,
+}
+
+impl<const STEPS: u16> Series<STEPS> {
+    const STEP: f32 = 1.0 / STEPS as f32;
+    pub const EMPTY: Self = Self {
+        baseline: None,
+        latest: None,
+        age: 0,
+        open_sum: 0,
+        open_count: 0,
+        hours: Window::EMPTY,
+        days: Window::EMPTY,
+    };
+
+    /// The same baseline, with no past.
+    pub fn keep_baseline(&self) -> Self {
+        Self { baseline: self.baseline, age: self.age, ..Self::EMPTY }
+    }
+
+    pub fn add(&mut self, value: f32) {
+        self.latest = Some(value);
+        self.baseline.get_or_insert(value);
+        self.open_sum = self.open_sum.wrapping_add(nearest(value * f32::from(STEPS)).into());
+        self.open_count = self.open_count.saturating_add(1);
+    }
+
+    pub fn end_hour(&mut self, tick: Tick) -> Option<Snapshot> {
+        let count = core::mem::take(&mut self.open_count);
+        let sum = core::mem::take(&mut self.open_sum);
+        let sample = (count > 0).then(|| nearest(sum as f32 / count as f32));
+        let gone = self.hours.push(sample);
+        if self.age > 0 || sample.is_some() {
+            self.age = self.age.saturating_add(1);
+        }
+        if tick.learn && sample.is_some() && self.age <= HOURS_A_DAY {
+            self.baseline = self.hours.median().map(Self::scaled);
+        }
+        if tick.ends_day {
+            self.days.push(self.hours.mean().map(nearest));
+        }
+        let scaled = |sample: i16| Self::scaled(sample.into());
+        sample.map(|sample| Snapshot { value: scaled(sample), day_before: gone.map(scaled) })
+    }
+
+    /// Moves the baseline to a level that has been better for two days. `sign` is 1 if higher is
+    /// better.
+    pub fn follow_improvement(&mut self, sign: f32) {
+        if let (Some(baseline), Some(one), Some(other)) =
+            (&mut self.baseline, self.days.get(0), self.days.get(1))
+        {
+            let held = Self::scaled((sign * f32::from(one)).min(sign * f32::from(other)));
+            *baseline = sign * held.max(sign * *baseline);
+        }
+    }
+
+    /// The snapshot of `age` hours before the newest.
+    pub fn hour(&self, age: usize) -> Option<f32> {
+        self.hours.get(age).map(|sample| Self::scaled(sample.into()))
+    }
+
+    pub fn oldest_hour(&self) -> Option<f32> {
+        self.hour(self.hours.greatest_age()?)
+    }
+
+    /// How many of the last 24 hours have a snapshot.
+    pub fn snapshots(&self) -> usize {
+        self.hours.count()
+    }
+
+    pub fn highest_hour(&self) -> Option<f32> {
+        self.hours.samples().max().map(|sample| Self::scaled(sample.into()))
+    }
+
+    pub fn day_average(&self) -> Option<f32> {
+        self.hours.mean().map(Self::scaled)
+    }
+
+    /// How many hours ago the middle of the day's snapshots was.
+    pub fn day_average_age(&self) -> Option<f32> {
+        self.hours.mean_age().map(|age| age + 1.0)
+    }
+
+    pub fn week_average(&self) -> Option<f32> {
+        self.days.mean().map(Self::scaled)
+    }
+
+    /// How far the 24-hour average and the latest value are over the baseline.
+    pub fn rise(&self) -> (Option<f32>, Option<f32>) {
+        let over = |value: Option<f32>| Some(value? - self.baseline?);
+        (over(self.day_average()), over(self.latest))
+    }
+
+    /// The line through the last 24 snapshots.
+    pub fn day_fit(&self) -> Option<Fit> {
+        let per_hour = Self::scaled(self.hours.slope(None)?);
+        let days = (self.hours.greatest_age()? + 1) as f32 / f32::from(HOURS_A_DAY);
+        Some(Fit { per_day: per_hour * f32::from(HOURS_A_DAY), days })
+    }
+
+    /// The line through the last 7 daily averages and the present one. Daily swings cannot tilt it.
+    pub fn week_fit(&self, hour_of_day: u8) -> Option<Fit> {
+        let lead = f32::from(hour_of_day) / f32::from(HOURS_A_DAY);
+        let present = self.hours.mean().filter(|_| hour_of_day > 0).map(|mean| (lead, mean));
+        let per_day = Self::scaled(self.days.slope(present)?);
+        let span = self.days.greatest_age()?;
+        Some(Fit { per_day, days: if span + 1 == DAYS { DAYS as f32 } else { span as f32 + lead } })
+    }
+
+    /// The rise for each day since the daily average before the last.
+    pub fn recent_slope(&self, hour_of_day: u8) -> Option<f32> {
+        let days = 1.0 + f32::from(hour_of_day) / f32::from(HOURS_A_DAY);
+        Some(Self::scaled(self.hours.mean()? - f32::from(self.days.get(1)?)) / days)
+    }
+
+    fn scaled(steps: f32) -> f32 {
+        steps * Self::STEP
+    }
+}
+
+/// A fitted line.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fit {
+    pub per_day: f32,
+    /// The time that it was fitted over. Judging by no more than this keeps noise from being
+    /// extrapolated.
+    pub days: f32,
+}
+
+impl Fit {
+    pub fn rise(self) -> f32 {
+        self.per_day * self.days
+    }
+}
+
+pub(super) fn nearest(value: f32) -> i16 {
+    (value + 0.5f32.copysign(value)) as i16
+}
