@@ -5,6 +5,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 
 const ROUNDS: usize = 41;
+const LONG_ROUNDS: usize = 11;
 /// The other contenders have emptied the caches since the last turn.
 const WARM_UP: Duration = Duration::from_millis(8);
 const TURN: Duration = Duration::from_millis(10);
@@ -15,16 +16,31 @@ pub type Contender<'a> = Box<dyn FnMut() -> u64 + 'a>;
 /// Nanoseconds of CPU time for each contender's unit: the median of several rounds. Taking turns
 /// spreads the machine's moods evenly.
 pub fn race(contenders: &mut [Contender<'_>]) -> Vec<f64> {
+    medians(contenders, ROUNDS, |contender| {
+        time(contender, WARM_UP);
+        time(contender, TURN)
+    })
+}
+
+/// The same for jobs that take far longer than a turn, and so need no warming up.
+pub fn race_long_jobs(contenders: &mut [Contender<'_>]) -> Vec<f64> {
+    medians(contenders, LONG_ROUNDS, |contender| time(contender, TURN))
+}
+
+fn medians(
+    contenders: &mut [Contender<'_>],
+    rounds: usize,
+    measure: impl Fn(&mut Contender<'_>) -> f64,
+) -> Vec<f64> {
     let mut samples = vec![Vec::new(); contenders.len()];
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
-            time(contender, WARM_UP);
-            samples.push(time(contender, TURN));
+            samples.push(measure(contender));
         }
     }
     let median = |mut samples: Vec<f64>| {
         samples.sort_by(f64::total_cmp);
-        samples[ROUNDS / 2]
+        samples[rounds / 2]
     };
     samples.into_iter().map(median).collect()
 }

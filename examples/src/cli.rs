@@ -11,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::text::printable;
+
 /// Parses the arguments and runs `job`. Any error becomes one line on stderr, with status 2 for bad
 /// usage and 1 for a failed job. A closed pipe fails without a word.
 pub fn run<Args: clap::Parser>(job: impl FnOnce(Args) -> Result<()>) -> ExitCode {
@@ -50,15 +52,8 @@ impl std::error::Error for Usage {}
 
 /// Writes a line to stderr. Control characters, as in a file's name, are shown as escapes.
 pub fn note(message: impl Display) {
-    let mut line = String::new();
-    for character in message.to_string().chars() {
-        match character.is_control() {
-            true => line.extend(character.escape_default()),
-            false => line.push(character),
-        }
-    }
     // With stderr gone there is nowhere to complain.
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
 /// Parses `0.01` or `1%`.

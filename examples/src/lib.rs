@@ -5,5 +5,8 @@
 
 pub mod cli;
 pub mod net;
+pub mod plot;
 pub mod stream;
+pub mod telemetry;
+pub mod text;
 pub mod ttp;

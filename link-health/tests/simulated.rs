@@ -150,11 +150,7 @@ fn healthy_links_are_seldom_warned_of() {
         for alert in link.alerts() {
             warnings += usize::from(alert.severity > Severity::Info);
             notes += usize::from(alert.severity == Severity::Info);
-            println!(
-                alert.severity,
-                alert.finding.kind,
-                (alert.time - START).as_secs() / 86400
-            );
+            println!(alert.severity, alert.finding.kind, (alert.time - START).as_secs() / 86400);
         }
     }
     let thousands = (HEALTHY_LINKS * u64::from(HEALTHY_DAYS)) as f64 / 1000.0;

@@ -1,5 +1,6 @@
 //! Where each quantity is heading, and when it will reach its limit.
 
+use core::fmt;
 use core::time::Duration;
 
 use super::finding::Kind;
@@ -30,6 +31,21 @@ pub enum Quantity {
     RxPower,
     /// Averages are geometric, and slopes are in decades a day.
     PreFecBer,
+}
+
+/// Its name in words, such as `receive power`.
+impl fmt::Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Temperature => "temperature",
+            Self::Voltage => "voltage",
+            Self::TxBias => "bias",
+            Self::TxPower => "transmit power",
+            Self::FarTxPower => "far transmit power",
+            Self::RxPower => "receive power",
+            Self::PreFecBer => "pre-FEC BER",
+        })
+    }
 }
 
 /// A quantity's past, from hourly snapshots. Slopes need three points, and are for a day.

@@ -4,8 +4,7 @@ use anyhow::{Result, bail};
 use clap::{Args, Parser, ValueEnum};
 use fec::{Code, ReedSolomon};
 use scaleup_examples::cli::{Usage, probability, size};
-
-use crate::cells::count;
+use scaleup_examples::text::count;
 
 /// A golden model and calculator for the error-correcting codes of Ethernet and OTN links.
 #[derive(Debug, Parser)]

@@ -7,8 +7,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use scaleup_examples::regex;
+use scaleup_examples::text::count;
 
-use crate::cells::{count, regex, split};
+use crate::cells::split;
 use crate::lines::Lines;
 
 const MAX_LINES: usize = 10_000;

@@ -3,23 +3,12 @@
 use anyhow::Result;
 use fec::{Code, Target};
 use plotters::prelude::*;
+use scaleup_examples::plot::{COLOURS, FONT};
 
 use crate::sweep::Point;
 
 const PRE_FEC: std::ops::Range<f64> = 0.99e-6..2e-2;
 const POST_FEC: std::ops::Range<f64> = 0.99e-15..1e-1;
-const FONT: &str = "sans-serif";
-
-/// Okabe and Ito's colours, which stay apart with any kind of colour vision.
-const COLOURS: [RGBColor; 7] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-];
 
 pub fn draw(points: &[Point]) -> Result<String> {
     let mut svg = String::new();
