@@ -10,6 +10,7 @@ pub mod broadcast;
 mod error;
 mod event;
 pub mod index;
+mod math;
 mod module;
 pub mod monitor;
 mod reading;

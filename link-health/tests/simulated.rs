@@ -12,7 +12,7 @@ use scaleup_sim::optics::{Decay, Fault, Optics, Sample, Shape};
 use support::{DAY, HOUR, START, Watched, from_sample};
 
 /// The defaults were tuned on seeds under 100,000. These must stay unused for that.
-const FIRST_SEED: u64 = 0;
+const FIRST_SEED: u64 = 1_000_000;
 const DECAYING_LINKS: u64 = 1800;
 const HEALTHY_LINKS: u64 = 1000;
 const HEALTHY_DAYS: u32 = 60;
@@ -150,7 +150,6 @@ fn healthy_links_are_seldom_warned_of() {
         for alert in link.alerts() {
             warnings += usize::from(alert.severity > Severity::Info);
             notes += usize::from(alert.severity == Severity::Info);
-            println!(alert.severity, alert.finding.kind, (alert.time - START).as_secs() / 86400);
         }
     }
     let thousands = (HEALTHY_LINKS * u64::from(HEALTHY_DAYS)) as f64 / 1000.0;

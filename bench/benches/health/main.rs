@@ -25,7 +25,7 @@ fn score(file: &[u8], links: u64) -> Contender<'_> {
 }
 
 /// The crate's fastest way, into one reused record of bytes. With `convert`, the readings then
-/// become numbers.
+/// become numbers, by the parser that `link-score` uses. Times stay text.
 fn parse(file: &[u8], convert: bool) -> Contender<'_> {
     Box::new(move || {
         let mut reader = csv::ReaderBuilder::new().buffer_capacity(1 << 16).from_reader(file);
@@ -33,7 +33,7 @@ fn parse(file: &[u8], convert: bool) -> Contender<'_> {
         while reader.read_byte_record(&mut record).unwrap() {
             assert_eq!(black_box(&record).len(), COLUMNS);
             for cell in record.iter().skip(2).take_while(|_| convert) {
-                black_box(str::from_utf8(cell).unwrap().parse::<f32>().unwrap());
+                black_box(fast_float2::parse::<f32, _>(cell).unwrap());
             }
             rows += 1;
         }
@@ -64,8 +64,8 @@ fn main() {
     let file = &all[1].0;
     let times = race_long_jobs(&mut [parse(file, false), parse(file, true), small, million, large]);
     println!("ns for a row");
-    println!("  {:<36}{:>6.0}", "csv, into bytes", times[0]);
-    println!("  {:<36}{:>6.0}", "csv, into numbers", times[1]);
+    println!("  {:<36}{:>6.0}", "csv, split into cells", times[0]);
+    println!("  {:<36}{:>6.0}", "csv, parsed into numbers", times[1]);
     for ((_, links), time) in all.iter().zip(&times[2..]) {
         println!("  {:<36}{time:>6.0}", format!("read and score {} rows", links * HOURS));
     }
@@ -77,8 +77,8 @@ fn main() {
     }
     println!();
     print_ratios(&[
-        ("score_vs_csv_parse", times[0] / times[3]),
-        ("score_vs_csv_numbers", times[1] / times[3]),
+        ("score_vs_csv_parse", times[1] / times[3]),
+        ("score_vs_csv_split", times[0] / times[3]),
         ("rows_2m_vs_250k", times[2] / times[4]),
     ]);
 }

@@ -5,6 +5,7 @@
 #![no_main]
 
 mod coding;
+mod health;
 mod optics;
 mod transport;
 
@@ -16,6 +17,7 @@ fn main() -> ! {
     transport::exchange();
     coding::protect();
     optics::watch();
+    health::foresee();
     debug::exit(debug::EXIT_SUCCESS);
     loop {
         cortex_m::asm::wfi();

@@ -21,10 +21,10 @@ pub(super) fn words(cell: &[u8]) -> Option<String> {
 /// A number, perhaps with a decimal comma or with `unit` after it.
 #[inline]
 pub(super) fn number(cell: &[u8], unit: &str) -> Result<Option<f32>, String> {
-    match str::from_utf8(cell).ok().and_then(|text| text.parse().ok()) {
-        Some(number) => Ok(Some(number)),
-        None if cell.is_empty() => Ok(None),
-        None => words(cell).map(|text| dressed_number(&text, unit)).transpose(),
+    match fast_float2::parse(cell) {
+        Ok(number) => Ok(Some(number)),
+        Err(_) if cell.is_empty() => Ok(None),
+        Err(_) => words(cell).map(|text| dressed_number(&text, unit)).transpose(),
     }
 }
 

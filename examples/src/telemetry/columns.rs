@@ -102,6 +102,7 @@ pub(super) struct Header {
 impl Header {
     /// Takes the first of the widest lines of `head` that have the heading of time.
     pub fn find(head: &[u8], options: &Options) -> Result<Self> {
+        ensure!(!head.contains(&0), "it is not UTF-8 text; save it as CSV in UTF-8");
         let time = options.mappings.iter().rfind(|mapping| mapping.column.1 == Role::Time);
         let time = time.map_or("time", |mapping| &mapping.headings);
         let lines = head.split_inclusive(|byte| b"\r\n".contains(byte)).scan(0, |offset, line| {
@@ -111,7 +112,7 @@ impl Header {
         let lines = lines.filter(|(_, line)| !line.trim_ascii().is_empty()).take(100);
         let candidates: Vec<_> = lines
             .flat_map(|(offset, line)| {
-                b",;\t|".map(|delimiter| Self::split(offset, line, delimiter))
+                b",;\t|".map(|delimiter| Self::split_roughly(offset, line, delimiter))
             })
             .collect();
         let width = |header: &&Self| header.headings.iter().filter(|name| !name.is_empty()).count();
@@ -120,12 +121,19 @@ impl Header {
         if let Some(header) = candidates.iter().filter(has_time).rev().max_by_key(width) {
             return Ok(Self::split(header.offset, &head[header.offset..], header.delimiter));
         }
-        ensure!(!head.contains(&0), "it is not UTF-8 text; save it as CSV in UTF-8");
+
         let Some(widest) = candidates.iter().rev().max_by_key(width) else { bail!("it is empty") };
         bail!(
             "no heading is `{time}`, among {:.200}; name that column with --column time=HEADING",
             widest.headings.join(", ")
         )
+    }
+
+    /// Takes no notice of quotes, which is good enough to choose a line.
+    fn split_roughly(offset: usize, line: &[u8], delimiter: u8) -> Self {
+        let cells = line.split(|&byte| byte == delimiter);
+        let headings = cells.map(|name| String::from_utf8_lossy(super::cells::trim(name)).into());
+        Self { offset, delimiter, headings: headings.collect() }
     }
 
     fn split(offset: usize, line: &[u8], delimiter: u8) -> Self {

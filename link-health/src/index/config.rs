@@ -60,8 +60,9 @@ pub struct Config {
     /// The pre-FEC BER that defeats the FEC in use. The index is at most 50 there. From 1e-11 to
     /// 0.5. Default: 2.4e-4, for KP4.
     pub fec_limit: f32,
-    /// The cap reaches 100 this far under `fec_limit`, and 0 as far over. Default: 1 decade.
-    pub ber_margin_decades: f32,
+    /// The cap follows log BER. It reaches 100 this many times under `fec_limit`, and 0 as many
+    /// times over. From 1.1 to 1e6. Default: 10.
+    pub ber_margin: f32,
 
     /// Default: 85.
     pub slow_down_below: f32,
@@ -105,7 +106,7 @@ impl Config {
         baseline_readings: 16,
         bias_percent_per_c: 0.5,
         fec_limit: 2.4e-4,
-        ber_margin_decades: 1.0,
+        ber_margin: 10.0,
         slow_down_below: 85.0,
         prepare_backup_below: 70.0,
         switch_below: 50.0,
@@ -135,8 +136,7 @@ impl Config {
             baseline_readings "must not be zero": self.baseline_readings > 0,
             bias_percent_per_c "must be from 0 to 3": matches!(self.bias_percent_per_c, 0.0..=3.0),
             fec_limit "must be from 1e-11 to 0.5": matches!(self.fec_limit, 1e-11..=0.5),
-            ber_margin_decades "must be from 0.01 to 10":
-                matches!(self.ber_margin_decades, 0.01..=10.0),
+            ber_margin "must be from 1.1 to 1e6": matches!(self.ber_margin, 1.1..=1e6),
             switch_below "must be over 0 and under prepare_backup_below":
                 rising(&[0.0, self.switch_below, self.prepare_backup_below]),
             slow_down_below "must be over prepare_backup_below":

@@ -2,6 +2,7 @@
 
 use super::spread::Spread;
 use super::{Config, Terms};
+use crate::math::{growth, ln};
 use crate::reading::{Carrier, OFF_MA, Sieve};
 use crate::{BiasBaseline, Reading};
 
@@ -132,9 +133,8 @@ impl Lane {
         }
         let Laser { bias_ma: usual_bias, temperature_c: usual_c, percent_per_c } = &mut self.laser;
         let warming = self.temperature_c.map_or(0.0, |now| now - usual_c.meet(now, config));
-        let log_rise = percent_per_c.unwrap_or(config.bias_percent_per_c) / 100.0 * warming;
-        let expected = usual_bias.meet(bias_ma, config) * libm::expf(log_rise);
-        100.0 * (bias_ma / expected - 1.0).abs()
+        let log_rise = percent_per_c.unwrap_or(config.bias_percent_per_c) * 0.01 * warming;
+        100.0 * (bias_ma / usual_bias.meet(bias_ma, config) * growth(-log_rise) - 1.0).abs()
     }
 
     fn add_received(
@@ -211,6 +211,7 @@ impl Lane {
             }
         }
         self.lhi = match present > 0.0 {
+            true if sum == 0.0 => terms.cap.or(Some(100.0)),
             // Rounding to thousandths keeps a sum such as 70 from landing just under a threshold.
             true => {
                 let thousandths = (1e5 * (1.0 - sum / present) + 0.5) as i32;
@@ -222,6 +223,8 @@ impl Lane {
 }
 
 fn cap(ber: f32, config: &Config) -> f32 {
-    let margin = libm::log10f(config.fec_limit / ber.max(1e-30)) / config.ber_margin_decades;
-    (50.0 + 50.0 * margin).clamp(0.0, 100.0)
+    if ber * config.ber_margin <= config.fec_limit {
+        return 100.0;
+    }
+    (50.0 + 50.0 / ln(config.ber_margin) * ln(config.fec_limit / ber)).clamp(0.0, 100.0)
 }

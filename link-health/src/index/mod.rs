@@ -62,6 +62,8 @@ pub struct Index<const LANES: usize> {
     now: Duration,
     module_id: Option<u64>,
     lanes: [Lane; LANES],
+    /// That of the worst lane.
+    lhi: Option<f32>,
     adviser: Adviser,
     polled: Option<Advice>,
     stats: Stats,
@@ -82,6 +84,7 @@ impl<const LANES: usize> Index<LANES> {
             now: Duration::ZERO,
             module_id: None,
             lanes: [Lane::NEW; LANES],
+            lhi: None,
             adviser: Adviser::NEW,
             polled: None,
             stats: Stats::ZERO,
@@ -102,6 +105,7 @@ impl<const LANES: usize> Index<LANES> {
         config.check()?;
         self.config = config;
         self.lanes.iter_mut().for_each(|lane| lane.update_lhi(&config));
+        self.lhi = self.worst_lhi();
         Ok(())
     }
 
@@ -144,6 +148,7 @@ impl<const LANES: usize> Index<LANES> {
             Event::Timeout => {}
         }
         advance(&mut self.now, now, &mut self.stats.time_steps_back);
+        self.lhi = self.worst_lhi();
         match self.health() {
             Some(health) => self.adviser.update(self.now, health, &self.config),
             None => self.adviser.pause(),
@@ -165,7 +170,7 @@ impl<const LANES: usize> Index<LANES> {
 
     /// From 0 to 100, or `None` until there is something to judge by.
     pub fn lhi(&self) -> Option<f32> {
-        self.lanes.iter().filter_map(|lane| lane.lhi).reduce(f32::min)
+        self.lhi
     }
 
     /// The advice in force, or `None` until there has been an index.
@@ -183,11 +188,19 @@ impl<const LANES: usize> Index<LANES> {
         self.stats
     }
 
+    fn worst_lhi(&self) -> Option<f32> {
+        self.lanes
+            .iter()
+            .filter_map(|lane| lane.lhi)
+            .reduce(|one, other| if one < other { one } else { other })
+    }
+
     fn health(&self) -> Option<Health> {
+        let lhi = self.lhi()?;
         Some(Health {
-            lhi: self.lhi()?,
+            lhi,
             ber: self.lanes.iter().filter_map(|lane| lane.ber).fold(0.0, f32::max),
-            has_hard_fault: self.lanes.iter().any(Lane::has_hard_fault),
+            has_hard_fault: lhi == 0.0 && self.lanes.iter().any(Lane::has_hard_fault),
         })
     }
 }

@@ -14,15 +14,23 @@ pub(super) struct Clock {
     now: Option<Duration>,
     /// Days begin with the first reading, so that the first is whole.
     pub hour_of_day: u8,
+    /// Whether the present hour has had one.
+    pub has_reading: bool,
     behind_since: Option<Duration>,
 }
 
-stored!(Clock { now: Option<Duration>, hour_of_day: u8, behind_since: Option<Duration> } if |clock| {
+stored!(Clock {
+    now: Option<Duration>,
+    hour_of_day: u8,
+    has_reading: bool,
+    behind_since: Option<Duration>,
+} if |clock| {
     clock.hour_of_day < HOURS_A_DAY
 });
 
 impl Clock {
-    pub const UNSET: Self = Self { now: None, hour_of_day: 0, behind_since: None };
+    pub const UNSET: Self =
+        Self { now: None, hour_of_day: 0, has_reading: false, behind_since: None };
 
     pub fn now(&self) -> Duration {
         self.now.unwrap_or_default()

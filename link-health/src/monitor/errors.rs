@@ -7,6 +7,7 @@ use super::scale::{PERFECT, Scale, WARNING, WATCH};
 use super::series::Series;
 use super::stored::stored;
 use super::verdicts::Verdicts;
+use crate::math::log10;
 use crate::reading::Carrier;
 
 /// Lower BERs, and a proven zero, count as this.
@@ -23,13 +24,13 @@ pub(super) struct LogThresholds {
 impl LogThresholds {
     pub fn new(config: &Config) -> Self {
         let scale = |warning: f32, critical: f32, approach: f32| {
-            let warning = libm::log10f(warning);
-            Scale { fine: warning - approach, warning, critical: libm::log10f(critical) }
+            let warning = log10(warning);
+            Scale { fine: warning - approach, warning, critical: log10(critical) }
         };
         Self {
             pre_fec: scale(config.fec_limit * config.ber_warning_share, config.fec_limit, 0.8),
             post_fec: scale(config.post_fec_warning, config.post_fec_critical, 2.0),
-            floor: libm::log10f(config.ber_floor),
+            floor: log10(config.ber_floor),
         }
     }
 }
@@ -78,7 +79,7 @@ impl Errors {
             return verdicts.note(Kind::BerZero, points, 1.0, 1.0);
         }
         verdicts.clear(Kind::BerZero);
-        let log_ber = libm::log10f(ber.max(LEAST_BER));
+        let log_ber = log10(ber.max(LEAST_BER));
         let warning = config.fec_limit * config.ber_warning_share;
         verdicts.note(Kind::PreFecBer, logs.pre_fec.points(log_ber), ber, warning);
         self.judge_jump(log_ber, verdicts, config, logs);
@@ -125,7 +126,7 @@ impl Errors {
         config: &Config,
         logs: &LogThresholds,
     ) {
-        let points = logs.post_fec.points(libm::log10f(ber.max(f32::MIN_POSITIVE)));
+        let points = logs.post_fec.points(log10(ber.max(f32::MIN_POSITIVE)));
         verdicts.note(Kind::PostFecBer, points, ber, config.post_fec_warning);
     }
 

@@ -12,6 +12,7 @@ use super::stored::stored;
 use super::surge::Surge;
 use super::verdicts::Verdicts;
 use crate::BiasBaseline;
+use crate::math::{growth, ln};
 
 /// No laser's bias follows temperature more steeply than this.
 pub(super) const GREATEST_PER_C: f32 = 0.03;
@@ -65,7 +66,7 @@ impl Laser {
         verdicts: &mut Verdicts,
         config: &Config,
     ) {
-        let log_bias = libm::logf(bias_ma);
+        let log_bias = ln(bias_ma);
         let lasting = self.bias.latest.map(|earlier| earlier.min(log_bias));
         self.bias.add(log_bias);
         if let Some(excess) = lasting.and_then(|bias| self.excess(bias, earlier_c, config)) {
@@ -137,5 +138,5 @@ impl Laser {
 
 /// A rise in the logarithm, as a percentage.
 pub(super) fn percent(log_rise: f32) -> f32 {
-    100.0 * (libm::expf(log_rise.min(10.0)) - 1.0)
+    100.0 * (growth(log_rise) - 1.0)
 }

@@ -58,10 +58,10 @@ struct Entry {
     latch: Latch,
     /// The alert that waits to be polled, if its kind is in `unpolled`.
     alert: Held,
-    alert_time: Duration,
+    alert_nanos: u64,
 }
 
-stored!(Entry { held: Held, latch: Latch, alert: Held, alert_time: Duration });
+stored!(Entry { held: Held, latch: Latch, alert: Held, alert_nanos: u64 });
 
 #[derive(Debug, Clone)]
 pub(super) struct Ledger {
@@ -88,12 +88,7 @@ const CLEAR: Held = Held { lane: 0, verdict: Verdict::CLEAR };
 
 impl Ledger {
     pub const EMPTY: Self = Self {
-        entries: [Entry {
-            held: CLEAR,
-            latch: Latch::OPEN,
-            alert: CLEAR,
-            alert_time: Duration::ZERO,
-        }; KINDS],
+        entries: [Entry { held: CLEAR, latch: Latch::OPEN, alert: CLEAR, alert_nanos: 0 }; KINDS],
         open: Kinds::NONE,
         unpolled: Kinds::NONE,
         request: Latch::OPEN,
@@ -127,7 +122,8 @@ impl Ledger {
         let outranked =
             self.unpolled.contains(kind) && Band::of(entry.alert.verdict.points) >= band;
         if entry.latch.meet(band) && !outranked {
-            (entry.alert, entry.alert_time) = (held, now);
+            (entry.alert, entry.alert_nanos) =
+                (held, now.as_nanos().try_into().unwrap_or(u64::MAX));
             self.unpolled.set(kind, true);
         }
         self.request_is_unpolled |= self.request.meet(request_band(band));
@@ -183,10 +179,19 @@ impl Ledger {
 
     #[inline]
     pub fn poll(&mut self) -> Option<Output> {
-        if let Some(kind) = self.unpolled.min_by_key(|&kind| self.entries[kind as usize].alert_time)
+        let is_cleared = self.request_is_known && !self.needs_maintenance();
+        if self.unpolled == Kinds::NONE && !self.request_is_unpolled && !is_cleared {
+            return None;
+        }
+        Some(self.take_news())
+    }
+
+    fn take_news(&mut self) -> Output {
+        if let Some(kind) =
+            self.unpolled.min_by_key(|&kind| self.entries[kind as usize].alert_nanos)
         {
             self.unpolled.set(kind, false);
-            let Entry { alert: Held { lane, verdict }, alert_time, .. } =
+            let Entry { alert: Held { lane, verdict }, alert_nanos, .. } =
                 self.entries[kind as usize];
             let severity = match Band::of(verdict.points) {
                 Band::Normal | Band::Watch => Severity::Info,
@@ -194,15 +199,18 @@ impl Ledger {
                 Band::Repair => Severity::Critical,
             };
             let finding = verdict.finding(kind, lane);
-            return Some(Output::Alert(Alert { time: alert_time, severity, finding }));
+            return Output::Alert(Alert {
+                time: Duration::from_nanos(alert_nanos),
+                severity,
+                finding,
+            });
         }
-        if core::mem::take(&mut self.request_is_unpolled) {
-            self.request_is_known = true;
-            return Some(Output::MaintenanceRequested);
+        self.request_is_known = core::mem::take(&mut self.request_is_unpolled);
+        if self.request_is_known {
+            Output::MaintenanceRequested
+        } else {
+            Output::MaintenanceCleared
         }
-        let is_cleared = self.request_is_known && !self.needs_maintenance();
-        self.request_is_known &= !is_cleared;
-        is_cleared.then_some(Output::MaintenanceCleared)
     }
 }
 

@@ -66,8 +66,7 @@ pub struct Monitor<const LANES: usize> {
     module_id: Option<u64>,
     bounds: AllBounds,
     clock: Clock,
-    /// Whether the present hour has had a reading.
-    is_active: bool,
+
     ledger: Ledger,
     lanes: [Lane; LANES],
     stats: Stats,
@@ -91,7 +90,7 @@ impl<const LANES: usize> Monitor<LANES> {
             module_id: None,
             bounds: AllBounds::new(&module, &config),
             clock: Clock::UNSET,
-            is_active: false,
+
             ledger: Ledger::EMPTY,
             lanes: [Lane::NEW; LANES],
             stats: Stats::ZERO,
@@ -136,7 +135,7 @@ impl<const LANES: usize> Monitor<LANES> {
                 let lane = &mut self.lanes[usize::from(index)];
                 lane.add(now, reading, Sieve { bad_values: &mut self.stats.bad_values }, &rules);
                 self.ledger.record(now, index, &lane.verdicts);
-                self.is_active = true;
+                self.clock.has_reading = true;
             }
             Event::Module(module) => {
                 (self.module, self.bounds) = (*module, AllBounds::new(module, &self.config));
@@ -159,7 +158,7 @@ impl<const LANES: usize> Monitor<LANES> {
     /// The end of the hour, if there is a snapshot to take or a score to mend then. Any later event
     /// does that work too, so a caller with regular readings needs no timer.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        self.clock.end_of_hour().filter(|_| self.is_active || self.ledger.is_recovering())
+        self.clock.end_of_hour().filter(|_| self.clock.has_reading || self.ledger.is_recovering())
     }
 
     /// From 0 to 100. Given the same past, a worse reading never scores higher.
@@ -223,7 +222,7 @@ impl<const LANES: usize> Monitor<LANES> {
             self.ledger.record(self.clock.now(), index, &lane.verdicts);
         }
         self.ledger.recover(hours, self.lanes.iter().map(|lane| &lane.verdicts), &self.config);
-        self.is_active = false;
+        self.clock.has_reading = false;
     }
 
     fn start_afresh(&mut self, reset: fn(&mut Lane)) {

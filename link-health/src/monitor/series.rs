@@ -12,10 +12,10 @@ pub(super) struct Series<const STEPS: u16> {
     /// The first value, then the median of the first day.
     pub baseline: Option<f32>,
     pub latest: Option<f32>,
-    /// Hours since the first snapshot.
+    /// Hours since the first snapshot, counted until they are over a day.
     pub age: u8,
-    open_sum: i64,
-    open_count: u32,
+    open_sum: i32,
+    open_count: u16,
     hours: Window<{ HOURS_A_DAY as usize }>,
     days: Window<DAYS>,
 }
@@ -24,8 +24,8 @@ stored!(Series<const STEPS: u16> {
     baseline: Option<f32>,
     latest: Option<f32>,
     age: u8,
-    open_sum: i64,
-    open_count: u32,
+    open_sum: i32,
+    open_count: u16,
     hours: Window<24>,
     days: Window<7>,
 });
@@ -65,26 +65,41 @@ impl<const STEPS: u16> Series<STEPS> {
     pub fn add(&mut self, value: f32) {
         self.latest = Some(value);
         self.baseline.get_or_insert(value);
+        if self.open_count == u16::MAX {
+            // Past 18 readings a second, the hour's later ones weigh more.
+            (self.open_sum, self.open_count) = (self.open_sum / 3, self.open_count / 3);
+        }
         self.open_sum = self.open_sum.wrapping_add(nearest(value * f32::from(STEPS)).into());
-        self.open_count = self.open_count.saturating_add(1);
+        self.open_count += 1;
     }
 
+    #[inline(always)]
     pub fn end_hour(&mut self, tick: Tick) -> Option<Snapshot> {
-        let count = core::mem::take(&mut self.open_count);
         let sum = core::mem::take(&mut self.open_sum);
-        let sample = (count > 0).then(|| nearest(sum as f32 / count as f32));
+        let sample = match core::mem::take(&mut self.open_count) {
+            0 => None,
+            1 => Some(sum as i16),
+            count => Some(nearest(sum as f32 / f32::from(count))),
+        };
         let gone = self.hours.push(sample);
-        if self.age > 0 || sample.is_some() {
-            self.age = self.age.saturating_add(1);
+        if self.age <= HOURS_A_DAY || tick.ends_day {
+            self.mature(tick, sample.is_some());
         }
-        if tick.learn && sample.is_some() && self.age <= HOURS_A_DAY {
+        let scaled = |sample: i16| Self::scaled(sample.into());
+        sample.map(|sample| Snapshot { value: scaled(sample), day_before: gone.map(scaled) })
+    }
+
+    /// The part of an hour's end that is needed only on the first day, or once a day.
+    fn mature(&mut self, tick: Tick, has_snapshot: bool) {
+        if self.age > 0 || has_snapshot {
+            self.age = self.age.min(HOURS_A_DAY) + 1;
+        }
+        if tick.learn && has_snapshot && self.age <= HOURS_A_DAY {
             self.baseline = self.hours.median().map(Self::scaled);
         }
         if tick.ends_day {
             self.days.push(self.hours.mean().map(nearest));
         }
-        let scaled = |sample: i16| Self::scaled(sample.into());
-        sample.map(|sample| Snapshot { value: scaled(sample), day_before: gone.map(scaled) })
     }
 
     /// Moves the baseline to a level that has been better for two days. `sign` is 1 if higher is

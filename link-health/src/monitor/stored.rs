@@ -77,7 +77,7 @@ macro_rules! stored_integers {
         }
     )+};
 }
-stored_integers!(u8, u16, i16, u32, u64, i64);
+stored_integers!(u8, u16, i16, u32, i32, u64);
 
 impl Stored for f32 {
     const LEN: usize = 4;

@@ -15,8 +15,15 @@ const NOISE_MEMORY: u8 = 64;
 
 #[derive(Debug, Clone, Copy)]
 struct Point {
-    time: Duration,
+    /// It wraps after 49 days, which no surge lasts.
+    milliseconds: u32,
     log_bias: f32,
+}
+
+impl Point {
+    fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.milliseconds.wrapping_sub(earlier.milliseconds).into())
+    }
 }
 
 /// Readings since the last that broke the climb, as sums for a fitted line.
@@ -60,23 +67,24 @@ impl Surge {
         temperature_c: Option<f32>,
         config: &Config,
     ) {
-        let point = Point { time, log_bias };
+        let point = Point { milliseconds: time.as_millis() as u32, log_bias };
         let Some((last, mut run)) = self.last else {
             self.last = Some((point, Run::from(point, temperature_c)));
             return;
         };
-        let interval = time.saturating_sub(last.time);
+        let interval = point.since(last);
         if interval.saturating_mul(MOST_READINGS) < config.bias_surge_time {
             return;
         }
         let (least_slope, step) =
             (config.bias_surge_percent_per_s / 100.0, log_bias - last.log_bias);
-        let (elapsed, rise) = (time.saturating_sub(run.start.time), log_bias - run.start.log_bias);
+        let (elapsed, rise) = (point.since(run.start), log_bias - run.start.log_bias);
         let seconds = elapsed.as_secs_f32();
         let keeps_climbing = rise > least_slope * seconds
             && step + 2.0 * SIGNIFICANCE * self.noise() > least_slope * interval.as_secs_f32();
         self.slope = None;
         if keeps_climbing {
+            run.start_c = run.start_c.or(temperature_c);
             run.count += 1.0;
             run.times += seconds;
             run.times_squared += seconds * seconds;

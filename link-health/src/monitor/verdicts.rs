@@ -83,14 +83,19 @@ impl Verdicts {
 
     #[inline]
     pub fn note(&mut self, kind: Kind, points: f32, value: f32, threshold: f32) {
-        self.adverse.set(kind, points < PERFECT);
         if points < PERFECT {
+            self.adverse.set(kind, true);
             self.each[kind as usize] = Verdict { points, value, threshold };
+        } else {
+            self.clear(kind);
         }
     }
 
+    #[inline]
     pub fn clear(&mut self, kind: Kind) {
-        self.adverse.set(kind, false);
+        if self.adverse.contains(kind) {
+            self.adverse.set(kind, false);
+        }
     }
 
     pub fn flag(&mut self, kind: Kind, raised: bool) {
@@ -111,6 +116,10 @@ impl Verdicts {
     /// Judges a distance from a baseline by its average or its latest, whichever is worse.
     #[inline]
     pub fn change(&mut self, kind: Kind, average: f32, latest: f32, thresholds: Change) {
+        // Which is worse is a toss-up on a healthy link, and slow to branch on.
+        if (2.0 * average < thresholds.average) & (2.0 * latest < thresholds.sudden) {
+            return self.clear(kind);
+        }
         let (value, threshold) = match average * thresholds.sudden > latest * thresholds.average {
             true => (average, thresholds.average),
             false => (latest, thresholds.sudden),

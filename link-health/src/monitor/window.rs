@@ -47,6 +47,7 @@ impl<const LEN: usize> Window<LEN> {
     };
 
     /// Adds a sample or a gap, and returns the one that it pushed out.
+    #[inline(always)]
     pub fn push(&mut self, sample: Option<i16>) -> Option<i16> {
         let slot = usize::from(self.oldest);
         self.oldest = if slot + 1 == LEN { 0 } else { self.oldest + 1 };
