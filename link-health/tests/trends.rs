@@ -13,6 +13,9 @@ use support::{DAY, HOUR, START, Watched, healthy, reading};
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// Changes a reading, given the days gone by.
+type Decay = fn(&mut Reading, f32);
+
 /// A settled link, then `days` in which `change` is given the days gone by.
 fn decayed(days: u32, change: impl Fn(&mut Reading, f32)) -> Watched {
     let mut link = Watched::settled();
@@ -132,7 +135,7 @@ fn noise_is_no_surge_and_hides_none() {
 
 #[test]
 fn each_decay_has_its_cause() {
-    let cases: [(fn(&mut Reading, f32), _); 9] = [
+    let cases: [(Decay, _); 9] = [
         (|r, day| r.rx_power_dbm = Some(-3.0 - 0.4 * day), Cause::Fibre),
         (
             |r, day| (r.rx_power_dbm, r.far_tx_power_dbm) = (Some(-3.0 - 0.4 * day), None),
@@ -176,7 +179,7 @@ fn errors_are_put_down_to_a_change_too_small_to_warn_by_itself() {
 
 #[test]
 fn time_left_follows_a_straight_line() {
-    let cases: [(fn(&mut Reading, f32), _, f32); 5] = [
+    let cases: [(Decay, _, f32); 5] = [
         (|r, day| r.rx_power_dbm = Some(-3.0 - 0.5 * day), Quantity::RxPower, 18.0),
         (|r, day| r.temperature_c = Some(45.0 + 2.0 * day), Quantity::Temperature, 15.0),
         (|r, day| r.voltage_v = Some(3.3 - 0.015 * day), Quantity::Voltage, 22.0),
