@@ -26,19 +26,14 @@ fn links(args: &[&str], input: &str) -> Vec<Value> {
 
 #[test]
 fn the_sample_is_ranked_with_the_simulated_causes() {
-    let links = links(&[], SAMPLE);
-    let summary = |link: &Value| json!([link["link"], link["band"], link["cause"]]);
-    let expected = json!([
-        ["simulated/3", "warning", "fibre"],
-        ["simulated/2", "warning", "laser"],
-        ["simulated/5", "warning", "signal"],
-        ["simulated/6", "warning", "cooling"],
-        ["simulated/1", "normal", "unknown"],
-        ["simulated/4", "normal", "unknown"],
-    ]);
-    assert_eq!(links.iter().map(summary).collect::<Value>(), expected);
-    // That fibre reaches the FEC limit 26 hours after the last row.
-    assert!((13.0..52.0).contains(&links[0]["hours_left"].as_f64().unwrap()));
+    let mut links = links(&[], SAMPLE);
+    assert!(links.is_sorted_by_key(|link| link["score"].as_f64()));
+    links.sort_by_key(|link| link["link"].to_string());
+    let causes = ["unknown", "laser", "fibre", "unknown", "signal", "cooling"];
+    assert_eq!(links.iter().map(|link| &link["cause"]).collect::<Vec<_>>(), causes);
+    assert!(links.iter().all(|link| (link["band"] == "normal") == (link["cause"] == "unknown")));
+    // That fibre's decay ends 26 hours after the last row.
+    assert!((13.0..52.0).contains(&links[2]["hours_left"].as_f64().unwrap()));
     assert!(run(&[], SAMPLE).text().contains("do:  inspect and clean the connectors"));
 }
 
@@ -71,6 +66,7 @@ fn files_as_people_save_them_give_the_same_result() {
         CLEAN.replace("_dbm", "_mw").replace("-3.5", "0.446684").replace("-10.5", "0.0891251"),
         times("2026/2/1 9:00", "2026/2/13 15:30"),
         times("2026-02-01 14:30:00+05:30", "2026-02-13 15:30 UTC"),
+        times("2026-02-01 09:00:00 +0000 UTC", "2026-02-13 10:30:00 -0500"),
         times("1769936400", "1770996600"),
         times("1769936400000", "1770996600000"),
         times("01.02.2026 09:00", "13.02.2026 15:30"),
@@ -104,6 +100,7 @@ fn what_cannot_be_read_is_named() {
         ("time,rx_power_mw\n0,-3\n", "dBm"),
         ("time,pre_fec_ber\n0,7\n", "from 0 to 1"),
         ("time,rx_power_dbm\n46054.5,-3\n", "day numbers"),
+        ("time,rx_power_dbm\n202601011200,-3\n", "without separators"),
         ("time,rx_power_dbm\n1/2/26,-3\n", "expected a time"),
         ("time,rx_power_dbm\n13/1/2026,-3\n1/14/2026,-3\n", "another order"),
         ("time,rx_power_dbm,note\n0,-3,\"open\n1,-30,\n2,-30,\n", "quote"),
@@ -125,7 +122,14 @@ fn gaps_are_left_out_and_no_light_is_not() {
         json!([["c", 0.0, 0.0, true], ["a", 100.0, null, false], ["b", 100.0, 100.0, true]]);
     assert_eq!(links(&[], file).iter().map(summary).collect::<Value>(), expected);
     let ended = run(&[], file);
-    assert!(ended.text().contains("no data") && ended.stderr.contains("NaN or infinite: 2"));
+    assert!(ended.text().contains("no score") && ended.stderr.contains("NaN or infinite: 2"));
+}
+
+#[test]
+fn the_report_says_what_the_score_cannot() {
+    let ended = run(&[], "time,voltage_v,tdec_db\n0,3300,\n400000,N/A,14\n");
+    assert!(ended.text().contains("no readings since 1970-01-01 00:00"));
+    assert!(ended.text().contains("LHI: lowered by TDEC") && ended.stderr.contains("3300.0 V"));
 }
 
 #[test]

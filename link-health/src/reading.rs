@@ -34,8 +34,11 @@ pub struct Reading {
     pub locked: Option<bool>,
     /// The module's loss-of-signal flag. A receive power of -35 dBm or less means the same.
     pub loss_of_signal: Option<bool>,
-    /// The module's transmitter-fault flag.
+    /// The module's transmitter-fault flag. A laser that goes dark means the same.
     pub tx_fault: Option<bool>,
+    /// Whether the lane is unused, switched off on purpose or still coming up. Until this is
+    /// `Some(false)` again, its readings are passed over.
+    pub disabled: Option<bool>,
     /// Optical signal-to-noise ratio. This and the fields below feed only the index.
     pub osnr_db: Option<f32>,
     /// Differential group delay, which measures polarisation-mode dispersion (PMD).
@@ -71,10 +74,6 @@ impl Sieve<'_> {
         self.within(value, -100.0, 200.0)
     }
 
-    pub fn bias(&mut self, value: Option<f32>) -> Option<f32> {
-        self.within(value, 0.0, 2000.0)
-    }
-
     pub fn power(&mut self, value: Option<f32>) -> Option<f32> {
         match value {
             Some(f32::NEG_INFINITY) => Some(-60.0),
@@ -87,21 +86,87 @@ impl Sieve<'_> {
     }
 }
 
-/// The latest word on whether data is arriving.
+/// What a monitor of the laser has shown. One that a module lacks reads zero from the start.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Glow {
+    Unknown,
+    NeverOn,
+    On,
+    WentOff,
+}
+
+impl Glow {
+    fn update(&mut self, is_on: Option<bool>) {
+        *self = match (is_on, *self) {
+            (None, glow) => glow,
+            (Some(true), _) => Self::On,
+            (Some(false), Self::Unknown | Self::NeverOn) => Self::NeverOn,
+            (Some(false), Self::On | Self::WentOff) => Self::WentOff,
+        };
+    }
+}
+
+/// The values that say whether a lane is lit, once sieved.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Light {
+    pub tx_bias_ma: Option<f32>,
+    pub tx_power_dbm: Option<f32>,
+    pub rx_power_dbm: Option<f32>,
+}
+
+/// The latest word on whether data is leaving and arriving.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Carrier {
+    pub disabled: bool,
     pub flagged_lost: bool,
     pub dark: bool,
     pub locked: Option<bool>,
+    pub flagged_tx_fault: bool,
+    pub bias: Glow,
+    pub tx_power: Glow,
 }
 
 impl Carrier {
-    pub const UNKNOWN: Self = Self { flagged_lost: false, dark: false, locked: None };
+    pub const UNKNOWN: Self = Self {
+        disabled: false,
+        flagged_lost: false,
+        dark: false,
+        locked: None,
+        flagged_tx_fault: false,
+        bias: Glow::Unknown,
+        tx_power: Glow::Unknown,
+    };
 
-    pub fn update(&mut self, reading: &Reading, rx_power_dbm: Option<f32>) {
+    /// Returns `None` if the lane is disabled.
+    #[inline]
+    pub fn update(&mut self, reading: &Reading, sieve: &mut Sieve<'_>) -> Option<Light> {
+        if reading.disabled.unwrap_or(self.disabled) {
+            *self = Self { disabled: true, ..Self::UNKNOWN };
+            return None;
+        }
+        let light = Light {
+            tx_bias_ma: sieve.within(reading.tx_bias_ma, 0.0, 2000.0),
+            tx_power_dbm: sieve.power(reading.tx_power_dbm),
+            rx_power_dbm: sieve.power(reading.rx_power_dbm),
+        };
+        self.disabled = false;
         self.flagged_lost = reading.loss_of_signal.unwrap_or(self.flagged_lost);
-        self.dark = rx_power_dbm.map_or(self.dark, |power| power <= DARK_DBM);
+        self.dark = light.rx_power_dbm.map_or(self.dark, |power| power <= DARK_DBM);
         self.locked = reading.locked.or(self.locked);
+        self.flagged_tx_fault = reading.tx_fault.unwrap_or(self.flagged_tx_fault);
+        self.bias.update(light.tx_bias_ma.map(|bias| bias >= OFF_MA));
+        self.tx_power.update(light.tx_power_dbm.map(|power| power > DARK_DBM));
+        Some(light)
+    }
+
+    pub fn has_tx_fault(self) -> bool {
+        self.flagged_tx_fault
+            || match self.tx_power {
+                Glow::On => false,
+                Glow::WentOff => true,
+                Glow::NeverOn => self.bias != Glow::On,
+                Glow::Unknown => self.bias == Glow::WentOff,
+            }
     }
 
     pub fn is_lost(self) -> bool {

@@ -116,6 +116,18 @@ fn any_run_of_losses_is_noticed_and_mended() {
 }
 
 #[test]
+fn a_stale_receiver_does_not_fall_back_on_an_old_table() {
+    let mut run = Run::new();
+    let old = run.next_message();
+    run.deliver(&old);
+    run.next_message();
+    assert_eq!(
+        (run.step(), run.deliver(&old), run.receiver.lhi(0)),
+        (Some(Output::Stale), None, None)
+    );
+}
+
+#[test]
 fn silence_is_noticed() {
     let mut run = Run::new();
     run.step();

@@ -5,6 +5,7 @@ mod support;
 use link_health::monitor::Severity::{Critical, Info, Warning};
 use link_health::monitor::{Band, Cause, Config, Kind, Monitor};
 use link_health::{Error, Event, Limits, Module, Reading};
+use scaleup_sim::optics::gaussian;
 use support::{DAY, START, Watched, healthy, reading};
 
 fn band_at(limits: Limits, rx_power_dbm: f32) -> Band {
@@ -179,4 +180,29 @@ fn misuse_is_an_error() {
     config.fec_limit = f32::NAN;
     assert_eq!(monitor.set_config(config).unwrap_err().field, "fec_limit");
     assert_eq!(monitor.config(), &Config::default());
+}
+
+#[test]
+fn a_jump_warns_for_as_long_as_it_lasts_even_if_it_took_two_readings() {
+    for first in [1e-8, 5e-8] {
+        let mut link = Watched::settled();
+        link.once(|r| r.pre_fec_ber = Some(first));
+        for _ in 0..100 {
+            link.once(|r| r.pre_fec_ber = Some(1.5e-7));
+            assert_eq!(link.monitor.band(), Band::Warning);
+        }
+        link.hourly(30, |_| healthy(|_| ()));
+        assert_eq!((link.monitor.score(), link.requests()), (100.0, 1));
+    }
+}
+
+#[test]
+fn a_noisy_or_barely_measurable_ber_is_no_fault() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let (mut noisy, mut slight) = (Watched::new(), Watched::new());
+    noisy.hourly(24 * 1000, |_| {
+        healthy(|r| r.pre_fec_ber = Some(1e-8 * 10f32.powf(0.3 * gaussian(rng) as f32)))
+    });
+    slight.hourly(24 * 30, |_| healthy(|r| r.pre_fec_ber = rng.choice([0.0, 1e-10, 2e-9])));
+    assert_eq!((noisy.requests(), slight.requests()), (0, 0));
 }

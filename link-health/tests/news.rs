@@ -120,6 +120,8 @@ fn one_wild_time_does_not_stop_the_trends_for_good() {
     link.now += 10_000 * DAY;
     link.once(|_| ());
     link.now = true_time;
+    link.once(|r| r.temperature_c = Some(71.0));
+    assert_eq!(link.alerts()[0].time, true_time);
     link.hourly(24 * 3, |_| healthy(|r| r.rx_power_dbm = Some(-4.0)));
     assert_eq!(link.monitor.stats().time_steps_back, 25);
     assert_eq!(link.monitor.trend(0, Quantity::RxPower).unwrap().day_average, Some(-4.0));
@@ -130,4 +132,48 @@ fn eight_lanes_of_both_machines_fit_16_kib() {
     let bytes = size_of::<Monitor<8>>() + size_of::<link_health::index::Index<8>>();
     println!("{bytes} bytes, and a history of {}", Monitor::<8>::HISTORY_LEN);
     assert!(bytes <= 16 << 10, "{bytes}");
+}
+
+#[test]
+fn outages_over_a_day_apart_are_each_announced() {
+    let mut link = Watched::settled();
+    link.hourly(9 * 26, |hour| healthy(|r| r.loss_of_signal = Some(hour % 26.0 == 0.0)));
+    assert_eq!((link.alerts().len(), link.requests()), (9, 9));
+}
+
+#[test]
+fn a_dead_lane_does_not_hide_the_next() {
+    let mut link = Watched::<4>::with(Config::default());
+    for hour in 0..200 {
+        for (lane, dies_at) in [(0, 50), (1, 150), (3, 150)] {
+            link.send(Event::Reading(lane, &healthy(|r| r.loss_of_signal = Some(hour >= dies_at))));
+        }
+        link.now += HOUR;
+    }
+    assert_eq!(link.alerts().iter().map(|alert| alert.finding.lane).collect::<Vec<_>>(), [0, 1, 3]);
+}
+
+#[test]
+fn one_lanes_errors_are_not_put_down_to_anothers_light() {
+    let mut link = Watched::<2>::with(Config::default());
+    for hour in 0..200 {
+        link.send(Event::Reading(
+            0,
+            &healthy(|r| r.pre_fec_ber = Some(if hour < 190 { 1e-8 } else { 2e-4 })),
+        ));
+        link.send(Event::Reading(
+            1,
+            &healthy(|r| r.rx_power_dbm = Some(if hour < 50 { -3.0 } else { -3.8 })),
+        ));
+        link.now += HOUR;
+    }
+    assert_eq!(link.cause(), Some(Cause::Signal));
+}
+
+#[test]
+fn service_does_not_clear_a_hard_fault() {
+    let mut link = Watched::settled();
+    link.once(|r| r.tx_fault = Some(true));
+    link.send(Event::Serviced);
+    assert!(link.monitor.score() == 0.0 && link.monitor.needs_maintenance());
 }

@@ -114,8 +114,9 @@ proptest! {
             let mut amounts = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 2.0 / 9.0, 0.0, 0.0];
             amounts[input] += pace * step as f32;
             link.every(interval, 1, |_| worsened(amounts));
-            prop_assert!(link.monitor.score() <= before + 0.5, "{step}: {:?}", link.monitor.findings().collect::<Vec<_>>());
-            before = link.monitor.score();
+            // A steady slope is measured a little differently each hour.
+            prop_assert!(link.monitor.score() <= before + 1.0, "{step}: {:?}", link.monitor.findings().collect::<Vec<_>>());
+            before = link.monitor.score().min(before);
         }
     }
 }

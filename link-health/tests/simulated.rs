@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use link_health::Event;
+use link_health::index::{Action, Index};
 use link_health::monitor::{Cause, Severity};
 use scaleup_sim::optics::{Decay, Fault, Optics, Sample, Shape};
 use support::{DAY, HOUR, START, Watched, from_sample};
 
 /// The defaults were tuned on seeds under 100,000. These must stay unused for that.
-const FIRST_SEED: u64 = 1_000_000;
+const FIRST_SEED: u64 = 2_000_000;
 const DECAYING_LINKS: u64 = 1800;
 const HEALTHY_LINKS: u64 = 1000;
 const HEALTHY_DAYS: u32 = 60;
@@ -100,8 +101,8 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Prints a row, and returns the percentages warned a day ahead and explained.
-fn row<'a>(name: &str, outcomes: impl Iterator<Item = &'a Outcome> + Clone) -> (f64, f64) {
+/// Prints a row, and returns the percentages warned a day ahead and explained, and the forecast.
+fn row<'a>(name: &str, outcomes: impl Iterator<Item = &'a Outcome> + Clone) -> (f64, f64, f64) {
     let percent = |holds: &dyn Fn(&Outcome) -> bool| {
         let count = outcomes.clone().filter(|outcome| holds(outcome)).count();
         100.0 * count as f64 / outcomes.clone().count() as f64
@@ -109,11 +110,12 @@ fn row<'a>(name: &str, outcomes: impl Iterator<Item = &'a Outcome> + Clone) -> (
     let [ours, module, fixed] = [0, 1, 2].map(|by| percent(&|outcome| outcome.leads[by] >= DAY));
     let explained = percent(&|outcome| outcome.is_explained);
     let lead = median(outcomes.clone().map(|outcome| outcome.leads[0].div_duration_f64(DAY)));
-    let forecast = median(outcomes.clone().filter_map(|outcome| outcome.forecast_ratio));
+    let forecast =
+        median(outcomes.clone().map(|outcome| outcome.forecast_ratio.unwrap_or(f64::INFINITY)));
     println!(
         "| {name:<12} | {ours:5.1}% | {explained:5.1}% | {lead:4.1} | {forecast:3.1} | {module:5.1}% | {fixed:5.1}% |"
     );
-    (ours, explained)
+    (ours, explained, forecast)
 }
 
 #[test]
@@ -132,8 +134,8 @@ fn decays_are_warned_of_a_day_ahead_with_their_cause() {
             |outcome: &&Outcome| format!("{:?}", outcome.decay.shape).starts_with(shape);
         row(shape, outcomes.iter().filter(has_shape));
     }
-    let (warned, explained) = row("All", outcomes.iter());
-    assert!(warned >= 95.0 && explained >= 90.0);
+    let (warned, explained, forecast) = row("All", outcomes.iter());
+    assert!(warned >= 95.0 && explained >= 90.0 && (0.5..2.0).contains(&forecast));
 }
 
 #[test]
@@ -141,11 +143,14 @@ fn healthy_links_are_seldom_warned_of() {
     let (mut warnings, mut notes, mut fixed) = (0, 0, 0);
     for seed in (FIRST_SEED + DECAYING_LINKS..).take(HEALTHY_LINKS as usize) {
         let (mut optics, mut link) = (Optics::healthy(seed), Watched::new());
+        let mut index = Index::<1>::new(Default::default()).unwrap();
         for time in times(&mut Rng::with_seed(!seed), HEALTHY_DAYS * DAY) {
             let sample = optics.read(time);
             fixed += usize::from(past_fixed_limits(&sample));
             link.now = START + time;
             link.send(Event::Reading(0, &from_sample(sample)));
+            index.handle_event(time, Event::Reading(0, &from_sample(sample))).unwrap();
+            assert_eq!(index.advice().unwrap().action, Action::FullSpeed, "seed {seed}");
         }
         for alert in link.alerts() {
             warnings += usize::from(alert.severity > Severity::Info);

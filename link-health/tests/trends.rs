@@ -116,7 +116,7 @@ fn a_bias_slope_must_be_steep_for_10_seconds() {
         link.warnings().first().map(|alert| (alert.finding.kind, (alert.time - START).as_secs()))
     };
     assert_eq!(surge(0.06, 10.0), Some((Kind::BiasSurge, 110)));
-    assert_eq!([surge(0.04, 90.0), surge(0.06, 9.0), surge(0.3, 6.0)], [None; 3]);
+    assert_eq!([surge(0.04, 90.0), surge(0.06, 9.0), surge(0.3, 6.0), surge(2.0, 1.0)], [None; 4]);
 }
 
 #[test]
@@ -246,4 +246,31 @@ fn an_improvement_becomes_the_baseline() {
     assert_eq!(link.news, []);
     link.hourly(24 * 9, |_| healthy(|_| ()));
     assert_eq!((link.monitor.band(), link.cause()), (Band::Warning, Some(Cause::Fibre)));
+}
+
+#[test]
+fn a_fan_that_fails_is_not_blamed_on_a_laser_that_has_never_been_warm() {
+    let mut link = Watched::settled();
+    let hot =
+        healthy(|r| (r.temperature_c, r.tx_bias_ma) = (Some(63.0), Some(40.0 * 0.27f32.exp())));
+    link.every(60 * SECOND, 300, |_| hot);
+    assert_eq!((link.cause(), link.gravest(Kind::BiasAgeing)), (Some(Cause::Cooling), None));
+    assert!(link.monitor.forecast().is_none_or(|forecast| forecast.quantity != Quantity::TxBias));
+}
+
+#[test]
+fn a_glitch_a_step_or_darkness_has_no_time_left_but_a_creep_to_a_limit_has() {
+    let changes: [fn(&mut Reading); 3] = [
+        |r| r.tx_bias_ma = Some(51.0),
+        |r| r.rx_power_dbm = Some(-6.0),
+        |r| r.rx_power_dbm = Some(-40.0),
+    ];
+    for change in changes {
+        let mut link = Watched::settled();
+        link.once(change);
+        assert_eq!(link.monitor.forecast(), None);
+    }
+    let mut link = Watched::new();
+    link.hourly(24 * 6 + 1, |hour| reading(|r| r.rx_power_dbm = Some(-11.2 - 0.08 * hour / 24.0)));
+    assert!((link.monitor.forecast().unwrap().time_left.div_duration_f32(DAY) - 4.0).abs() < 0.2);
 }

@@ -29,6 +29,7 @@ pub(super) fn number(cell: &[u8], unit: &str) -> Result<Option<f32>, String> {
 }
 
 fn dressed_number(text: &str, unit: &str) -> Result<f32, String> {
+    let unit = &*unit.to_lowercase();
     let bare = [unit, unit.trim_start_matches('°')].iter().find_map(|unit| text.strip_suffix(unit));
     let text = bare.unwrap_or(text).trim().replace('−', "-");
     // Only dispersion runs to thousands.

@@ -53,6 +53,13 @@ impl Names {
     }
 }
 
+#[derive(Default)]
+struct Oddities {
+    not_finite: usize,
+    /// The first value that no module could report, with its unit.
+    absurd: Option<(f32, &'static str)>,
+}
+
 pub(super) struct Collector<'a> {
     header: &'a Header,
     layout: Layout,
@@ -65,7 +72,7 @@ pub(super) struct Collector<'a> {
     rows: Vec<Vec<Row>>,
     kept: usize,
     filtered: usize,
-    not_finite: usize,
+    oddities: Oddities,
 }
 
 impl<'a> Collector<'a> {
@@ -83,7 +90,7 @@ impl<'a> Collector<'a> {
             rows: Vec::new(),
             kept: 0,
             filtered: 0,
-            not_finite: 0,
+            oddities: Oddities::default(),
         })
     }
 
@@ -119,7 +126,7 @@ impl<'a> Collector<'a> {
         let mut row = Row { nanos: time.nanos, is_ambiguous: time.is_ambiguous, ..Row::EMPTY };
         for &(index, role) in &self.layout.cells {
             let filled =
-                fill(&mut row, &record[index], role, &mut self.serials, &mut self.not_finite);
+                fill(&mut row, &record[index], role, &mut self.serials, &mut self.oddities);
             filled.map_err(|problem| self.complain(record, index, &problem))?;
         }
         let link = self.link(record)?;
@@ -175,11 +182,12 @@ impl<'a> Collector<'a> {
             links.push(Link { name: String::from_utf8_lossy(name).into(), rows });
         }
 
-        let (unused, not_finite) = (self.layout.unused.join(", "), self.not_finite);
+        let (unused, not_finite) = (self.layout.unused.join(", "), self.oddities.not_finite);
         let notes = [
             (!unused.is_empty()).then(|| format!("columns not used: {unused:.200}")),
             (not_finite > 0).then(|| format!("values left out as NaN or infinite: {not_finite}")),
-            (repeats > 0).then(|| {
+            self.oddities.absurd.map(|(value, unit)| format!("{value:?} {unit} is beyond belief; is the column in another unit?")),
+(repeats > 0).then(|| {
                 format!(
                     "rows that differ from another of the same link and time: {repeats}; tell lanes \
                      or statistics apart with --column link=A+B or --where"
@@ -196,11 +204,11 @@ fn fill(
     cell: &[u8],
     role: Role,
     serials: &mut Names,
-    not_finite: &mut usize,
+    oddities: &mut Oddities,
 ) -> Result<(), String> {
     let (measure, unit) = match role {
         Role::Value(measure, unit) => (measure, unit),
-        Role::Milliwatts(measure) => (measure, "mw"),
+        Role::Milliwatts(measure) => (measure, "mW"),
         Role::Uncorrectable => {
             let count = cells::counter(cell)?;
             (row.has_uncorrectable, row.uncorrectable) = (count.is_some(), count.unwrap_or(0));
@@ -216,9 +224,19 @@ fn fill(
         Role::Time | Role::Link => return Ok(()),
     };
     let Some(number) = cells::number(cell, unit)? else { return Ok(()) };
-    if !number.is_finite() && (unit, number) != ("dbm", f32::NEG_INFINITY) {
-        *not_finite += 1;
+    if !number.is_finite() && (unit, number) != ("dBm", f32::NEG_INFINITY) {
+        oddities.not_finite += 1;
         return Ok(());
+    }
+    let is_credible = match unit {
+        "°C" => (-100.0..=200.0).contains(&number),
+        "V" => (0.0..=15.0).contains(&number),
+        "mA" | "mW" => (0.0..=2000.0).contains(&number),
+        "dBm" => number < 20.0,
+        _ => true,
+    };
+    if !is_credible {
+        oddities.absurd.get_or_insert((number, unit));
     }
     row.values[measure as usize] = match (role, measure) {
         (Role::Milliwatts(_), _) if number < 0.0 => {

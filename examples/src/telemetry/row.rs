@@ -85,14 +85,6 @@ impl Row {
         reading
     }
 
-    /// Whether it has anything that the maintenance score rests on.
-    pub(super) fn feeds_score(&self) -> bool {
-        let values = &self.values[..Measure::Osnr as usize];
-        values.iter().any(|value| !value.is_nan())
-            || self.has_uncorrectable
-            || self.locked.is_some()
-    }
-
     /// Whether the two give different values for something at the same time.
     pub(super) fn clashes_with(&self, other: &Self) -> bool {
         let mut pairs = self.values.iter().zip(other.values);

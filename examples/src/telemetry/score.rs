@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use link_health::index::{self, Index};
+use link_health::index::{self, Index, Terms};
 use link_health::monitor::{self, Alert, Band, Diagnosis, Forecast, Monitor, Output};
 use link_health::{ConfigError, Event, Module};
 
@@ -14,11 +14,11 @@ use super::{Link, Row};
 #[allow(missing_docs, reason = "`link_health` describes each")]
 pub struct Report<'a> {
     pub link: &'a Link,
-    /// Whether any row had something for the score to rest on.
-    pub is_judged: bool,
+    pub last_reading: Option<Duration>,
     pub score: f32,
     pub band: Band,
     pub lhi: Option<f32>,
+    pub terms: Option<Terms>,
     pub diagnosis: Option<Diagnosis>,
     pub forecast: Option<Forecast>,
     /// All that were raised, in order.
@@ -86,10 +86,11 @@ impl Scorer {
         }
         Ok(Report {
             link,
-            is_judged: link.rows.iter().any(Row::feeds_score),
+            last_reading: monitor.last_reading(),
             score: monitor.score(),
             band: monitor.band(),
             lhi: index.lhi(),
+            terms: index.terms(0),
             diagnosis: monitor.diagnosis(),
             forecast: monitor.forecast(),
             alerts,

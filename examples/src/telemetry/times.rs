@@ -12,8 +12,7 @@ use super::cells::trim;
 /// 2200-01-01.
 const LATEST_NANOS: u64 = 7_258_118_400_000_000_000;
 
-const UNKNOWN: &str =
-    "expected a time from 1970 to 2199, such as 2026-01-31T23:00:00Z, or Unix time";
+const UNKNOWN: &str = "expected a time with a full year from 1970 to 2199, such as 2026-01-31T23:00:00Z, or Unix time";
 
 /// How to read `01/02/2026`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -77,10 +76,15 @@ impl Times {
 
     /// The order of day and month, once the whole file has had its say.
     pub fn finish(self) -> Result<Option<DateOrder>, String> {
-        if let Some((30_000.0..70_000.0, ..70_000.0)) = self.numbers {
-            return Err(
-                "its times look like a spreadsheet's day numbers; save them as dates".into()
-            );
+        let looks_like = match self.numbers {
+            Some((30_000.0..70_000.0, ..70_000.0)) => Some("a spreadsheet's day numbers"),
+            Some((2e9..2.1e9, ..2.1e9) | (2e11..2.1e11, ..2.1e11)) => {
+                Some("dates without separators")
+            }
+            _ => None,
+        };
+        if let Some(kind) = looks_like {
+            return Err(format!("its times look like {kind}; write them as 2026-01-31 23:00"));
         }
         match (self.order, self.doubtful) {
             (None, Some(time)) => Err(format!(
@@ -99,6 +103,12 @@ impl Times {
         }
         let text = str::from_utf8(cell).map_err(|_| UNKNOWN)?;
         let text = text.trim_end_matches(" UTC").trim_end_matches(" GMT").trim_end_matches('Z');
+        // As Go prints them, with a space before the offset.
+        if let Some(nanos) = text.rsplit_once(' ').and_then(|(time, offset)| {
+            offset.starts_with(['+', '-']).then(|| iso([time, offset].concat().as_bytes()))?
+        }) {
+            return Ok(certain(nanos));
+        }
         let (nanos, order) = self.spelled(text).ok_or(UNKNOWN)?;
         let Some(order) = order else { return Ok(certain(nanos)) };
         let Some(other) = exchange_day_and_month(nanos) else {

@@ -117,8 +117,7 @@ impl<const LINKS: usize> Receiver<LINKS> {
     }
 
     fn take_full(&mut self, table: Table<'_>) {
-        // A stale table takes anything, or a sender that reused its ID would be shut out.
-        let is_late = self.stale_at.and(self.source).is_some_and(|(boot, number)| {
+        let is_late = self.source.is_some_and(|(boot, number)| {
             boot == table.boot && table.number.wrapping_sub(number) as i32 <= 0
         });
         if table.levels.len() != LINKS {

@@ -1,5 +1,6 @@
 //! From the index to advice, which worsens at once and eases slowly.
 
+use core::fmt;
 use core::time::Duration;
 
 use super::Config;
@@ -19,6 +20,13 @@ pub enum Action {
     Switch,
 }
 
+/// `full speed`, `slow down`, `prepare a backup` or `switch`.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["full speed", "slow down", "prepare a backup", "switch"][*self as usize])
+    }
+}
+
 /// How strong a code to use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -27,6 +35,13 @@ pub enum FecTier {
     Light,
     Medium,
     Strong,
+}
+
+/// `light`, `medium` or `strong`.
+impl fmt::Display for FecTier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["light", "medium", "strong"][*self as usize])
+    }
 }
 
 /// What to do now.

@@ -54,8 +54,9 @@ pub struct Config {
     pub power_window: u8,
     /// A baseline is the mean of this many first readings, at least 1. Default: 16.
     pub baseline_readings: u8,
-    /// How bias follows temperature, unless a baseline is given. From 0 to 3. Default: 0.5% a degree.
-    pub bias_percent_per_c: f32,
+    /// Unless a baseline is given, bias may follow temperature by anything from 0 to this. Up to 3.
+    /// Default: 2% a degree.
+    pub steepest_bias_percent_per_c: f32,
 
     /// The pre-FEC BER that defeats the FEC in use. The index is at most 50 there. From 1e-11 to
     /// 0.5. Default: 2.4e-4, for KP4.
@@ -104,7 +105,7 @@ impl Config {
         probe_change_db: Ramp { from: 0.5, to: 3.0 },
         power_window: 32,
         baseline_readings: 16,
-        bias_percent_per_c: 0.5,
+        steepest_bias_percent_per_c: 2.0,
         fec_limit: 2.4e-4,
         ber_margin: 10.0,
         slow_down_below: 85.0,
@@ -134,7 +135,8 @@ impl Config {
             probe_change_db "must rise": self.probe_change_db.is_sound(),
             power_window "must be from 4 to 32": matches!(self.power_window, 4..=32),
             baseline_readings "must not be zero": self.baseline_readings > 0,
-            bias_percent_per_c "must be from 0 to 3": matches!(self.bias_percent_per_c, 0.0..=3.0),
+            steepest_bias_percent_per_c "must be from 0 to 3":
+                matches!(self.steepest_bias_percent_per_c, 0.0..=3.0),
             fec_limit "must be from 1e-11 to 0.5": matches!(self.fec_limit, 1e-11..=0.5),
             ber_margin "must be from 1.1 to 1e6": matches!(self.ber_margin, 1.1..=1e6),
             switch_below "must be over 0 and under prepare_backup_below":

@@ -6,6 +6,9 @@ use crate::math::{growth, ln};
 use crate::reading::{Carrier, OFF_MA, Sieve};
 use crate::{BiasBaseline, Reading};
 
+/// Readings of bias within this of each other can make a baseline.
+const STEADY_PERCENT: f32 = 5.0;
+
 /// The mean of a value's first readings.
 #[derive(Debug, Clone, Copy)]
 struct Baseline {
@@ -62,7 +65,6 @@ pub(super) struct Lane {
     rx_power: Spread,
     temperature_c: Option<f32>,
     carrier: Carrier,
-    tx_fault: bool,
     pub ber: Option<f32>,
     pub lhi: Option<f32>,
 }
@@ -90,15 +92,14 @@ impl Lane {
         rx_power: Spread::EMPTY,
         temperature_c: None,
         carrier: Carrier::UNKNOWN,
-        tx_fault: false,
         ber: None,
         lhi: None,
     };
 
     /// Forgets all but the laser and any hard fault, which only a reading can clear.
     pub fn service(&mut self) {
-        let Self { laser, carrier, tx_fault, .. } = *self;
-        *self = Self { laser, carrier, tx_fault, ..Self::NEW };
+        let Self { laser, carrier, .. } = *self;
+        *self = Self { laser, carrier, ..Self::NEW };
     }
 
     pub fn set_bias_baseline(&mut self, baseline: BiasBaseline) {
@@ -110,31 +111,44 @@ impl Lane {
     }
 
     pub fn has_hard_fault(&self) -> bool {
-        self.carrier.is_down() || self.tx_fault
+        self.carrier.is_down() || self.carrier.has_tx_fault()
     }
 
     pub fn add(&mut self, reading: &Reading, mut sieve: Sieve<'_>, config: &Config) {
-        let rx_power = sieve.power(reading.rx_power_dbm);
-        self.carrier.update(reading, rx_power);
-        self.tx_fault = reading.tx_fault.unwrap_or(self.tx_fault);
+        let Some(light) = self.carrier.update(reading, &mut sieve) else {
+            (self.measures, self.rx_power, self.ber) = (Self::NEW.measures, Spread::EMPTY, None);
+            return;
+        };
         self.temperature_c = sieve.temperature(reading.temperature_c).or(self.temperature_c);
-        if let Some(bias) = sieve.bias(reading.tx_bias_ma) {
+        if let Some(bias) = light.tx_bias_ma.filter(|&bias| bias >= OFF_MA) {
             self.measures.bias_deviation_percent = Some(self.bias_deviation(bias, config));
         }
         // What a receiver measures without a signal means nothing, and must not become a baseline.
         if !self.carrier.is_down() {
-            self.add_received(reading, rx_power, sieve, config);
+            self.add_received(reading, light.rx_power_dbm, sieve, config);
         }
     }
 
     fn bias_deviation(&mut self, bias_ma: f32, config: &Config) -> f32 {
-        if bias_ma < OFF_MA {
-            return 100.0;
-        }
         let Laser { bias_ma: usual_bias, temperature_c: usual_c, percent_per_c } = &mut self.laser;
+        // A laser that is starting has no usual bias yet.
+        let is_unsteady = 100.0 * (bias_ma - usual_bias.mean).abs() > STEADY_PERCENT * bias_ma;
+        if usual_bias.count < config.baseline_readings && is_unsteady {
+            (*usual_bias, *usual_c) = (Baseline::UNKNOWN, Baseline::UNKNOWN);
+        }
         let warming = self.temperature_c.map_or(0.0, |now| now - usual_c.meet(now, config));
-        let log_rise = percent_per_c.unwrap_or(config.bias_percent_per_c) * 0.01 * warming;
-        100.0 * (bias_ma / usual_bias.meet(bias_ma, config) * growth(-log_rise) - 1.0).abs()
+        let ratio = bias_ma / usual_bias.meet(bias_ma, config);
+        let deviation =
+            |percent_per_c: f32| 100.0 * (ratio * growth(-0.01 * percent_per_c * warming) - 1.0);
+        match *percent_per_c {
+            Some(known) => deviation(known).abs(),
+            None => {
+                // The least that any coefficient would leave.
+                let (flat, steep) =
+                    (100.0 * (ratio - 1.0), deviation(config.steepest_bias_percent_per_c));
+                if flat * steep <= 0.0 { 0.0 } else { flat.abs().min(steep.abs()) }
+            }
+        }
     }
 
     fn add_received(

@@ -52,7 +52,7 @@ pub struct Terms {
     pub cap: Option<f32>,
 }
 
-/// Keeps the index of one end of a link with from 1 to 64 lanes, and gives advice.
+/// Keeps the index of one end of a link with from 1 to 32 lanes, and gives advice.
 ///
 /// `now` is from any monotonic clock. A hard fault is loss of signal, loss of lock or a transmitter
 /// fault.
@@ -75,7 +75,7 @@ impl<const LANES: usize> Index<LANES> {
     /// # Errors
     /// If a setting is out of range.
     pub const fn new(config: Config) -> Result<Self, ConfigError> {
-        const { assert!(matches!(LANES, 1..=64), "a link has from 1 to 64 lanes") };
+        const { assert!(matches!(LANES, 1..=32), "a link has from 1 to 32 lanes") };
         if let Err(error) = config.check() {
             return Err(error);
         }

@@ -14,23 +14,31 @@ pub(super) struct Clock {
     now: Option<Duration>,
     /// Days begin with the first reading, so that the first is whole.
     pub hour_of_day: u8,
-    /// Whether the present hour has had one.
-    pub has_reading: bool,
+    /// When the last that had something to judge by came.
+    pub last_reading: Option<Duration>,
+    /// When the module's start-up ends.
+    pub started_at: Option<Duration>,
     behind_since: Option<Duration>,
 }
 
 stored!(Clock {
     now: Option<Duration>,
     hour_of_day: u8,
-    has_reading: bool,
+    last_reading: Option<Duration>,
+    started_at: Option<Duration>,
     behind_since: Option<Duration>,
 } if |clock| {
     clock.hour_of_day < HOURS_A_DAY
 });
 
 impl Clock {
-    pub const UNSET: Self =
-        Self { now: None, hour_of_day: 0, has_reading: false, behind_since: None };
+    pub const UNSET: Self = Self {
+        now: None,
+        hour_of_day: 0,
+        last_reading: None,
+        started_at: None,
+        behind_since: None,
+    };
 
     pub fn now(&self) -> Duration {
         self.now.unwrap_or_default()
@@ -49,8 +57,13 @@ impl Clock {
         self.behind_since = Some(since);
         if now - since >= PATIENCE {
             (self.now, self.behind_since) = (Some(now), None);
+            self.started_at = self.started_at.map(|time| time.min(now));
         }
         0
+    }
+
+    pub fn hour_has_reading(&self) -> bool {
+        self.last_reading.is_some_and(|time| time.as_secs() / HOUR == self.now().as_secs() / HOUR)
     }
 
     pub fn end_of_hour(&self) -> Option<Duration> {

@@ -69,9 +69,10 @@ pub struct Config {
     pub ber_rise_share: Change,
     /// A way that is shorter than this counts as this long. Default: 1.5 decades.
     pub ber_rise_least_decades: f32,
-    /// A BER over the worst hour of the last 24. Default: 1 decade.
+    /// A BER over its 24-hour average. A noisy BER must jump further. Default: 1 decade.
     pub ber_jump_decades: f32,
-    /// A BER under this is too slight to jump from, and may well read zero. Default: 1e-9.
+    /// A BER under this is too slight to jump from. It may well read zero, as may a hundred times it
+    /// while light arrives. Default: 1e-9.
     pub ber_floor: f32,
     /// Post-FEC BER. Default: 1e-12.
     pub post_fec_warning: f32,
@@ -81,6 +82,9 @@ pub struct Config {
     /// two, are critical. At least 2. Default: 100.
     pub uncorrectable_critical: u32,
 
+    /// The first readings of a module, for this long, are judged by the limits alone, and make no
+    /// baseline. Default: 10 s.
+    pub start_up_time: Duration,
     /// A score falls at once, and climbs back, hour by hour, at this pace. Default: 100 points a
     /// day.
     pub recovery_points_per_day: f32,
@@ -116,6 +120,7 @@ impl Config {
         post_fec_warning: 1e-12,
         post_fec_critical: 1e-9,
         uncorrectable_critical: 100,
+        start_up_time: Duration::from_secs(10),
         recovery_points_per_day: 100.0,
         quiet_time: Duration::from_hours(24),
     };

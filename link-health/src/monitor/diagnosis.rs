@@ -36,6 +36,16 @@ const CHANGES: Kinds = Kinds::of(&[
     Kind::RxPowerDrift,
 ]);
 
+const SHARED: Kinds = Kinds::of(&[
+    Kind::TemperatureLow,
+    Kind::TemperatureHigh,
+    Kind::TemperatureRise,
+    Kind::VoltageLow,
+    Kind::VoltageHigh,
+    Kind::VoltageDrift,
+    Kind::VoltageNoise,
+]);
+
 /// What is most likely wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -82,12 +92,19 @@ const REPLACE: &str = "replace this module";
 const COOL: &str = "check the airflow or coolant, and the heat sink";
 
 pub(super) fn diagnose(ledger: &Ledger, lanes: &[Lane]) -> Option<Diagnosis> {
-    let worst_of = |keep: fn(&Finding) -> bool| {
+    let worst_of = |keep: &dyn Fn(&Finding) -> bool| {
         ledger.findings().filter(keep).min_by(|one, other| one.score.total_cmp(&other.score))
     };
-    let worst = worst_of(|finding| Band::of(finding.score) > Band::Normal)?;
-    let explanation = worst_of(|finding| match finding.kind {
-        kind if SYMPTOMS.contains(kind) => false,
+    let worst = worst_of(&|finding| Band::of(finding.score) > Band::Normal)?;
+    // A lane that counts its own errors cannot explain another's, but for what the module shares.
+    let counts_errors = |lane: u8| {
+        lanes.get(usize::from(lane)).is_some_and(|lane| lane.errors.ber.latest.is_some())
+    };
+    let is_elsewhere = |finding: &Finding| {
+        finding.lane != worst.lane && !SHARED.contains(finding.kind) && counts_errors(finding.lane)
+    };
+    let explanation = worst_of(&|finding| match finding.kind {
+        kind if SYMPTOMS.contains(kind) || is_elsewhere(finding) => false,
         kind => CHANGES.contains(kind) || Band::of(finding.score) >= Band::Warning,
     });
     let evidence = explanation.filter(|_| SYMPTOMS.contains(worst.kind)).unwrap_or(worst);

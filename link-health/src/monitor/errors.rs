@@ -3,6 +3,7 @@
 use super::Config;
 use super::config::Change;
 use super::finding::Kind;
+use super::lane::Rules;
 use super::scale::{PERFECT, Scale, WARNING, WATCH};
 use super::series::Series;
 use super::stored::stored;
@@ -12,6 +13,9 @@ use crate::reading::Carrier;
 
 /// Lower BERs, and a proven zero, count as this.
 const LEAST_BER: f32 = 1e-12;
+/// A jump is at least this many times the mean change between readings.
+const JUMP_OVER_NOISE: f32 = 5.0;
+const NOISE_MEMORY: u8 = 64;
 
 /// The thresholds that are compared as base-10 logarithms.
 #[derive(Debug, Clone, Copy)]
@@ -39,16 +43,37 @@ impl LogThresholds {
 pub(super) struct Errors {
     /// The logarithm of pre-FEC BER.
     pub ber: Series<2048>,
+    /// What it jumped from, while it stays up.
+    before_jump: Option<f32>,
+    /// Its mean change between readings, and how many that rests on.
+    noise: f32,
+    noise_samples: u8,
     counter: Option<u64>,
     /// Codewords lost since the last quiet time, and the hours since the last of them.
     lost: u32,
     quiet_hours: u16,
 }
 
-stored!(Errors { ber: Series<2048>, counter: Option<u64>, lost: u32, quiet_hours: u16 });
+stored!(Errors {
+    ber: Series<2048>,
+    before_jump: Option<f32>,
+    noise: f32,
+    noise_samples: u8,
+    counter: Option<u64>,
+    lost: u32,
+    quiet_hours: u16,
+});
 
 impl Errors {
-    pub const NONE: Self = Self { ber: Series::EMPTY, counter: None, lost: 0, quiet_hours: 0 };
+    pub const NONE: Self = Self {
+        ber: Series::EMPTY,
+        before_jump: None,
+        noise: 0.0,
+        noise_samples: 0,
+        counter: None,
+        lost: 0,
+        quiet_hours: 0,
+    };
 
     /// No past, but the same counter.
     pub fn keep_counter(&self) -> Self {
@@ -61,56 +86,59 @@ impl Errors {
         ber: f32,
         (carrier, is_lit): (Carrier, bool),
         verdicts: &mut Verdicts,
-        config: &Config,
-        logs: &LogThresholds,
+        rules: &Rules<'_>,
     ) {
-        if carrier.is_down() {
-            return;
-        }
+        let Rules { config, logs, is_starting, .. } = *rules;
         if !carrier.vouches_for(ber) {
-            let had_errors = self.ber.latest.is_some_and(|ber| ber >= logs.floor);
-            let points = if had_errors {
-                WARNING
-            } else if is_lit {
-                PERFECT
-            } else {
-                WATCH
-            };
-            return verdicts.note(Kind::BerZero, points, 1.0, 1.0);
+            let (credible, points) =
+                if is_lit { (logs.floor + 2.0, PERFECT) } else { (logs.floor, WATCH) };
+            let had_errors = self.ber.latest.is_some_and(|ber| ber >= credible);
+            return verdicts.note(
+                Kind::BerZero,
+                if had_errors { WARNING } else { points },
+                1.0,
+                1.0,
+            );
         }
         verdicts.clear(Kind::BerZero);
         let log_ber = log10(ber.max(LEAST_BER));
         let warning = config.fec_limit * config.ber_warning_share;
         verdicts.note(Kind::PreFecBer, logs.pre_fec.points(log_ber), ber, warning);
-        self.judge_jump(log_ber, verdicts, config, logs);
-        self.ber.add(log_ber);
-        self.judge_rise(verdicts, config, logs);
+        if is_starting {
+            self.ber.latest = Some(log_ber);
+        } else {
+            self.judge_jump(log_ber, verdicts, config, logs);
+            self.ber.add(log_ber);
+            self.judge_rise(verdicts, config, logs);
+        }
     }
 
     fn judge_jump(
-        &self,
+        &mut self,
         log_ber: f32,
         verdicts: &mut Verdicts,
         config: &Config,
         logs: &LogThresholds,
     ) {
-        let first = self.ber.baseline.filter(|_| self.ber.age == 0);
-        let jump_from = |before: Option<f32>| {
-            // Snapshots are rounded, and a jump of exactly the threshold must count.
-            let jump = log_ber - before.or(first)?.max(logs.floor) + 0.001;
-            (jump >= config.ber_jump_decades).then_some(jump)
-        };
-        // The average is at hand, and no higher than the worst hour, which takes a search.
-        let jump =
-            jump_from(self.ber.day_average()).and_then(|_| jump_from(self.ber.highest_hour()));
-        verdicts.measure(
-            Kind::BerJump,
-            jump.unwrap_or(0.0),
-            &Scale::of_change(config.ber_jump_decades),
-        );
+        let Some(latest) = self.ber.latest else { return };
+        // Noise is overstated while there are few samples, and nothing is a jump without two.
+        let doubt = 1.0 + 8.0 / f32::from(self.noise_samples.max(1));
+        let least = config.ber_jump_decades.max(JUMP_OVER_NOISE * self.noise * doubt);
+        let usual = self.ber.hours.average().unwrap_or(latest).max(logs.floor);
+        // Snapshots are rounded, and a jump of exactly the threshold must count.
+        let jump_from = |before: f32| log_ber - before + 0.001;
+        let scale = Scale::of_change(config.ber_jump_decades);
+        self.before_jump = (self.before_jump.filter(|&before| jump_from(before) >= scale.fine))
+            .or((jump_from(usual) >= least && self.noise_samples >= 2).then_some(usual));
+        verdicts.measure(Kind::BerJump, self.before_jump.map_or(0.0, jump_from), &scale);
+        if self.before_jump.is_none() {
+            let change = (log_ber.max(logs.floor) - latest.max(logs.floor)).abs();
+            self.noise_samples = self.noise_samples.min(NOISE_MEMORY - 1) + 1;
+            self.noise += (change - self.noise) / f32::from(self.noise_samples);
+        }
     }
 
-    pub fn judge_rise(&self, verdicts: &mut Verdicts, config: &Config, logs: &LogThresholds) {
+    fn judge_rise(&self, verdicts: &mut Verdicts, config: &Config, logs: &LogThresholds) {
         let (Some(baseline), (average, Some(latest))) = (self.ber.baseline, self.ber.rise()) else {
             return;
         };

@@ -31,7 +31,7 @@ macro_rules! kinds {
 kinds! {
     /// No light arrives.
     LossOfSignal "loss_of_signal",
-    /// The module reports a transmitter fault.
+    /// The laser is dark, or the module reports a transmitter fault.
     TxFault "tx_fault",
     /// The receiver is out of lock.
     LossOfLock "loss_of_lock",
@@ -79,7 +79,7 @@ kinds! {
     PreFecBer "pre_fec_ber",
     /// Pre-FEC BER over its baseline, in decades.
     BerRise "ber_rise",
-    /// Pre-FEC BER over the worst hour of the last day, in decades.
+    /// Pre-FEC BER over its average of the day before it jumped, in decades.
     BerJump "ber_jump",
     /// A BER of zero, with no proof of lock.
     BerZero "ber_zero",
@@ -115,7 +115,7 @@ impl fmt::Display for Finding {
         let Self { value, threshold, .. } = *self;
         let (what, decimals, unit, against) = match self.kind {
             LossOfSignal => return f.write_str("no light arrives"),
-            TxFault => return f.write_str("the transmitter reports a fault"),
+            TxFault => return f.write_str("the transmitter is dark or reports a fault"),
             LossOfLock => return f.write_str("the receiver is out of lock"),
             BerZero => return f.write_str("BER reads zero, with no proof of lock"),
             Uncorrectable => return write!(f, "uncorrectable codewords: {value}"),

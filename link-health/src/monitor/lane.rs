@@ -6,14 +6,14 @@ use super::Config;
 use super::bounds::{AllBounds, Bounds};
 use super::errors::{Errors, LogThresholds};
 use super::finding::Kind;
-use super::laser::{Laser, SETTLING_HOURS, percent};
-use super::scale::{Band, Scale};
-use super::series::{HOURS_A_DAY, Series, Tick, nearest};
+use super::laser::{Laser, percent};
+use super::scale::Scale;
+use super::series::{HOURS_A_DAY, Hours, SETTLING_HOURS, Series, Tick, nearest};
 use super::stored::stored;
-use super::verdicts::{Kinds, Verdicts};
+use super::verdicts::Verdicts;
 use super::window::Window;
 use crate::Reading;
-use crate::reading::{Carrier, DARK_DBM, OFF_MA, Sieve};
+use crate::reading::{Carrier, DARK_DBM, Glow, OFF_MA, Sieve};
 
 pub(super) type Temperature = Series<128>;
 pub(super) type Voltage = Series<2048>;
@@ -24,22 +24,13 @@ pub(super) const HOURS_REMEMBERED: u16 = 9 * HOURS_A_DAY as u16;
 /// Fewer in a day say more of noise than of a trend.
 const ENOUGH_SNAPSHOTS: usize = 8;
 
-/// The checks that measure from a baseline. While one warns, the baselines stop learning.
-const FROM_BASELINE: Kinds = Kinds::of(&[
-    Kind::TemperatureRise,
-    Kind::VoltageDrift,
-    Kind::BiasAgeing,
-    Kind::TxPowerLoss,
-    Kind::FarTxPowerLoss,
-    Kind::RxPowerLoss,
-    Kind::BerRise,
-]);
-
 /// What the checks compare with.
 pub(super) struct Rules<'a> {
     pub config: &'a Config,
     pub bounds: &'a AllBounds,
     pub logs: &'a LogThresholds,
+    /// Whether the module is so new that only its limits are judged.
+    pub is_starting: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -47,7 +38,7 @@ pub(super) struct Lane {
     pub temperature: Temperature,
     pub voltage: Voltage,
     /// The supply's change from each reading to the next.
-    ripple: Voltage,
+    ripple: Hours<2048>,
     pub tx_power: Power,
     pub far_tx_power: Power,
     pub rx_power: Power,
@@ -55,15 +46,23 @@ pub(super) struct Lane {
     rx_falls: Window<4>,
     pub laser: Laser,
     pub errors: Errors,
-    carrier: Carrier,
+    pub carrier: Carrier,
     pub verdicts: Verdicts,
 }
 
-stored!(Carrier { flagged_lost: bool, dark: bool, locked: Option<bool> });
+stored!(Carrier {
+    disabled: bool,
+    flagged_lost: bool,
+    dark: bool,
+    locked: Option<bool>,
+    flagged_tx_fault: bool,
+    bias: Glow,
+    tx_power: Glow,
+});
 stored!(Lane {
     temperature: Temperature,
     voltage: Voltage,
-    ripple: Voltage,
+    ripple: Hours<2048>,
     tx_power: Power,
     far_tx_power: Power,
     rx_power: Power,
@@ -78,7 +77,7 @@ impl Lane {
     pub const NEW: Self = Self {
         temperature: Series::EMPTY,
         voltage: Series::EMPTY,
-        ripple: Series::EMPTY,
+        ripple: Hours::EMPTY,
         tx_power: Series::EMPTY,
         far_tx_power: Series::EMPTY,
         rx_power: Series::EMPTY,
@@ -89,72 +88,95 @@ impl Lane {
         verdicts: Verdicts::CLEAR,
     };
 
+    /// Forgets all but the laser, the counter, and hard faults, which only a reading can clear.
     pub fn service(&mut self) {
         *self = Self {
             laser: self.laser.keep_baseline(),
             errors: self.errors.keep_counter(),
+            carrier: self.carrier,
             ..Self::NEW
         };
+        self.judge_carrier();
     }
 
+    pub fn drop_young_series(&mut self) {
+        self.temperature.drop_if_young();
+        self.laser.drop_if_young();
+    }
+
+    /// Returns whether the reading had anything to judge by.
     pub fn add(
         &mut self,
         now: Duration,
         reading: &Reading,
         mut sieve: Sieve<'_>,
         rules: &Rules<'_>,
-    ) {
+    ) -> bool {
         use Kind::*;
-        let Rules { config, bounds, logs } = *rules;
-        let rx_power = sieve.power(reading.rx_power_dbm);
-        self.carrier.update(reading, rx_power);
-        self.verdicts.flag(LossOfSignal, self.carrier.is_lost());
-        self.verdicts.flag(LossOfLock, self.carrier.is_down() && !self.carrier.is_lost());
-        if let Some(fault) = reading.tx_fault {
-            self.verdicts.flag(TxFault, fault);
-        }
+        let Rules { config, bounds, logs, is_starting } = *rules;
+        let Some(light) = self.carrier.update(reading, &mut sieve) else {
+            self.verdicts = Verdicts::CLEAR;
+            return false;
+        };
+        let temperature = sieve.temperature(reading.temperature_c);
+        let voltage = sieve.within(reading.voltage_v, 0.0, 15.0);
+        let far_tx_power = sieve.power(reading.far_tx_power_dbm);
+        let (pre_fec, post_fec) =
+            (sieve.ratio(reading.pre_fec_ber), sieve.ratio(reading.post_fec_ber));
+        self.judge_carrier();
 
-        if let Some(bias) = sieve.bias(reading.tx_bias_ma) {
+        if let Some(bias) = light.tx_bias_ma.filter(|&bias| bias >= OFF_MA) {
             self.judge_limits(bias, &bounds.tx_bias, TxBiasLow, TxBiasHigh);
-            if bias >= OFF_MA {
-                self.laser.add(now, bias, self.temperature.latest, &mut self.verdicts, config);
-            }
+            self.laser.add(now, bias, self.temperature.latest, &mut self.verdicts, rules);
         }
-        if let Some(temperature) = sieve.temperature(reading.temperature_c) {
+        if let Some(temperature) = temperature {
             self.judge_limits(temperature, &bounds.temperature, TemperatureLow, TemperatureHigh);
-            self.temperature.add(temperature);
+            // A module whose laser is off runs cool.
+            self.temperature.add_if(!is_starting && !self.carrier.has_tx_fault(), temperature);
         }
-        if let Some(voltage) = sieve.within(reading.voltage_v, 0.0, 15.0) {
+        if let Some(voltage) = voltage {
             self.judge_limits(voltage, &bounds.voltage, VoltageLow, VoltageHigh);
-            if let Some(earlier) = self.voltage.latest {
+            if let Some(earlier) = self.voltage.latest.filter(|_| !is_starting) {
                 self.ripple.add((voltage - earlier).abs());
             }
-            self.voltage.add(voltage);
+            self.voltage.add_if(!is_starting, voltage);
         }
-        if let Some(power) = sieve.power(reading.tx_power_dbm) {
+        // The hard faults say all there is to say of darkness at this end.
+        if let Some(power) = light.tx_power_dbm.filter(|&power| power > DARK_DBM) {
             self.judge_limits(power, &bounds.tx_power, TxPowerLow, TxPowerHigh);
-            add_power(&mut self.tx_power, power);
+            self.tx_power.add_if(!is_starting, power);
         }
-        if let Some(power) = sieve.power(reading.far_tx_power_dbm) {
-            add_power(&mut self.far_tx_power, power);
-        }
-        // Loss of signal says all there is to say of a dark receiver.
-        if let Some(power) = rx_power.filter(|_| !self.carrier.is_lost()) {
+        if let Some(power) = light.rx_power_dbm.filter(|_| !self.carrier.is_lost()) {
             self.judge_limits(power, &bounds.rx_power, RxPowerLow, RxPowerHigh);
-            self.rx_power.add(power);
+            self.rx_power.add_if(!is_starting, power);
+        }
+        if let Some(power) = far_tx_power {
+            self.far_tx_power.add_if(!is_starting && power > DARK_DBM, power);
         }
         self.judge_changes(config);
 
-        if let Some(ber) = sieve.ratio(reading.pre_fec_ber) {
+        if let Some(ber) = pre_fec.filter(|_| !self.carrier.is_down()) {
             let signal = (self.carrier, self.rx_power.latest.is_some());
-            self.errors.add_pre_fec(ber, signal, &mut self.verdicts, config, logs);
+            self.errors.add_pre_fec(ber, signal, &mut self.verdicts, rules);
         }
-        if let Some(ber) = sieve.ratio(reading.post_fec_ber).filter(|_| !self.carrier.is_down()) {
+        if let Some(ber) = post_fec.filter(|_| !self.carrier.is_down()) {
             Errors::judge_post_fec(ber, &mut self.verdicts, config, logs);
         }
         if let Some(counter) = reading.uncorrectable {
             self.errors.add_counter(counter, &mut self.verdicts, config);
         }
+
+        let powers = [light.rx_power_dbm, light.tx_power_dbm, far_tx_power];
+        let others = [temperature, voltage, light.tx_bias_ma, pre_fec, post_fec];
+        powers.iter().chain(&others).any(Option::is_some)
+            || reading.uncorrectable.is_some()
+            || reading.locked.or(reading.loss_of_signal).or(reading.tx_fault).is_some()
+    }
+
+    fn judge_carrier(&mut self) {
+        self.verdicts.flag(Kind::LossOfSignal, self.carrier.is_lost());
+        self.verdicts.flag(Kind::LossOfLock, self.carrier.is_down() && !self.carrier.is_lost());
+        self.verdicts.flag(Kind::TxFault, self.carrier.has_tx_fault());
     }
 
     #[inline]
@@ -185,36 +207,36 @@ impl Lane {
 
     /// Takes the hour's snapshots. `hour` is that of the day, which begins next.
     pub fn end_hour(&mut self, hour: u8, config: &Config) {
-        let mut changes = self.verdicts.adverse.among(FROM_BASELINE);
-        let learn = changes.all(|kind| Band::of(self.verdicts.get(kind).points) < Band::Warning);
-        let tick = Tick { learn, ends_day: hour == 0 };
+        // A baseline must not learn from what is already being held against it.
+        let adverse = self.verdicts.adverse;
+        let tick = |kind| Tick { learn: !adverse.contains(kind), ends_day: hour == 0 };
 
-        let heat = self.temperature.end_hour(tick);
-        if self.laser.end_hour(tick, &self.temperature, heat) {
+        let heat = self.temperature.end_hour(tick(Kind::TemperatureRise));
+        if self.laser.end_hour(tick(Kind::BiasAgeing), &self.temperature, heat) {
             let fit = self.laser.week_fit(&self.temperature, hour, config);
             let climb = fit.map_or(0.0, |fit| percent(fit.rise()));
             let scale = Scale::of_change(config.bias_climb_percent);
             self.verdicts.measure(Kind::BiasClimb, climb, &scale);
         }
-        self.voltage.end_hour(tick);
-        if self.ripple.end_hour(Tick { learn: false, ..tick }).is_some() {
-            let evidence = (self.ripple.snapshots() as f32 / ENOUGH_SNAPSHOTS as f32).min(1.0);
-            let ripple = evidence * self.ripple.day_average().unwrap_or(0.0);
+        self.voltage.end_hour(tick(Kind::VoltageDrift));
+        if self.ripple.end_hour().is_some() {
+            let evidence = (self.ripple.count() as f32 / ENOUGH_SNAPSHOTS as f32).min(1.0);
+            let ripple = evidence * self.ripple.average().unwrap_or(0.0);
             let scale = Scale::of_change(config.voltage_noise_v);
             self.verdicts.measure(Kind::VoltageNoise, ripple, &scale);
         }
-        self.tx_power.end_hour(tick);
-        self.far_tx_power.end_hour(tick);
-        let light = self.rx_power.end_hour(tick);
+        self.tx_power.end_hour(tick(Kind::TxPowerLoss));
+        self.far_tx_power.end_hour(tick(Kind::FarTxPowerLoss));
+        let light = self.rx_power.end_hour(tick(Kind::RxPowerLoss));
         let fall = light.and_then(|light| Some(light.day_before? - light.value));
         self.rx_falls.push(fall.map(|fall| nearest(100.0 * fall)));
         if light.is_some() {
             let scale = Scale::of_change(config.rx_drift_db);
             self.verdicts.measure(Kind::RxPowerDrift, self.rx_drift().unwrap_or(0.0), &scale);
         }
-        self.errors.ber.end_hour(tick);
+        self.errors.ber.end_hour(tick(Kind::BerRise));
 
-        if tick.ends_day {
+        if hour == 0 {
             for power in [&mut self.tx_power, &mut self.far_tx_power, &mut self.rx_power] {
                 power.follow_improvement(1.0);
             }
@@ -225,19 +247,11 @@ impl Lane {
     /// The fall of the line through the last day. A daily swing or a small step tilts that line
     /// too, so the same hours of the day before must bear it out, or failing those the day's ends.
     fn rx_drift(&self) -> Option<f32> {
-        let power = Some(&self.rx_power).filter(|power| power.snapshots() >= ENOUGH_SNAPSHOTS)?;
+        let power = Some(&self.rx_power).filter(|power| power.hours.count() >= ENOUGH_SNAPSHOTS)?;
         let borne_out = match self.rx_falls.count() {
             3.. => self.rx_falls.mean()? / 100.0,
-            _ => power.oldest_hour()? - power.hour(0)?,
+            _ => power.hours.oldest()? - power.hours.get(0)?,
         };
-        Some(borne_out.min(-power.day_fit()?.rise()))
-    }
-}
-
-/// Darkness is judged, but stays out of the averages.
-fn add_power(series: &mut Power, power: f32) {
-    match power <= DARK_DBM {
-        true => series.latest = Some(power),
-        false => series.add(power),
+        Some(borne_out.min(-power.hours.fit()?.rise()))
     }
 }

@@ -5,9 +5,9 @@ use core::time::Duration;
 
 use super::Config;
 use super::finding::Kind;
-use super::lane::Temperature;
+use super::lane::{Rules, Temperature};
 use super::scale::Scale;
-use super::series::{Fit, HOURS_A_DAY, Series, Snapshot, Tick};
+use super::series::{Fit, HOURS_A_DAY, SETTLING_HOURS, Series, Snapshot, Tick};
 use super::stored::stored;
 use super::surge::Surge;
 use super::verdicts::Verdicts;
@@ -20,8 +20,10 @@ pub(super) const GREATEST_PER_C: f32 = 0.03;
 const PRIOR_WEIGHT: f32 = 10.0;
 /// What is kept of the evidence each hour. It fades over a month.
 const MEMORY: f32 = 1.0 - 1.0 / 720.0;
-/// A module warms up at first, so its baselines wait for a median of this many hours.
-pub(super) const SETTLING_HOURS: u8 = 3;
+/// With no evidence, the coefficient may be this much over the configured one.
+const DOUBT_PER_C: f32 = 0.015;
+/// While a module settles, warming by this much moves the bias's baseline.
+const STEADY_C: f32 = 2.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Laser {
@@ -55,6 +57,12 @@ impl Laser {
         Self { bias: self.bias.keep_baseline(), surge: Surge::NONE, ..*self }
     }
 
+    pub fn drop_if_young(&mut self) {
+        if self.bias.age < SETTLING_HOURS {
+            *self = Self::NEW;
+        }
+    }
+
     /// `earlier_c` is the temperature before this reading's. Ageing is the lesser of two readings in
     /// a row, corrected by that: so neither a glitch nor sudden heat looks like ageing, and no
     /// reading scores better for being hotter.
@@ -64,21 +72,31 @@ impl Laser {
         bias_ma: f32,
         earlier_c: Option<f32>,
         verdicts: &mut Verdicts,
-        config: &Config,
+        rules: &Rules<'_>,
     ) {
-        let log_bias = ln(bias_ma);
-        let lasting = self.bias.latest.map(|earlier| earlier.min(log_bias));
+        let (log_bias, config) = (ln(bias_ma), rules.config);
+        self.surge.add(now, log_bias, earlier_c, config);
+        let scale = Scale::of_change(config.bias_surge_percent_per_s);
+        verdicts.measure(Kind::BiasSurge, self.surge.slope.unwrap_or(0.0), &scale);
+        if rules.is_starting {
+            return;
+        }
+        let earlier = self.bias.latest;
         self.bias.add(log_bias);
-        if let Some(excess) = lasting.and_then(|bias| self.excess(bias, earlier_c, config)) {
+        let Some(earlier) = earlier else { return };
+        if self.bias.age < SETTLING_HOURS
+            && let Some(now_c) = earlier_c
+            && self.baseline_c.is_none_or(|then_c| (now_c - then_c).abs() > STEADY_C)
+        {
+            (self.bias.baseline, self.baseline_c) = (Some(earlier), earlier_c);
+        }
+        if let Some(excess) = self.excess(earlier.min(log_bias), earlier_c, config) {
             let scale = Scale {
                 critical: config.bias_replace_percent,
                 ..Scale::of_change(config.bias_ageing_percent)
             };
             verdicts.measure(Kind::BiasAgeing, percent(excess), &scale);
         }
-        self.surge.add(now, log_bias, earlier_c, config);
-        let scale = Scale::of_change(config.bias_surge_percent_per_s);
-        verdicts.measure(Kind::BiasSurge, self.surge.slope.unwrap_or(0.0), &scale);
     }
 
     /// `heat` is the snapshot that `temperature` has just taken.
@@ -93,7 +111,7 @@ impl Laser {
             self.baseline_c = temperature.baseline;
         }
         if let (Some(heat), Some(usual_c), Some(usual_bias)) =
-            (heat, temperature.day_average(), self.bias.day_average())
+            (heat, temperature.hours.average(), self.bias.hours.average())
         {
             let (warming, rise) = (heat.value - usual_c, bias.value - usual_bias);
             self.warming_squared = MEMORY * self.warming_squared + warming * warming;
@@ -104,24 +122,38 @@ impl Laser {
 
     /// The line through a week of corrected bias.
     pub fn week_fit(&self, temperature: &Temperature, hour: u8, config: &Config) -> Option<Fit> {
-        let fit = self.bias.week_fit(hour)?;
-        let warming = temperature.week_fit(hour).map_or(0.0, |fit| fit.per_day);
-        Some(Fit { per_day: fit.per_day - self.per_c(config) * warming, ..fit })
+        Some(self.corrected(self.bias.week_fit(hour)?, temperature.week_fit(hour), config))
     }
 
-    /// How far a bias is over the baseline, corrected to that temperature.
+    /// That, or before there is a week, the line through the last day.
+    pub fn fit(&self, temperature: &Temperature, hour: u8, config: &Config) -> Option<Fit> {
+        self.week_fit(temperature, hour, config).or_else(|| {
+            Some(self.corrected(self.bias.hours.fit()?, temperature.hours.fit(), config))
+        })
+    }
+
+    fn corrected(&self, bias: Fit, temperature: Option<Fit>, config: &Config) -> Fit {
+        let warming = temperature.map_or(0.0, |fit| fit.per_day);
+        Fit { per_day: bias.per_day - self.per_c(config) * warming, ..bias }
+    }
+
+    /// How far a bias is over the baseline, corrected to that temperature. Until the coefficient is
+    /// learned, the laser has the benefit of the doubt.
     pub fn excess(
         &self,
         log_bias: f32,
         temperature_c: Option<f32>,
         config: &Config,
     ) -> Option<f32> {
-        let baseline = self.bias.baseline.filter(|_| self.bias.age >= SETTLING_HOURS)?;
         let warming = temperature_c.zip(self.baseline_c).map_or(0.0, |(now, then)| now - then);
-        Some(log_bias - baseline - self.per_c(config) * warming)
+        let (per_c, doubt) =
+            (self.per_c(config), PRIOR_WEIGHT / (PRIOR_WEIGHT + self.warming_squared));
+        let explained =
+            ((per_c + DOUBT_PER_C * doubt) * warming).max(per_c * (1.0 - doubt) * warming);
+        Some(log_bias - self.bias.baseline? - explained)
     }
 
-    pub fn per_c(&self, config: &Config) -> f32 {
+    fn per_c(&self, config: &Config) -> f32 {
         let prior = PRIOR_WEIGHT * config.bias_percent_per_c / 100.0;
         let fitted = (prior + self.warming_by_rise) / (PRIOR_WEIGHT + self.warming_squared);
         fitted.clamp(0.0, GREATEST_PER_C)

@@ -31,16 +31,20 @@ impl Latch {
         is_news
     }
 
-    /// Counts hours for all of which things were no worse than `worst`, and end at `band`.
-    fn wait(&mut self, hours: u16, worst: Band, band: Band, config: &Config) {
-        if worst < self.band {
+    /// Counts hours at whose end the checks say `band`. The first was not wholly quiet.
+    fn wait(&mut self, hours: u16, band: Band) {
+        if band < self.band {
             self.quiet_hours = self.quiet_hours.saturating_add(hours);
-        } else if band < self.band {
-            self.quiet_hours = hours - 1;
         }
-        if self.quiet_hours >= config.quiet_hours() {
+    }
+
+    /// Returns whether it eased.
+    fn ease(&mut self, band: Band, config: &Config) -> bool {
+        let eases = self.quiet_hours > config.quiet_hours();
+        if eases {
             *self = Self { band, quiet_hours: 0 };
         }
+        eases
     }
 }
 
@@ -56,12 +60,14 @@ stored!(Held { lane: u8, verdict: Verdict });
 struct Entry {
     held: Held,
     latch: Latch,
+    /// The lanes whose warning has been announced.
+    warned_lanes: u32,
     /// The alert that waits to be polled, if its kind is in `unpolled`.
     alert: Held,
     alert_nanos: u64,
 }
 
-stored!(Entry { held: Held, latch: Latch, alert: Held, alert_nanos: u64 });
+stored!(Entry { held: Held, latch: Latch, warned_lanes: u32, alert: Held, alert_nanos: u64 });
 
 #[derive(Debug, Clone)]
 pub(super) struct Ledger {
@@ -88,7 +94,13 @@ const CLEAR: Held = Held { lane: 0, verdict: Verdict::CLEAR };
 
 impl Ledger {
     pub const EMPTY: Self = Self {
-        entries: [Entry { held: CLEAR, latch: Latch::OPEN, alert: CLEAR, alert_nanos: 0 }; KINDS],
+        entries: [Entry {
+            held: CLEAR,
+            latch: Latch::OPEN,
+            warned_lanes: 0,
+            alert: CLEAR,
+            alert_nanos: 0,
+        }; KINDS],
         open: Kinds::NONE,
         unpolled: Kinds::NONE,
         request: Latch::OPEN,
@@ -99,7 +111,7 @@ impl Ledger {
     /// Forgets all but the news that has not been polled.
     pub fn reset(&mut self) {
         for entry in &mut self.entries {
-            (entry.held, entry.latch) = (CLEAR, Latch::OPEN);
+            (entry.held, entry.latch, entry.warned_lanes) = (CLEAR, Latch::OPEN, 0);
         }
         (self.open, self.request) = (Kinds::NONE, Latch::OPEN);
     }
@@ -107,26 +119,28 @@ impl Ledger {
     #[inline]
     pub fn record(&mut self, now: Duration, lane: u8, verdicts: &Verdicts) {
         for kind in verdicts.adverse {
-            let verdict = verdicts.get(kind);
-            if verdict.points <= self.entries[kind as usize].held.verdict.points {
-                self.worsen(now, kind, Held { lane, verdict });
-            }
+            self.record_one(now, kind, Held { lane, verdict: verdicts.get(kind) });
         }
     }
 
-    fn worsen(&mut self, now: Duration, kind: Kind, held: Held) {
-        let (entry, band) = (&mut self.entries[kind as usize], Band::of(held.verdict.points));
-        entry.held = held;
+    fn record_one(&mut self, now: Duration, kind: Kind, found: Held) {
+        let (entry, band) = (&mut self.entries[kind as usize], Band::of(found.verdict.points));
+        if found.verdict.points <= entry.held.verdict.points {
+            entry.held = found;
+        }
         self.open.set(kind, true);
-        // An alert that waits gives way only to a graver one.
-        let outranked =
+        self.request_is_unpolled |= self.request.meet(request_band(band));
+        let lane_bit = u32::from(band >= Band::Warning) << found.lane;
+        let is_news = entry.latch.meet(band) || lane_bit & !entry.warned_lanes != 0;
+        // An alert that waits gives way only to a graver one. Another lane's comes after it.
+        let is_outranked =
             self.unpolled.contains(kind) && Band::of(entry.alert.verdict.points) >= band;
-        if entry.latch.meet(band) && !outranked {
+        if is_news && !is_outranked {
             (entry.alert, entry.alert_nanos) =
-                (held, now.as_nanos().try_into().unwrap_or(u64::MAX));
+                (found, now.as_nanos().try_into().unwrap_or(u64::MAX));
+            entry.warned_lanes |= lane_bit;
             self.unpolled.set(kind, true);
         }
-        self.request_is_unpolled |= self.request.meet(request_band(band));
     }
 
     /// Lets each entry climb for `hours`, up to what its check now says of the worst lane.
@@ -137,22 +151,30 @@ impl Ledger {
         config: &Config,
     ) {
         let climb = f32::from(hours) * config.recovery_points_per_day / f32::from(HOURS_A_DAY);
-        let (mut link_before, mut link_after) = (Band::Normal, Band::Normal);
+        let mut link_band = Band::Normal;
         for kind in self.open {
-            let Entry { held, latch, .. } = &mut self.entries[kind as usize];
-            let before = Band::of(held.verdict.points);
+            let Entry { held, latch, warned_lanes, .. } = &mut self.entries[kind as usize];
             held.verdict.points = (held.verdict.points + climb).min(PERFECT);
+            let (mut band, mut warning_lanes) = (Band::Normal, 0);
             for (verdicts, lane) in lanes.clone().zip(0..) {
-                if verdicts.get(kind).points < held.verdict.points {
-                    *held = Held { lane, verdict: verdicts.get(kind) };
+                let verdict = verdicts.get(kind);
+                if verdict.points < held.verdict.points {
+                    *held = Held { lane, verdict };
                 }
+                band = band.max(Band::of(verdict.points));
+                warning_lanes |= u32::from(Band::of(verdict.points) >= Band::Warning) << lane;
             }
-            let after = Band::of(held.verdict.points);
-            latch.wait(hours, before, after, config);
+            latch.wait(hours, band);
+            if latch.ease(band, config) {
+                *warned_lanes &= warning_lanes;
+            }
             self.open.set(kind, held.verdict.points < PERFECT || latch.band > Band::Normal);
-            (link_before, link_after) = (link_before.max(before), link_after.max(after));
+            link_band = link_band.max(band);
         }
-        self.request.wait(hours, request_band(link_before), request_band(link_after), config);
+        self.request.wait(hours, request_band(link_band));
+        if self.needs_maintenance() && Band::of(self.score()) < Band::Warning {
+            self.request.ease(Band::Normal, config);
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = Finding> {

@@ -36,7 +36,10 @@ pub use scale::Band;
 pub use trend::{Forecast, Quantity, Trend};
 
 use crate::reading::Sieve;
-use crate::{BiasBaseline, ConfigError, Error, Event, Module, Stats};
+use crate::{BiasBaseline, ConfigError, Error, Event, Module, Reading, Stats};
+
+/// A gap that no regular collector leaves, as when a clock is first set.
+const LONG_GAP_HOURS: u16 = 30 * 24;
 
 /// News from a [`Monitor`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,14 +52,15 @@ pub enum Output {
     /// The score has entered `warning` or `repair`. Open a ticket, and keep high-priority traffic
     /// off the link.
     MaintenanceRequested,
-    /// It has been out of them for the quiet time, or the link was serviced or its module swapped.
+    /// Its reason has been gone for the quiet time, or the link was serviced or its module swapped.
     MaintenanceCleared,
 }
 
-/// Watches one end of a link with from 1 to 64 lanes.
+/// Watches one end of a link with from 1 to 32 lanes.
 ///
 /// `now` is wall time, such as the time since the Unix epoch, so that a history can span restarts.
-/// Readings may come at any pace, from many a second to one a day.
+/// If it steps back, time stands still, unless it then runs behind for a whole day. Readings may
+/// come at any pace, from many a second to one a day.
 #[derive(Debug, Clone)]
 pub struct Monitor<const LANES: usize> {
     config: Config,
@@ -78,7 +82,7 @@ impl<const LANES: usize> Monitor<LANES> {
     /// # Errors
     /// If a setting is out of range.
     pub const fn new(config: Config) -> Result<Self, ConfigError> {
-        const { assert!(matches!(LANES, 1..=64), "a link has from 1 to 64 lanes") };
+        const { assert!(matches!(LANES, 1..=32), "a link has from 1 to 32 lanes") };
         if let Err(error) = config.check() {
             return Err(error);
         }
@@ -125,25 +129,18 @@ impl<const LANES: usize> Monitor<LANES> {
         }
         let hours = self.clock.advance(now, &mut self.stats.time_steps_back);
         if hours > 0 {
-            self.end_hours(hours.try_into().unwrap_or(u16::MAX));
+            self.end_hours(now, hours.try_into().unwrap_or(u16::MAX));
         }
-        let now = self.clock.now();
         match event {
-            Event::Reading(index, reading) => {
-                let logs = self.logs.get_or_insert_with(|| LogThresholds::new(&self.config));
-                let rules = Rules { config: &self.config, bounds: &self.bounds, logs };
-                let lane = &mut self.lanes[usize::from(index)];
-                lane.add(now, reading, Sieve { bad_values: &mut self.stats.bad_values }, &rules);
-                self.ledger.record(now, index, &lane.verdicts);
-                self.clock.has_reading = true;
-            }
+            Event::Reading(index, reading) => self.add(now, index, reading),
             Event::Module(module) => {
                 (self.module, self.bounds) = (*module, AllBounds::new(module, &self.config));
                 if self.module_id.replace(module.id).is_some_and(|before| before != module.id) {
-                    self.start_afresh(|lane| *lane = Lane::NEW);
+                    self.start_afresh(now, |lane| *lane = Lane::NEW);
+                    (self.clock.started_at, self.clock.last_reading) = (None, None);
                 }
             }
-            Event::Serviced => self.start_afresh(Lane::service),
+            Event::Serviced => self.start_afresh(now, Lane::service),
             Event::Timeout => {}
         }
         Ok(())
@@ -158,7 +155,15 @@ impl<const LANES: usize> Monitor<LANES> {
     /// The end of the hour, if there is a snapshot to take or a score to mend then. Any later event
     /// does that work too, so a caller with regular readings needs no timer.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        self.clock.end_of_hour().filter(|_| self.clock.has_reading || self.ledger.is_recovering())
+        self.clock
+            .end_of_hour()
+            .filter(|_| self.clock.hour_has_reading() || self.ledger.is_recovering())
+    }
+
+    /// When a reading last had anything to judge by. The score says nothing of the time since, and
+    /// is 100 before the first.
+    pub fn last_reading(&self) -> Option<Duration> {
+        self.clock.last_reading
     }
 
     /// From 0 to 100. Given the same past, a worse reading never scores higher.
@@ -189,7 +194,7 @@ impl<const LANES: usize> Monitor<LANES> {
     /// The first limit that will be reached, if one is within a year.
     pub fn forecast(&self) -> Option<Forecast> {
         let logs = &LogThresholds::new(&self.config);
-        let rules = Rules { config: &self.config, bounds: &self.bounds, logs };
+        let rules = Rules { config: &self.config, bounds: &self.bounds, logs, is_starting: false };
         let forecasts = (self.lanes.iter().zip(0..)).filter_map(|(lane, index)| {
             trend::forecast(lane, index, self.clock.hour_of_day, &rules)
         });
@@ -212,22 +217,43 @@ impl<const LANES: usize> Monitor<LANES> {
         self.stats
     }
 
-    fn end_hours(&mut self, hours: u16) {
+    fn add(&mut self, now: Duration, index: u8, reading: &Reading) {
+        let (config, steady_now) = (&self.config, self.clock.now());
+        let started_at =
+            self.clock.started_at.unwrap_or(steady_now.saturating_add(config.start_up_time));
+        let logs = self.logs.get_or_insert_with(|| LogThresholds::new(config));
+        let rules =
+            Rules { config, bounds: &self.bounds, logs, is_starting: steady_now < started_at };
+        let lane = &mut self.lanes[usize::from(index)];
+        if lane.add(steady_now, reading, Sieve { bad_values: &mut self.stats.bad_values }, &rules) {
+            (self.clock.last_reading, self.clock.started_at) = (Some(steady_now), Some(started_at));
+        }
+        self.ledger.record(now, index, &lane.verdicts);
+    }
+
+    fn end_hours(&mut self, now: Duration, hours: u16) {
+        if hours > LONG_GAP_HOURS {
+            self.lanes.iter_mut().for_each(Lane::drop_young_series);
+        }
         for _ in 0..hours.min(HOURS_REMEMBERED) {
             let hour = self.clock.next_hour();
             self.lanes.iter_mut().for_each(|lane| lane.end_hour(hour, &self.config));
         }
-        for (lane, index) in self.lanes.iter_mut().zip(0..) {
-            lane.errors.wait(hours);
-            self.ledger.record(self.clock.now(), index, &lane.verdicts);
-        }
+        self.lanes.iter_mut().for_each(|lane| lane.errors.wait(hours));
+        self.record_all(now);
         self.ledger.recover(hours, self.lanes.iter().map(|lane| &lane.verdicts), &self.config);
-        self.clock.has_reading = false;
     }
 
-    fn start_afresh(&mut self, reset: fn(&mut Lane)) {
+    fn start_afresh(&mut self, now: Duration, reset: fn(&mut Lane)) {
         self.lanes.iter_mut().for_each(reset);
         self.ledger.reset();
+        self.record_all(now);
         self.clock.hour_of_day = 0;
+    }
+
+    fn record_all(&mut self, now: Duration) {
+        for (lane, index) in self.lanes.iter().zip(0..) {
+            self.ledger.record(now, index, &lane.verdicts);
+        }
     }
 }

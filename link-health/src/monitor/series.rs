@@ -4,9 +4,80 @@ use super::stored::stored;
 use super::window::Window;
 
 pub(super) const HOURS_A_DAY: u8 = 24;
+/// A module warms up at first, so temperature is not judged by its baseline for this long.
+pub(super) const SETTLING_HOURS: u8 = 3;
 const DAYS: usize = 7;
 
-/// Snapshots are whole multiples of `1 / STEPS`, which must leave the quantity within an `i16`.
+/// The last 24 hours' means. They are whole multiples of `1 / STEPS`, which must leave the quantity
+/// within an `i16`.
+#[derive(Debug, Clone)]
+pub(super) struct Hours<const STEPS: u16> {
+    open_sum: i32,
+    open_count: u16,
+    window: Window<{ HOURS_A_DAY as usize }>,
+}
+
+stored!(Hours<const STEPS: u16> { open_sum: i32, open_count: u16, window: Window<24> });
+
+impl<const STEPS: u16> Hours<STEPS> {
+    pub const EMPTY: Self = Self { open_sum: 0, open_count: 0, window: Window::EMPTY };
+
+    pub fn add(&mut self, value: f32) {
+        if self.open_count == u16::MAX {
+            // Past 18 readings a second, the hour's later ones weigh more.
+            (self.open_sum, self.open_count) = (self.open_sum / 3, self.open_count / 3);
+        }
+        self.open_sum = self.open_sum.wrapping_add(nearest(value * f32::from(STEPS)).into());
+        self.open_count += 1;
+    }
+
+    #[inline(always)]
+    pub fn end_hour(&mut self) -> Option<Snapshot> {
+        let sum = core::mem::take(&mut self.open_sum);
+        let sample = match core::mem::take(&mut self.open_count) {
+            0 => None,
+            1 => Some(sum as i16),
+            count => Some(nearest(sum as f32 / f32::from(count))),
+        };
+        let gone = self.window.push(sample);
+        let scaled = |sample: i16| Self::scaled(sample.into());
+        sample.map(|sample| Snapshot { value: scaled(sample), day_before: gone.map(scaled) })
+    }
+
+    /// How many hours have a snapshot.
+    pub fn count(&self) -> usize {
+        self.window.count()
+    }
+
+    pub fn average(&self) -> Option<f32> {
+        self.window.mean().map(Self::scaled)
+    }
+
+    /// How many hours ago the middle of the snapshots was.
+    pub fn average_age(&self) -> Option<f32> {
+        self.window.mean_age().map(|age| age + 1.0)
+    }
+
+    /// The snapshot of `age` hours before the newest.
+    pub fn get(&self, age: usize) -> Option<f32> {
+        self.window.get(age).map(|sample| Self::scaled(sample.into()))
+    }
+
+    pub fn oldest(&self) -> Option<f32> {
+        self.get(self.window.greatest_age()?)
+    }
+
+    pub fn fit(&self) -> Option<Fit> {
+        let per_hour = Self::scaled(self.window.slope(None)?);
+        let days = (self.window.greatest_age()? + 1) as f32 / f32::from(HOURS_A_DAY);
+        Some(Fit { per_day: per_hour * f32::from(HOURS_A_DAY), days })
+    }
+
+    fn scaled(steps: f32) -> f32 {
+        steps * (1.0 / f32::from(STEPS))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Series<const STEPS: u16> {
     /// The first value, then the median of the first day.
@@ -14,9 +85,7 @@ pub(super) struct Series<const STEPS: u16> {
     pub latest: Option<f32>,
     /// Hours since the first snapshot, counted until they are over a day.
     pub age: u8,
-    open_sum: i32,
-    open_count: u16,
-    hours: Window<{ HOURS_A_DAY as usize }>,
+    pub hours: Hours<STEPS>,
     days: Window<DAYS>,
 }
 
@@ -24,16 +93,14 @@ stored!(Series<const STEPS: u16> {
     baseline: Option<f32>,
     latest: Option<f32>,
     age: u8,
-    open_sum: i32,
-    open_count: u16,
-    hours: Window<24>,
+    hours: Hours<STEPS>,
     days: Window<7>,
 });
 
 /// A time at which the hours and perhaps the days move on.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Tick {
-    /// Whether baselines that are less than a day old may move.
+    /// Whether a baseline that is less than a day old may move.
     pub learn: bool,
     pub ends_day: bool,
 }
@@ -46,47 +113,39 @@ pub(super) struct Snapshot {
 }
 
 impl<const STEPS: u16> Series<STEPS> {
-    const STEP: f32 = 1.0 / STEPS as f32;
-    pub const EMPTY: Self = Self {
-        baseline: None,
-        latest: None,
-        age: 0,
-        open_sum: 0,
-        open_count: 0,
-        hours: Window::EMPTY,
-        days: Window::EMPTY,
-    };
+    pub const EMPTY: Self =
+        Self { baseline: None, latest: None, age: 0, hours: Hours::EMPTY, days: Window::EMPTY };
 
     /// The same baseline, with no past.
     pub fn keep_baseline(&self) -> Self {
         Self { baseline: self.baseline, age: self.age, ..Self::EMPTY }
     }
 
+    /// Drops a first day that was cut short, since it may have been no more than a start-up.
+    pub fn drop_if_young(&mut self) {
+        if self.age < SETTLING_HOURS {
+            *self = Self::EMPTY;
+        }
+    }
+
     pub fn add(&mut self, value: f32) {
         self.latest = Some(value);
         self.baseline.get_or_insert(value);
-        if self.open_count == u16::MAX {
-            // Past 18 readings a second, the hour's later ones weigh more.
-            (self.open_sum, self.open_count) = (self.open_sum / 3, self.open_count / 3);
-        }
-        self.open_sum = self.open_sum.wrapping_add(nearest(value * f32::from(STEPS)).into());
-        self.open_count += 1;
+        self.hours.add(value);
+    }
+
+    /// A value that is not typical is only the latest, and stays out of the averages.
+    pub fn add_if(&mut self, is_typical: bool, value: f32) {
+        if is_typical { self.add(value) } else { self.latest = Some(value) }
     }
 
     #[inline(always)]
     pub fn end_hour(&mut self, tick: Tick) -> Option<Snapshot> {
-        let sum = core::mem::take(&mut self.open_sum);
-        let sample = match core::mem::take(&mut self.open_count) {
-            0 => None,
-            1 => Some(sum as i16),
-            count => Some(nearest(sum as f32 / f32::from(count))),
-        };
-        let gone = self.hours.push(sample);
+        let snapshot = self.hours.end_hour();
         if self.age <= HOURS_A_DAY || tick.ends_day {
-            self.mature(tick, sample.is_some());
+            self.mature(tick, snapshot.is_some());
         }
-        let scaled = |sample: i16| Self::scaled(sample.into());
-        sample.map(|sample| Snapshot { value: scaled(sample), day_before: gone.map(scaled) })
+        snapshot
     }
 
     /// The part of an hour's end that is needed only on the first day, or once a day.
@@ -95,10 +154,10 @@ impl<const STEPS: u16> Series<STEPS> {
             self.age = self.age.min(HOURS_A_DAY) + 1;
         }
         if tick.learn && has_snapshot && self.age <= HOURS_A_DAY {
-            self.baseline = self.hours.median().map(Self::scaled);
+            self.baseline = self.hours.window.median().map(Self::scaled);
         }
         if tick.ends_day {
-            self.days.push(self.hours.mean().map(nearest));
+            self.days.push(self.hours.window.mean().map(nearest));
         }
     }
 
@@ -113,33 +172,6 @@ impl<const STEPS: u16> Series<STEPS> {
         }
     }
 
-    /// The snapshot of `age` hours before the newest.
-    pub fn hour(&self, age: usize) -> Option<f32> {
-        self.hours.get(age).map(|sample| Self::scaled(sample.into()))
-    }
-
-    pub fn oldest_hour(&self) -> Option<f32> {
-        self.hour(self.hours.greatest_age()?)
-    }
-
-    /// How many of the last 24 hours have a snapshot.
-    pub fn snapshots(&self) -> usize {
-        self.hours.count()
-    }
-
-    pub fn highest_hour(&self) -> Option<f32> {
-        self.hours.samples().max().map(|sample| Self::scaled(sample.into()))
-    }
-
-    pub fn day_average(&self) -> Option<f32> {
-        self.hours.mean().map(Self::scaled)
-    }
-
-    /// How many hours ago the middle of the day's snapshots was.
-    pub fn day_average_age(&self) -> Option<f32> {
-        self.hours.mean_age().map(|age| age + 1.0)
-    }
-
     pub fn week_average(&self) -> Option<f32> {
         self.days.mean().map(Self::scaled)
     }
@@ -147,20 +179,13 @@ impl<const STEPS: u16> Series<STEPS> {
     /// How far the 24-hour average and the latest value are over the baseline.
     pub fn rise(&self) -> (Option<f32>, Option<f32>) {
         let over = |value: Option<f32>| Some(value? - self.baseline?);
-        (over(self.day_average()), over(self.latest))
-    }
-
-    /// The line through the last 24 snapshots.
-    pub fn day_fit(&self) -> Option<Fit> {
-        let per_hour = Self::scaled(self.hours.slope(None)?);
-        let days = (self.hours.greatest_age()? + 1) as f32 / f32::from(HOURS_A_DAY);
-        Some(Fit { per_day: per_hour * f32::from(HOURS_A_DAY), days })
+        (over(self.hours.average()), over(self.latest))
     }
 
     /// The line through the last 7 daily averages and the present one. Daily swings cannot tilt it.
     pub fn week_fit(&self, hour_of_day: u8) -> Option<Fit> {
         let lead = f32::from(hour_of_day) / f32::from(HOURS_A_DAY);
-        let present = self.hours.mean().filter(|_| hour_of_day > 0).map(|mean| (lead, mean));
+        let present = self.hours.window.mean().filter(|_| hour_of_day > 0).map(|mean| (lead, mean));
         let per_day = Self::scaled(self.days.slope(present)?);
         let span = self.days.greatest_age()?;
         Some(Fit { per_day, days: if span + 1 == DAYS { DAYS as f32 } else { span as f32 + lead } })
@@ -169,11 +194,11 @@ impl<const STEPS: u16> Series<STEPS> {
     /// The rise for each day since the daily average before the last.
     pub fn recent_slope(&self, hour_of_day: u8) -> Option<f32> {
         let days = 1.0 + f32::from(hour_of_day) / f32::from(HOURS_A_DAY);
-        Some(Self::scaled(self.hours.mean()? - f32::from(self.days.get(1)?)) / days)
+        Some(Self::scaled(self.hours.window.mean()? - f32::from(self.days.get(1)?)) / days)
     }
 
     fn scaled(steps: f32) -> f32 {
-        steps * Self::STEP
+        Hours::<STEPS>::scaled(steps)
     }
 }
 

@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use super::scale::Band;
+use crate::reading::Glow;
 
 /// A value that no monitor would have saved.
 pub(super) struct Corrupt;
@@ -93,30 +94,25 @@ impl Stored for f32 {
     }
 }
 
-impl Stored for bool {
-    const LEN: usize = 1;
+/// Stores each value as its place in the list.
+macro_rules! stored_choices {
+    ($type:ty: $choices:expr) => {
+        impl Stored for $type {
+            const LEN: usize = 1;
 
-    fn save(&self, writer: &mut Writer<'_>) {
-        u8::from(*self).save(writer);
-    }
+            fn save(&self, writer: &mut Writer<'_>) {
+                (*self as u8).save(writer);
+            }
 
-    fn load(reader: &mut Reader<'_>) -> Result<Self, Corrupt> {
-        [false, true].get(usize::from(u8::load(reader)?)).copied().ok_or(Corrupt)
-    }
+            fn load(reader: &mut Reader<'_>) -> Result<Self, Corrupt> {
+                $choices.get(usize::from(u8::load(reader)?)).copied().ok_or(Corrupt)
+            }
+        }
+    };
 }
-
-impl Stored for Band {
-    const LEN: usize = 1;
-
-    fn save(&self, writer: &mut Writer<'_>) {
-        (*self as u8).save(writer);
-    }
-
-    fn load(reader: &mut Reader<'_>) -> Result<Self, Corrupt> {
-        let bands = [Self::Normal, Self::Watch, Self::Warning, Self::Repair];
-        bands.get(usize::from(u8::load(reader)?)).copied().ok_or(Corrupt)
-    }
-}
+stored_choices!(bool: [false, true]);
+stored_choices!(Band: [Band::Normal, Band::Watch, Band::Warning, Band::Repair]);
+stored_choices!(Glow: [Glow::Unknown, Glow::NeverOn, Glow::On, Glow::WentOff]);
 
 impl Stored for Duration {
     const LEN: usize = 12;

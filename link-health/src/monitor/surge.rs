@@ -31,6 +31,7 @@ impl Point {
 struct Run {
     start: Point,
     start_c: Option<f32>,
+    greatest_step: f32,
     count: f32,
     times: f32,
     times_squared: f32,
@@ -41,7 +42,16 @@ struct Run {
 impl Run {
     fn from(start: Point, start_c: Option<f32>) -> Self {
         let (times, times_squared, rises, times_by_rises) = Default::default();
-        Self { start, start_c, count: 1.0, times, times_squared, rises, times_by_rises }
+        Self {
+            start,
+            start_c,
+            greatest_step: 0.0,
+            count: 1.0,
+            times,
+            times_squared,
+            rises,
+            times_by_rises,
+        }
     }
 }
 
@@ -85,6 +95,7 @@ impl Surge {
         self.slope = None;
         if keeps_climbing {
             run.start_c = run.start_c.or(temperature_c);
+            run.greatest_step = run.greatest_step.max(step);
             run.count += 1.0;
             run.times += seconds;
             run.times_squared += seconds * seconds;
@@ -94,6 +105,7 @@ impl Surge {
             let slope = (run.times_by_rises - run.times * run.rises / run.count) / spread;
             let warming_c = temperature_c.zip(run.start_c).map_or(0.0, |(now, then)| now - then);
             let is_surge = elapsed >= config.bias_surge_time
+                && run.greatest_step < rise / 2.0
                 && self.samples >= LEAST_NOISE_SAMPLES
                 && slope - GREATEST_PER_C * warming_c.max(0.0) / seconds > least_slope
                 && slope * libm::sqrtf(spread) > SIGNIFICANCE * self.noise();

@@ -3,8 +3,10 @@
 use core::fmt;
 use core::time::Duration;
 
+use super::Config;
 use super::finding::Kind;
 use super::lane::{Lane, Rules};
+use super::scale::{Band, Scale};
 use super::series::{HOURS_A_DAY, Series};
 
 /// A forecast further off than this is no forecast.
@@ -88,9 +90,9 @@ pub(super) fn trend(lane: &Lane, quantity: Quantity, hour: u8) -> Trend {
     ) -> Trend {
         Trend {
             baseline: series.baseline.map(level),
-            day_average: series.day_average().map(level),
+            day_average: series.hours.average().map(level),
             week_average: series.week_average().map(level),
-            day_slope: series.day_fit().map(|fit| pace * fit.per_day),
+            day_slope: series.hours.fit().map(|fit| pace * fit.per_day),
             week_slope: series.week_fit(hour).map(|fit| pace * fit.per_day),
         }
     }
@@ -112,79 +114,117 @@ struct Approach {
     sign: f32,
     /// The limit, times `sign`.
     limit: f32,
-    /// A move within a few hours that is too large for noise or a daily swing.
-    fast: f32,
+    /// A move that is too large for noise or a daily swing.
+    warning_change: f32,
 }
 
 impl Approach {
-    /// The soonest of what the last week, the last two days and the last hours foretell.
+    /// The sooner of what the last days and the last hours foretell.
     fn days_left<const STEPS: u16>(&self, series: &Series<STEPS>, hour: u8) -> Option<f32> {
-        let Self { sign, limit, fast } = *self;
-        let latest = sign * series.latest?;
-        if latest >= limit {
+        let latest = self.sign * series.latest?;
+        if latest >= self.limit {
             return Some(0.0);
         }
-        let day = f32::from(HOURS_A_DAY);
-        let slopes = [series.week_fit(hour).map(|fit| fit.per_day), series.recent_slope(hour)];
-        let slope = (slopes.into_iter().flatten().map(|slope| sign * slope).reduce(f32::max))
-            .or_else(|| Some(sign * series.day_fit()?.per_day));
-        let slow = slope.filter(|&slope| slope > 0.0).and_then(|slope| {
-            let level = sign * series.day_average()? + slope * series.day_average_age()? / day;
-            Some((limit - level.min(f32::midpoint(level, latest))).max(0.0) / slope)
-        });
-        let moves = (0..RECENT_HOURS).filter_map(|age| {
-            let rise = latest - sign * series.hour(age)?;
-            (rise >= fast).then(|| (limit - latest) / rise * (age + 1) as f32 / day)
-        });
-        slow.into_iter().chain(moves.take(1)).reduce(f32::min)
+        let estimates = [self.by_days(series, latest, hour), self.by_hours(series, latest)];
+        estimates.into_iter().flatten().reduce(f32::min)
+    }
+
+    fn by_days<const STEPS: u16>(
+        &self,
+        series: &Series<STEPS>,
+        latest: f32,
+        hour: u8,
+    ) -> Option<f32> {
+        let Self { sign, limit, warning_change } = *self;
+        let fit = series.week_fit(hour).or_else(|| series.hours.fit())?;
+        let recent = series.recent_slope(hour).map_or(0.0, |slope| sign * slope);
+        // Noise has a slope too.
+        let slope = Some((sign * fit.per_day).max(recent))
+            .filter(|_| sign * fit.rise() > warning_change / 8.0)?;
+        let days_old = series.hours.average_age()? / f32::from(HOURS_A_DAY);
+        let level = sign * series.hours.average()? + slope * days_old;
+        Some((limit - level.min(f32::midpoint(level, latest))).max(0.0) / slope)
+    }
+
+    /// Only for a large move that no single hour made most of, since a step has no pace.
+    fn by_hours<const STEPS: u16>(&self, series: &Series<STEPS>, latest: f32) -> Option<f32> {
+        let (mut later, mut greatest_step) = (latest, 0f32);
+        (0..RECENT_HOURS).find_map(|age| {
+            let then = self.sign * series.hours.get(age)?;
+            (later, greatest_step) = (then, greatest_step.max(later - then));
+            let (rise, days) = (latest - then, (age + 1) as f32 / f32::from(HOURS_A_DAY));
+            (rise >= self.warning_change && greatest_step < 0.7 * rise)
+                .then(|| (self.limit - latest) / rise * days)
+        })
     }
 }
 
-/// Only a quantity whose change already costs points is extrapolated, since noise has a slope too.
+/// Only a quantity that already costs points is extrapolated, and only while the lane works.
 pub(super) fn forecast(lane: &Lane, index: u8, hour: u8, rules: &Rules<'_>) -> Option<Forecast> {
     use Kind::*;
-    let Rules { config, bounds, logs } = *rules;
-    let moves = |kinds: &[Kind]| kinds.iter().any(|&kind| lane.verdicts.adverse.contains(kind));
-    let up = |limit, fast| Approach { sign: 1.0, limit, fast };
-    let down = |limit, fast| Approach { sign: -1.0, limit, fast };
-    let (power, voltage) = (config.power_loss_db.average, config.voltage_drift_v.average);
-    let bias_left = || {
-        // The bias that, at today's temperature, would call for replacement.
-        let offset = lane.laser.excess(0.0, lane.temperature.day_average(), config)?;
-        let limit = libm::log1pf(config.bias_replace_percent / 100.0) - offset;
-        up(limit, config.bias_ageing_percent / 100.0).days_left(&lane.laser.bias, hour)
+    let Rules { config, bounds, logs, .. } = *rules;
+    if lane.carrier.is_down() || lane.carrier.has_tx_fault() {
+        return None;
+    }
+    let up = |scale: Scale, warning_change| Approach {
+        sign: 1.0,
+        limit: scale.critical,
+        warning_change,
     };
-    let heat = up(bounds.temperature.high.critical, config.temperature_rise_c.average);
-    let errors = up(logs.pre_fec.critical, config.ber_jump_decades);
+    let down = |scale, warning_change| Approach { sign: -1.0, ..up(scale, warning_change) };
+    let (power, voltage) = (config.power_loss_db.average, config.voltage_drift_v.average);
+    let heat = up(bounds.temperature.high, config.temperature_rise_c.average);
+    let errors = up(logs.pre_fec, config.ber_jump_decades);
     let candidates = [
-        (Quantity::Temperature, &[TemperatureRise][..], heat.days_left(&lane.temperature, hour)),
         (
-            Quantity::Voltage,
-            &[VoltageDrift],
-            down(bounds.voltage.low.critical, voltage).days_left(&lane.voltage, hour),
+            Quantity::Temperature,
+            &[TemperatureRise, TemperatureHigh][..],
+            heat.days_left(&lane.temperature, hour),
         ),
         (
             Quantity::Voltage,
-            &[VoltageDrift],
-            up(bounds.voltage.high.critical, voltage).days_left(&lane.voltage, hour),
+            &[VoltageDrift, VoltageLow],
+            down(bounds.voltage.low, voltage).days_left(&lane.voltage, hour),
         ),
-        (Quantity::TxBias, &[BiasAgeing, BiasClimb], bias_left()),
+        (
+            Quantity::Voltage,
+            &[VoltageDrift, VoltageHigh],
+            up(bounds.voltage.high, voltage).days_left(&lane.voltage, hour),
+        ),
+        (Quantity::TxBias, &[BiasAgeing, BiasClimb], days_to_replacement(lane, hour, config)),
         (
             Quantity::TxPower,
-            &[TxPowerLoss],
-            down(bounds.tx_power.low.critical, power).days_left(&lane.tx_power, hour),
+            &[TxPowerLoss, TxPowerLow],
+            down(bounds.tx_power.low, power).days_left(&lane.tx_power, hour),
         ),
         (
             Quantity::RxPower,
-            &[RxPowerLoss, RxPowerDrift],
-            down(bounds.rx_power.low.critical, power).days_left(&lane.rx_power, hour),
+            &[RxPowerLoss, RxPowerDrift, RxPowerLow],
+            down(bounds.rx_power.low, power).days_left(&lane.rx_power, hour),
         ),
-        (Quantity::PreFecBer, &[BerRise], errors.days_left(&lane.errors.ber, hour)),
+        (
+            Quantity::PreFecBer,
+            &[BerRise, BerJump, PreFecBer],
+            errors.days_left(&lane.errors.ber, hour),
+        ),
     ];
     let forecasts = candidates.into_iter().filter_map(|(quantity, kinds, days)| {
-        let days = days.filter(|&days| days == 0.0 || (moves(kinds) && days <= HORIZON_DAYS))?;
+        let costs_points = kinds.iter().any(|&kind| lane.verdicts.adverse.contains(kind));
+        let days = days.filter(|&days| costs_points && days <= HORIZON_DAYS)?;
         let time_left = Duration::from_secs((days * 86_400.0) as u64);
         Some(Forecast { quantity, lane: index, time_left })
     });
     forecasts.min_by_key(|forecast| forecast.time_left)
+}
+
+/// Bias is extrapolated with temperature taken out.
+fn days_to_replacement(lane: &Lane, hour: u8, config: &Config) -> Option<f32> {
+    let Lane { laser, temperature, .. } = lane;
+    if Band::of(lane.verdicts.get(Kind::BiasAgeing).points) == Band::Repair {
+        return Some(0.0);
+    }
+    let fit = laser.fit(temperature, hour, config).filter(|fit| fit.per_day > 0.0)?;
+    let excess = laser.excess(laser.bias.hours.average()?, temperature.hours.average(), config)?;
+    let way = libm::log1pf(config.bias_replace_percent / 100.0) - excess;
+    Some((way / fit.per_day - laser.bias.hours.average_age()? / f32::from(HOURS_A_DAY)).max(0.0))
 }

@@ -48,10 +48,6 @@ impl Kinds {
     pub fn set(&mut self, kind: Kind, present: bool) {
         self.0 = self.0 & !(1 << kind as u32) | u32::from(present) << kind as u32;
     }
-
-    pub fn among(self, others: Self) -> Self {
-        Self(self.0 & others.0)
-    }
 }
 
 impl Iterator for Kinds {

@@ -68,10 +68,6 @@ impl<const LEN: usize> Window<LEN> {
         present(self.samples[if slot < LEN { slot } else { slot - LEN }])
     }
 
-    pub fn samples(&self) -> impl Iterator<Item = i16> {
-        self.samples.into_iter().filter_map(present)
-    }
-
     pub fn count(&self) -> usize {
         self.sums.count as usize
     }

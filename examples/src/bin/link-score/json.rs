@@ -24,7 +24,7 @@ fn link(report: &Report<'_>) -> Value {
         "link": link.name,
         "score": tenths(report.score),
         "band": report.band.to_string(),
-        "judged": report.is_judged,
+        "judged": report.last_reading.is_some(),
         "lhi": report.lhi.map(tenths),
         "cause": diagnosis.map_or(Cause::Unknown, |diagnosis| diagnosis.cause).to_string(),
         "evidence": diagnosis.map(|diagnosis| format!("{}; {}", diagnosis.evidence, diagnosis.reasoning)),
@@ -33,6 +33,7 @@ fn link(report: &Report<'_>) -> Value {
         "limited_by": forecast.map(|forecast| forecast.quantity.to_string()),
         "rows": link.rows.len(),
         "last_time": link.rows.last().map(|row| time(row.time())),
+        "last_reading": report.last_reading.map(time),
         "maintenance_requests": report.requests.iter().copied().map(time).collect::<Value>(),
         "alerts": report.alerts.iter().map(alert).collect::<Value>(),
     })

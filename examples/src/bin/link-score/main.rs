@@ -34,7 +34,7 @@ struct Args {
     /// Readings, a row for each link and time, in any order; - is standard input
     file: PathBuf,
     /// The pre-FEC BER that defeats the links' FEC; the default is for KP4
-    #[arg(long, value_name = "BER", default_value = "2.4e-4", value_parser = cli::probability)]
+    #[arg(long, value_name = "BER", default_value = "2.4e-4")]
     fec_limit: f64,
     /// The modules' low alarm for receive power; a warning comes 2 dB over it
     #[arg(long, value_name = "DBM", default_value_t = -12.0, allow_negative_numbers = true)]

@@ -122,6 +122,28 @@ fn ticks(times: &Range<f64>) -> Vec<i64> {
     ((start + step - 1) / step..=end / step).map(|tick| tick * step).collect()
 }
 
+/// The end of a name is its port, so the middle goes.
+fn shortened(name: &str) -> String {
+    match name.chars().count().checked_sub(29) {
+        Some(extra) => {
+            name.chars().take(12).chain(['…']).chain(name.chars().skip(extra + 14)).collect()
+        }
+        None => name.into(),
+    }
+}
+
+/// Breaks a line where it has far fewer points than usual.
+fn pieces<'a>(
+    line: &'a Line,
+    times: &Range<f64>,
+) -> impl Iterator<Item = &'a [(f64, f64)]> + use<'a> {
+    let mut steps: Vec<_> = line.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
+    steps.sort_by(f64::total_cmp);
+    let usual =
+        steps.get(steps.len() / 2).copied().unwrap_or(0.0).max((times.end - times.start) / SLICES);
+    line.chunk_by(move |one, next| next.0 - one.0 < 5.0 * usual)
+}
+
 fn draw_legend(area: &Area<'_>, worst: &[Report<'_>], all: usize) -> Result<()> {
     let title = match worst.len() < all {
         true => format!("The {} worst of {all} links (times in UTC)", worst.len()),
@@ -132,8 +154,8 @@ fn draw_legend(area: &Area<'_>, worst: &[Report<'_>], all: usize) -> Result<()> 
         let (x, y) = (80 + 450 * (number % 2), 46 + LEGEND_ROW as i32 * (number / 2));
         let cause =
             report.diagnosis.map_or(String::new(), |diagnosis| format!(", {}", diagnosis.cause));
-        let name = printable(&report.link.name);
-        let text = format!("{name:.32}: {:.1} {}{cause}", tenths(report.score), report.band);
+        let name = shortened(&printable(&report.link.name));
+        let text = format!("{name}: {:.1} {}{cause}", tenths(report.score), report.band);
         area.draw(&PathElement::new([(x, y + 6), (x + 24, y + 6)], colour.stroke_width(3)))?;
         area.draw(&Text::new(text, (x + 32, y), (FONT, 17)))?;
     }
@@ -185,7 +207,10 @@ fn draw_panel(
         )?;
     }
     // The worst is drawn last, and so on top.
-    for (line, colour) in lines.iter().zip(COLOURS).rev() {
+    let lines = lines.iter().zip(COLOURS).rev();
+    for (line, colour) in
+        lines.flat_map(|(line, colour)| pieces(line, times).map(move |piece| (piece, colour)))
+    {
         let dots = if line.len() < 20 { 2 } else { 0 };
         chart.draw_series(
             LineSeries::new(

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use link_health::index::Terms;
 use link_health::monitor::{Band, Forecast, Severity};
 use scaleup_examples::telemetry::Report;
 use scaleup_examples::text::printable;
@@ -23,8 +24,8 @@ pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
         writeln!(
             out,
             "{name:width$}  {:>5}  {:7}  {:>5}  {:7}  {}",
-            number(report.is_judged.then_some(report.score)),
-            if report.is_judged { report.band.to_string() } else { "no data".into() },
+            number(report.last_reading.map(|_| report.score)),
+            if report.last_reading.is_some() { report.band.to_string() } else { "no score".into() },
             number(report.lhi),
             report.diagnosis.map_or("-".into(), |diagnosis| diagnosis.cause.to_string()),
             report.forecast.map_or("-".into(), time_left),
@@ -33,25 +34,47 @@ pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
             writeln!(out, "    why: {}; {}", diagnosis.evidence, diagnosis.reasoning)?;
             writeln!(out, "    do:  {}", diagnosis.remedy)?;
         }
+        if let Some(terms) = report.terms.filter(|_| report.lhi.is_some_and(|lhi| lhi < 85.0)) {
+            writeln!(out, "    LHI: lowered by {}", lowering(terms).join(", "))?;
+        }
         let mut warnings = report.alerts.iter().filter(|alert| alert.severity > Severity::Info);
         if report.band >= Band::Warning
             && let Some(&time) = report.requests.last()
         {
             writeln!(out, "    due for maintenance since {}", minute(time))?;
         } else if let Some(alert) = warnings.next_back() {
-            writeln!(out, "    earlier, at {}: {}", minute(alert.time), alert.finding)?;
+            let (count, time) = (warnings.count() + 1, minute(alert.time));
+            writeln!(out, "    earlier warnings: {count}, the last at {time}: {}", alert.finding)?;
         }
-        if let Some(time) = last_time(report).filter(|&time| end - time > Duration::from_hours(24))
+        if let Some(time) =
+            report.last_reading.filter(|&time| end - time > Duration::from_hours(24))
         {
-            writeln!(out, "    no rows since {}", minute(time))?;
+            writeln!(out, "    no readings since {}", minute(time))?;
         }
     }
 
     let bands = [Band::Repair, Band::Warning, Band::Watch, Band::Normal].map(|band| {
-        let count = reports.iter().filter(|report| report.is_judged && report.band == band).count();
+        let count = reports
+            .iter()
+            .filter(|report| report.last_reading.is_some() && report.band == band)
+            .count();
         format!("{count} {band}")
     });
     writeln!(out, "\nAs of {}: {}", minute(end), bands.join(", "))
+}
+
+fn lowering(terms: Terms) -> Vec<&'static str> {
+    let cap = terms.cap.map(|cap| 100.0 - cap);
+    let named = [
+        (cap, if cap == Some(100.0) { "a hard fault or the BER" } else { "the BER" }),
+        (terms.tdec, "TDEC"),
+        (terms.pmd, "DGD"),
+        (terms.osnr, "lost OSNR"),
+        (terms.bias, "bias"),
+        (terms.power, "unsteady receive power"),
+        (terms.dispersion, "dispersion"),
+    ];
+    named.into_iter().filter(|(term, _)| *term > Some(0.0)).map(|(_, name)| name).collect()
 }
 
 fn minute(time: Duration) -> impl std::fmt::Display {
