@@ -1,0 +1,81 @@
+use core::time::Duration;
+
+use super::slots::stride;
+use crate::ConfigError;
+use crate::error::require;
+use crate::wire::{MAX_CONTROL_LEN, MAX_PAYLOAD_LEN, OVERHEAD};
+
+/// The sizes and timers of retry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Config {
+    /// The longest frame for `send`, up to 65,536. It must be the same at both ends. Default: 9,216.
+    pub max_frame_len: usize,
+    /// How many frames are held in each direction: a power of two, up to 32,768. To keep the line
+    /// full through a loss, it should cover three round trips. Default: 256.
+    pub window: usize,
+    /// One frame in this many asks for an acknowledgement, and at least four in a window. Default:
+    /// 16.
+    pub ack_every: usize,
+    /// The first wait for an acknowledgement, and what each wait in vain adds. No wait is under the
+    /// measured round trip. Default: 1 µs.
+    pub min_backoff: Duration,
+    /// The most that this grows to. Default: 10 µs.
+    pub max_backoff: Duration,
+    /// How often a sender that is paused asks for room, in case the news of it was lost. Default: 1
+    /// ms.
+    pub pause_interval: Duration,
+    /// How often an end calls a peer that has yet to answer. Default: 1 ms.
+    pub hello_interval: Duration,
+    /// An end with another is refused. Give each link its own, and a miscabled end cannot be taken
+    /// for a restarted peer. Default: 0.
+    pub link_id: u32,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        max_frame_len: 9216,
+        window: 256,
+        ack_every: 16,
+        min_backoff: Duration::from_micros(1),
+        max_backoff: Duration::from_micros(10),
+        pause_interval: Duration::from_millis(1),
+        hello_interval: Duration::from_millis(1),
+        link_id: 0,
+    };
+
+    /// The bytes that `with_storage` needs.
+    pub const fn storage_len(&self) -> usize {
+        stride(self.max_frame_len).saturating_mul(self.window).saturating_mul(2)
+    }
+
+    /// The bytes that `poll_transmit`'s buffer needs.
+    pub const fn wire_len(&self) -> usize {
+        let data = self.max_frame_len.saturating_add(OVERHEAD);
+        if data > MAX_CONTROL_LEN { data } else { MAX_CONTROL_LEN }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), ConfigError> {
+        require(&[
+            ("max_frame_len", "must be at most 65,536", self.max_frame_len <= MAX_PAYLOAD_LEN),
+            (
+                "window",
+                "must be a power of two, up to 32,768",
+                self.window.is_power_of_two() && self.window <= 1 << 15,
+            ),
+            ("window", "must fit the address space", self.storage_len() <= isize::MAX as usize),
+            ("ack_every", "must not be zero", self.ack_every > 0),
+            ("min_backoff", "must not be zero", !self.min_backoff.is_zero()),
+            ("max_backoff", "must be at least min_backoff", self.max_backoff >= self.min_backoff),
+            ("pause_interval", "must not be zero", !self.pause_interval.is_zero()),
+            ("hello_interval", "must not be zero", !self.hello_interval.is_zero()),
+        ])
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

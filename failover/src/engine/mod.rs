@@ -1,0 +1,404 @@
+//! Retry over up to two paths. The caller says which of them carry traffic.
+
+mod config;
+mod receiver;
+mod round_trip;
+mod sender;
+mod session;
+mod slots;
+
+use core::ops::Range;
+use core::time::Duration;
+
+pub use config::Config;
+use receiver::Receiver;
+use round_trip::RoundTrip;
+use sender::Sender;
+use session::{Caller, Session};
+use slots::Slots;
+
+use crate::error::require;
+use crate::time::{Nanos, after, earliest, nanos};
+use crate::wire::{Body, Frame, Gap, Hello, MAX_GAPS, Mode, Notice, ParseError, Settings, Status};
+use crate::{
+    Alarms, BootId, BufferTooSmall, ConfigError, Path, Restart, SendError, Stats, Storage, Transmit,
+};
+
+/// What a frame means to whoever chooses the paths.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Heard {
+    Nothing,
+    Damage,
+    NewPeer,
+    /// A poll has come back on the path.
+    Answer {
+        /// The path carries that, but loses the same data again and again.
+        is_stuck: bool,
+    },
+    Notice(Notice),
+}
+
+/// News that both machines pass on.
+pub(crate) enum News {
+    Restart(Restart),
+    Alarms(Alarms),
+    Writable,
+}
+
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(test, derive(Hash))]
+struct Port {
+    round_trip: RoundTrip,
+    /// Answers to polls with an earlier stamp prove nothing.
+    fresh_from: Nanos,
+    /// What its last frame said of the cabling.
+    wiring: Alarms,
+    /// The stamp as of which another end wanted to be the peer.
+    rival_since: Option<Nanos>,
+}
+
+impl Port {
+    fn new(fresh_from: Nanos) -> Self {
+        Self {
+            round_trip: RoundTrip::default(),
+            fresh_from,
+            wiring: Alarms::empty(),
+            rival_since: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Engine<S> {
+    pub config: Config,
+    pub now: Nanos,
+    pub stats: Stats,
+    storage: S,
+    session: Session,
+    /// When to call again. It is `None` once the peer has answered, and 0 until there is a time.
+    call_at: Option<Nanos>,
+    sender: Sender,
+    receiver: Receiver,
+    ports: [Port; 2],
+    in_doubt: Option<Range<u64>>,
+    told_alarms: Alarms,
+}
+
+impl<S: Storage> Engine<S> {
+    /// `protection` is the mode, and whether it is revertive.
+    pub fn new(
+        boot: BootId,
+        config: Config,
+        protection: Option<(Mode, bool)>,
+        mut storage: S,
+    ) -> Result<Self, ConfigError> {
+        config.check()?;
+        require(&[(
+            "storage",
+            "must have storage_len bytes",
+            storage.bytes().len() >= config.storage_len(),
+        )])?;
+        let mut slots = Slots::split(storage.bytes(), &config).1;
+        (0..config.window as u64).for_each(|number| slots.label(number).mark.set(0));
+        let settings = Settings {
+            link_id: config.link_id,
+            max_frame_len: config.max_frame_len as u32,
+            window: config.window as u16,
+            mode: protection.map(|(mode, _)| mode),
+            is_revertive: protection.is_some_and(|(_, is_revertive)| is_revertive),
+        };
+        Ok(Self {
+            config,
+            now: 0,
+            stats: Stats::default(),
+            storage,
+            session: Session::new(boot, settings),
+            call_at: Some(0),
+            sender: Sender::default(),
+            receiver: Receiver::default(),
+            ports: [Port::new(0); 2],
+            in_doubt: None,
+            told_alarms: Alarms::empty(),
+        })
+    }
+
+    #[inline]
+    pub fn advance(&mut self, now: Duration) {
+        self.stats.time_steps_back += u64::from(nanos(now) < self.now);
+        self.now = self.now.max(nanos(now));
+    }
+
+    #[inline]
+    pub fn send(&mut self, payload: &[u8]) -> Result<u64, SendError> {
+        self.sender.push(payload, Slots::split(self.storage.bytes(), &self.config).0, &self.config)
+    }
+
+    #[inline]
+    pub fn recv(&mut self) -> Option<&[u8]> {
+        self.receiver.pop(Slots::split(self.storage.bytes(), &self.config).1)
+    }
+
+    /// `may_replace_peer` is asked only of a `Hello`.
+    #[inline]
+    pub fn hear(
+        &mut self,
+        path: Path,
+        bytes: &[u8],
+        may_replace_peer: impl FnOnce() -> bool,
+    ) -> Heard {
+        let frame = match Frame::parse(bytes) {
+            Ok(frame) => frame,
+            Err(ParseError::Truncated | ParseError::BadCrc) => return self.hear_damage(path),
+            Err(ParseError::UnknownKind(_) | ParseError::Malformed) => {
+                self.stats.malformed += 1;
+                return Heard::Nothing;
+            }
+        };
+        let (peer, port) = (self.session.peer, &mut self.ports[path]);
+        match frame.body {
+            Body::Hello(hello) => return self.hear_hello(path, hello, may_replace_peer()),
+            _ if peer.is_some_and(|peer| peer.incoming == frame.session) => {
+                port.wiring = if frame.path == path { Alarms::empty() } else { Alarms::CROSSED };
+            }
+            _ => {
+                if peer.is_some_and(|peer| peer.outgoing == frame.session) {
+                    port.wiring = Alarms::LOOPED;
+                }
+                self.stats.foreign += 1;
+                return Heard::Nothing;
+            }
+        }
+        match frame.body {
+            Body::Data(data) => {
+                let slots = Slots::split(self.storage.bytes(), &self.config).1;
+                self.receiver.hear_data(path, data, slots, &self.config, &mut self.stats);
+            }
+            Body::Poll(poll) => self.receiver.hear_poll(path, poll, &self.config),
+            Body::Status(status) => return self.hear_status(path, &status),
+            Body::Notice(notice) => return Heard::Notice(notice),
+            Body::Hello(_) => {}
+        }
+        Heard::Nothing
+    }
+
+    pub fn hear_damage(&mut self, path: Path) -> Heard {
+        self.stats.damaged += 1;
+        if self.sender.is_open(path) {
+            self.receiver.hear_damage(path, &self.config);
+        }
+        Heard::Damage
+    }
+
+    fn hear_hello(&mut self, path: Path, hello: Hello, may_replace_peer: bool) -> Heard {
+        let had_peer = self.has_peer();
+        match self.session.hear(path, hello, may_replace_peer) {
+            Caller::NoNews => {}
+            Caller::Myself => self.ports[path].wiring = Alarms::LOOPED,
+            Caller::Rival => _ = self.ports[path].rival_since.get_or_insert(self.sender.stamp),
+            Caller::NewPeer => {
+                let in_doubt = self.sender.start_session(hello.settings.window, &self.config);
+                let start = self.in_doubt.take().map_or(in_doubt.start, |earlier| earlier.start);
+                self.in_doubt = had_peer.then_some(start..in_doubt.end);
+                self.receiver.start_session(Slots::split(self.storage.bytes(), &self.config).1);
+                self.ports = [Port::new(self.sender.stamp); 2];
+                self.call_at = Some(after(self.now, self.config.hello_interval));
+                self.ask_both();
+                return Heard::NewPeer;
+            }
+        }
+        Heard::Nothing
+    }
+
+    fn hear_status(&mut self, path: Path, status: &Status<'_>) -> Heard {
+        let stamp = self.sender.stamp;
+        let age = |echo| (stamp as u32).wrapping_sub(echo).into();
+        let asked_at = status.echo.and_then(|echo| stamp.checked_sub(age(echo)));
+        let slots = Slots::split(self.storage.bytes(), &self.config).0;
+        let Some(is_stuck) = self.sender.hear(path, status, asked_at, slots) else {
+            self.stats.out_of_window += 1;
+            return Heard::Nothing;
+        };
+        let Some(asked_at) = asked_at.filter(|&stamp| stamp >= self.ports[path].fresh_from) else {
+            return Heard::Nothing;
+        };
+        self.ports[path].fresh_from = asked_at.saturating_add(1);
+        self.ports[path].round_trip.add(self.now.saturating_sub(asked_at));
+        self.call_at = None;
+        // The peer has outlived a rival's call, so that was no restart.
+        for port in &mut self.ports {
+            if port.rival_since.take_if(|since| *since < asked_at).is_some() {
+                port.wiring = Alarms::STRANGER;
+            }
+        }
+        Heard::Answer { is_stuck }
+    }
+
+    /// Writes a hello or a status, or else `notice` if it gives one, or else a poll or data.
+    #[inline]
+    pub fn transmit(
+        &mut self,
+        path: Path,
+        buf: &mut [u8],
+        notice: impl FnOnce(&Self) -> Option<Notice>,
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        let too_small = BufferTooSmall { needed: self.config.wire_len() };
+        let buf = buf.get_mut(..too_small.needed).ok_or(too_small)?;
+        let mut emit = |session, body: Body<'_>| {
+            Frame { path, session, body }
+                .emit(buf)
+                .map(|len| Some(Transmit { len }))
+                .map_err(|_| too_small)
+        };
+        if let Some(hello) = self.session.next_hello(path) {
+            if self.call_at == Some(0) {
+                self.call_at = Some(after(self.now, self.config.hello_interval));
+            }
+            return emit(0, Body::Hello(hello));
+        }
+        let Some(session) = self.session.peer.map(|peer| peer.outgoing) else { return Ok(None) };
+        if self.receiver.has_status(path, self.sender.is_open(path), &self.config) {
+            let (slots, room) = (
+                Slots::split(self.storage.bytes(), &self.config).1,
+                &mut [Gap::default(); MAX_GAPS],
+            );
+            return emit(
+                session,
+                Body::Status(self.receiver.next_status(path, slots, room, &mut self.stats)),
+            );
+        }
+        if let Some(notice) = notice(self) {
+            return emit(session, Body::Notice(notice));
+        }
+        if let Some(poll) = self.sender.next_poll(self.now, path) {
+            return emit(session, Body::Poll(poll));
+        }
+        let slots = Slots::split(self.storage.bytes(), &self.config).0;
+        let data = self.sender.next_data(self.now, path, slots, &mut self.stats);
+        data.map_or(Ok(None), |data| emit(session, Body::Data(data)))
+    }
+
+    pub fn timeout(&self) -> Option<Nanos> {
+        let [working, standby] = Path::BOTH.map(|path| self.replay_timeout(path));
+        earliest([self.call_at.filter(|&time| time > 0), working, standby])
+    }
+
+    fn replay_timeout(&self, path: Path) -> Option<Nanos> {
+        self.sender.timeout(path, &self.ports[path].round_trip, &self.config)
+    }
+
+    pub fn time_out(&mut self) {
+        if self.call_at.is_some_and(|time| time <= self.now) {
+            self.call_at = Some(after(self.now, self.config.hello_interval));
+            self.session.call();
+            self.ask_both();
+        }
+        for path in Path::BOTH {
+            if self.replay_timeout(path).is_some_and(|time| time <= self.now) {
+                self.sender.time_out(path, &mut self.stats);
+            }
+        }
+    }
+
+    /// Says whether a path carries traffic. One that starts to tells the peer what not to replay.
+    pub fn set_open(&mut self, path: Path, is_open: bool) {
+        if is_open != self.sender.is_open(path) {
+            self.sender.set_open(self.now, path, is_open);
+            if is_open {
+                self.receiver.owe_status(path);
+            }
+        }
+    }
+
+    pub fn is_open(&self, path: Path) -> bool {
+        self.sender.is_open(path)
+    }
+
+    /// Sends a keepalive.
+    pub fn ask(&mut self, path: Path) {
+        self.sender.ask(path);
+    }
+
+    fn ask_both(&mut self) {
+        Path::BOTH.into_iter().for_each(|path| self.ask(path));
+    }
+
+    /// Lets only an answer to a later poll prove the path.
+    pub fn distrust(&mut self, path: Path) {
+        self.ports[path].fresh_from = self.sender.stamp.saturating_add(1);
+    }
+
+    pub fn has_peer(&self) -> bool {
+        self.session.peer.is_some()
+    }
+
+    pub fn unacknowledged(&self) -> usize {
+        self.sender.unacknowledged()
+    }
+
+    pub fn round_trip(&self, path: Path) -> Option<Duration> {
+        self.ports[path].round_trip.smoothed.map(Duration::from_nanos)
+    }
+
+    /// When to give up on an answer to what is sent now.
+    pub fn answer_due(&self, path: Path, tries: u16) -> Nanos {
+        self.now.saturating_add(self.ports[path].round_trip.patience(tries, &self.config))
+    }
+
+    pub fn alarms(&self) -> Alarms {
+        self.session.mismatches | self.ports[0].wiring | self.ports[1].wiring
+    }
+
+    pub fn poll_news(&mut self) -> Option<News> {
+        if let Some(in_doubt) = self.in_doubt.take() {
+            return Some(News::Restart(Restart {
+                in_doubt,
+                unread: self.receiver.unread_from_before(),
+            }));
+        }
+        if self.told_alarms != self.alarms() {
+            self.told_alarms = self.alarms();
+            return Some(News::Alarms(self.told_alarms));
+        }
+        self.sender.take_writable(&self.config).then_some(News::Writable)
+    }
+}
+
+/// The model check must not tell states apart by their counters.
+#[cfg(test)]
+impl<S: core::hash::Hash> core::hash::Hash for Engine<S> {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        let Self {
+            config: _,
+            stats: _,
+            now,
+            storage,
+            session,
+            call_at,
+            sender,
+            receiver,
+            ports,
+            in_doubt,
+            told_alarms,
+        } = self;
+        (now, storage, session, call_at, sender, receiver, ports, in_doubt, told_alarms)
+            .hash(state);
+    }
+}
+
+/// The number nearest to `near` that is `on_wire` in a session that began at `first`.
+#[inline]
+fn widen(on_wire: u32, first: u64, near: u64) -> Option<u64> {
+    let ahead = on_wire.wrapping_sub((near - first) as u32) as i32;
+    near.checked_add_signed(ahead.into()).filter(|&number| number >= first)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_widened_across_the_wrap() {
+        let near = 1000 + (3 << 32);
+        assert_eq!(super::widen(2, 1000, near - 5), Some(near + 2));
+        assert_eq!(super::widen(u32::MAX, 1000, near + 5), Some(near - 1));
+        assert_eq!(super::widen(u32::MAX, 1000, 1005), None);
+    }
+}

@@ -1,0 +1,159 @@
+//! Frames from the wire until they are read.
+//!
+//! Frames have 64-bit numbers for life, and `read <= next <= seen`. On the wire they count from
+//! `first`, which a new session moves.
+
+use super::slots::Slots;
+use super::{Config, widen};
+use crate::wire::{Data, Gap, MAX_GAPS, Poll, Status};
+use crate::{Path, Stats};
+
+/// What is to be said on one path.
+#[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(test, derive(Hash))]
+struct Debt {
+    status: bool,
+    /// The stamp of a poll, and for a survey the end of what it asks about.
+    answer: Option<(u32, Option<u64>)>,
+    /// `read` as of the last status.
+    told_read: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(test, derive(Hash))]
+pub(super) struct Receiver {
+    first: u64,
+    read: u64,
+    /// Every frame before this has arrived.
+    next: u64,
+    /// No frame from this on has.
+    seen: u64,
+    /// One past the frame that damage is taken to have hit.
+    suspect: u64,
+    /// Every missing frame before this has had its NACK.
+    reported: u64,
+    debts: [Debt; 2],
+}
+
+impl Receiver {
+    /// Frames that are in order stay to be read. Those after a gap can never be delivered.
+    pub fn start_session(&mut self, mut slots: Slots<'_>) {
+        (self.next..self.seen).for_each(|number| slots.label(number).mark.set(0));
+        let Self { read, next, .. } = *self;
+        let debts = [Debt { told_read: read, ..Debt::default() }; 2];
+        *self = Self { first: next, read, next, seen: next, suspect: next, reported: next, debts };
+    }
+
+    pub fn unread_from_before(&self) -> usize {
+        self.first.saturating_sub(self.read) as usize
+    }
+
+    #[inline]
+    pub fn pop<'a>(&mut self, slots: Slots<'a>) -> Option<&'a [u8]> {
+        (self.read < self.next).then(|| {
+            self.read += 1;
+            slots.into_payload(self.read - 1)
+        })
+    }
+
+    #[inline]
+    pub fn hear_data(
+        &mut self,
+        path: Path,
+        data: Data<'_>,
+        mut slots: Slots<'_>,
+        config: &Config,
+        stats: &mut Stats,
+    ) {
+        let number = widen(data.number, self.first, self.next);
+        let fits = |&number: &u64| {
+            number < self.read + config.window as u64 && data.payload.len() <= config.max_frame_len
+        };
+        let Some(number) = number.filter(fits) else {
+            stats.out_of_window += 1;
+            return;
+        };
+        self.debts[path].status |= data.wants_ack || number > self.seen.max(self.reported);
+        if number < self.next || (number < self.seen && slots.label(number).mark == number + 1) {
+            stats.duplicates += 1;
+            return;
+        }
+        slots.put(number, number + 1, data.payload);
+        self.seen = self.seen.max(number + 1);
+        while self.next < self.seen && slots.label(self.next).mark == self.next + 1 {
+            self.next += 1;
+        }
+    }
+
+    /// Damage most likely hit the next frame. More of it before that comes says nothing new.
+    pub fn hear_damage(&mut self, path: Path, config: &Config) {
+        if self.reported <= self.seen && self.seen < self.read + config.window as u64 {
+            self.suspect = self.seen + 1;
+            self.debts[path].status = true;
+        }
+    }
+
+    pub fn hear_poll(&mut self, path: Path, poll: Poll, config: &Config) {
+        let sent = widen(poll.sent, self.first, self.next).unwrap_or(self.next);
+        let sent = sent.min(self.read + config.window as u64);
+        if sent <= self.seen {
+            // Any damage was to some other kind of frame.
+            (self.suspect, self.reported) = (self.seen, self.reported.min(self.seen));
+        }
+        let answer = &mut self.debts[path].answer;
+        if poll.is_survey || !matches!(answer, Some((_, Some(_)))) {
+            *answer = Some((poll.stamp, poll.is_survey.then_some(sent)));
+        }
+    }
+
+    pub fn owe_status(&mut self, path: Path) {
+        self.debts[path].status = true;
+    }
+
+    /// Only a path that carries traffic volunteers news of room.
+    #[inline]
+    pub fn has_status(&self, path: Path, is_open: bool, config: &Config) -> bool {
+        let Debt { status, answer, told_read } = self.debts[path];
+        status
+            || answer.is_some()
+            || (is_open && 2 * (self.read - told_read) >= config.window as u64)
+    }
+
+    pub fn next_status<'a>(
+        &mut self,
+        path: Path,
+        mut slots: Slots<'_>,
+        room: &'a mut [Gap; MAX_GAPS],
+        stats: &mut Stats,
+    ) -> Status<'a> {
+        let Debt { status, answer, .. } = self.debts[path];
+        let (start, end) = match answer {
+            Some((_, Some(sent))) => (self.next, sent),
+            // New gaps are reported on the path that showed them.
+            _ if status => (self.reported.max(self.next), self.seen.max(self.suspect)),
+            _ => (self.next, self.next),
+        };
+        let (mut numbers, mut count) = (start..end, 0);
+        let mut is_missing = |number: u64| slots.label(number).mark != number + 1;
+        while count < MAX_GAPS
+            && let Some(first) = numbers.find(|&number| is_missing(number))
+        {
+            let after = numbers.find(|&number| !is_missing(number)).unwrap_or(end);
+            room[count] = Gap::new((first - self.next) as u16..(after - self.next) as u16);
+            count += 1;
+        }
+        self.reported = self.reported.max(numbers.start.min(end));
+        let has_more = status && self.reported < self.seen.max(self.suspect);
+        self.debts[path] = Debt { status: has_more, answer: None, told_read: self.read };
+
+        stats.nacks_sent += u64::from(count > 0);
+        stats.acks_sent += u64::from(count == 0 && answer.is_none());
+        Status {
+            next: (self.next - self.first) as u32,
+            unread: (self.next - self.read) as u16,
+            echo: answer.map(|(stamp, _)| stamp),
+            is_survey: matches!(answer, Some((_, Some(_)))),
+            gaps: &room[..count],
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use super::Config;
+use crate::time::{Nanos, nanos};
+
+/// One path's round trip, from polls and their answers.
+#[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(test, derive(Hash))]
+pub(crate) struct RoundTrip {
+    pub smoothed: Option<Nanos>,
+    variation: Nanos,
+    latest: Nanos,
+}
+
+impl RoundTrip {
+    /// With RFC 6298's gains, but the first variation is an eighth: a fibre is steadier than the
+    /// Internet.
+    pub(super) fn add(&mut self, sample: Nanos) {
+        let sample = sample.min(u32::MAX.into());
+        (self.smoothed, self.variation) = match self.smoothed {
+            None => (Some(sample), sample / 8),
+            Some(old) => {
+                (Some((7 * old + sample) / 8), (3 * self.variation + old.abs_diff(sample)) / 4)
+            }
+        };
+        self.latest = sample;
+    }
+
+    /// How long to wait for an answer, after `tries` waits in vain.
+    pub fn patience(&self, tries: u16, config: &Config) -> Nanos {
+        let Some(smoothed) = self.smoothed else { return nanos(config.hello_interval) };
+        let backoff = nanos(config.min_backoff).saturating_mul(u64::from(tries) + 1);
+        let measured = smoothed.max(self.latest) + (4 * self.variation).max(smoothed / 4);
+        backoff.min(nanos(config.max_backoff)).max(measured)
+    }
+}

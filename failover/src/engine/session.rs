@@ -1,0 +1,109 @@
+//! Who the peer is.
+//!
+//! An end accepts a boot ID only with an echo of its own challenge, which it changes on accepting
+//! one. So an accepted ID was alive after the last was accepted, and a late frame from an earlier
+//! boot can never pass for a restart.
+
+use crate::wire::{Challenge, Hello, Settings};
+use crate::{Alarms, BootId, Path};
+
+const NO_CHALLENGE: Challenge = Challenge { boot: BootId(0), count: 0 };
+
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(test, derive(Hash))]
+pub(super) struct Peer {
+    boot: BootId,
+
+    pub incoming: u32,
+    pub outgoing: u32,
+}
+
+/// What a `Hello` turned out to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Caller {
+    Myself,
+    /// The peer, one that is unproven, or one that is refused for its settings.
+    NoNews,
+    NewPeer,
+    /// It would do, but the peer is still there.
+    Rival,
+}
+
+#[derive(Debug, Clone)]
+#[cfg_attr(test, derive(Hash))]
+pub(super) struct Session {
+    challenge: Challenge,
+    settings: Settings,
+    pub peer: Option<Peer>,
+    heard: [Challenge; 2],
+    /// For each path, whether a `Hello` is to be sent, and whether that wants an answer.
+    owed: [Option<bool>; 2],
+    pub mismatches: Alarms,
+}
+
+impl Session {
+    pub fn new(boot: BootId, settings: Settings) -> Self {
+        Self {
+            challenge: Challenge { boot, count: 1 },
+            settings,
+            peer: None,
+            heard: [NO_CHALLENGE; 2],
+            owed: [Some(true); 2],
+            mismatches: Alarms::empty(),
+        }
+    }
+
+    pub fn call(&mut self) {
+        self.owed = [Some(true); 2];
+    }
+
+    pub fn hear(&mut self, path: Path, hello: Hello, may_replace_peer: bool) -> Caller {
+        let (boot, theirs, ours) = (hello.challenge.boot, hello.settings, self.settings);
+        if boot == self.challenge.boot {
+            return Caller::Myself;
+        }
+        self.heard[path] = hello.challenge;
+        if hello.wants_answer {
+            self.owed[path].get_or_insert(false);
+        }
+        if hello.echo != self.challenge || self.peer.is_some_and(|peer| peer.boot == boot) {
+            return Caller::NoNews;
+        }
+        if self.peer.is_some() && !may_replace_peer {
+            return Caller::Rival;
+        }
+        self.mismatches.set(Alarms::LINK_ID, theirs.link_id != ours.link_id);
+        self.mismatches.set(Alarms::FRAME_LEN, theirs.max_frame_len != ours.max_frame_len);
+        if self.mismatches.intersects(Alarms::LINK_ID | Alarms::FRAME_LEN) {
+            return Caller::NoNews;
+        }
+        let both_switch = theirs.mode.and(ours.mode).is_some();
+        self.mismatches.set(Alarms::MODE, theirs.mode != ours.mode);
+        self.mismatches
+            .set(Alarms::REVERTIVE, both_switch && theirs.is_revertive != ours.is_revertive);
+        let (incoming, outgoing) = (tag(boot, self.challenge.boot), tag(self.challenge.boot, boot));
+        self.peer = Some(Peer { boot, incoming, outgoing });
+        self.challenge.count = self.challenge.count.wrapping_add(1).max(1);
+        // It needs an echo too, and can have it on either path.
+        (self.heard, self.owed) =
+            ([hello.challenge; 2], self.owed.map(|owed| owed.or(Some(false))));
+        Caller::NewPeer
+    }
+
+    #[inline]
+    pub fn next_hello(&mut self, path: Path) -> Option<Hello> {
+        let wants_answer = self.owed[path].take()?;
+        let Self { challenge, settings, .. } = *self;
+        Some(Hello { challenge, echo: self.heard[path], wants_answer, settings })
+    }
+}
+
+/// SplitMix64's finaliser, twice, so that IDs that are close give tags that are far apart.
+fn tag(from: BootId, to: BootId) -> u32 {
+    let mix = |mut bits: u64| {
+        bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        bits ^ bits >> 31
+    };
+    mix(mix(!from.0) ^ to.0) as u32
+}

@@ -1,0 +1,57 @@
+/// The caller misused the API. No event does that yet: a peer's bad frame is only counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Error {}
+
+/// Why `send` took nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum SendError {
+    /// The window is full. `Writable` says when there is room.
+    #[error("the window is full")]
+    Full,
+    /// The frame is over [`Config::max_frame_len`](crate::retry::Config::max_frame_len).
+    #[error("a frame may have at most {max} bytes")]
+    #[non_exhaustive]
+    TooLong {
+        /// That limit.
+        max: usize,
+    },
+}
+
+impl SendError {
+    /// Whether the same call can succeed later.
+    pub fn is_transient(self) -> bool {
+        self == Self::Full
+    }
+}
+
+/// The buffer cannot hold the longest frame. Nothing was consumed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("the buffer must hold {needed} bytes")]
+#[non_exhaustive]
+pub struct BufferTooSmall {
+    /// A length that is always enough.
+    pub needed: usize,
+}
+
+/// A setting is out of range.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("{field} {rule}")]
+#[non_exhaustive]
+pub struct ConfigError {
+    /// The name of the field.
+    pub field: &'static str,
+    /// The rule that it breaks, in words.
+    pub rule: &'static str,
+}
+
+/// Takes fields, their rules, and whether each holds.
+pub(crate) fn require(rules: &[(&'static str, &'static str, bool)]) -> Result<(), ConfigError> {
+    let broken = rules.iter().find(|(.., holds)| !holds);
+    broken.map_or(Ok(()), |&(field, rule, _)| Err(ConfigError { field, rule }))
+}

@@ -1,0 +1,26 @@
+#![cfg_attr(feature = "alloc", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "alloc"), doc = "Link-level retry joined to protection switching.")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod engine;
+mod error;
+#[cfg(all(test, feature = "alloc"))]
+mod model_check;
+mod news;
+mod path;
+pub mod retry;
+mod storage;
+pub mod switchover;
+mod time;
+pub mod wire;
+
+pub use error::{BufferTooSmall, ConfigError, Error, SendError};
+pub use news::{Alarms, Restart, Stats, Transmit};
+pub use path::{BootId, Path};
+pub use storage::{Owned, Storage};

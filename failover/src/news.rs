@@ -1,0 +1,100 @@
+//! What both machines tell the caller.
+
+use core::fmt;
+use core::ops::Range;
+
+/// What `poll_transmit` wrote: one frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Transmit {
+    /// How many bytes of the buffer to send.
+    pub len: usize,
+}
+
+/// The peer has lost its memory. Restarts that are not polled in between are reported as one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Restart {
+    /// The frames, by the numbers that `send` gave, that its application may or may not have read.
+    /// They are not sent again. It read all earlier ones, and later ones go to its new self.
+    pub in_doubt: Range<u64>,
+    /// How many of the next frames from `recv` are from before the restart.
+    pub unread: usize,
+}
+
+bitflags::bitflags! {
+    /// What is wrong with the cabling or the settings. Each lasts until the peer shows otherwise.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+    pub struct Alarms: u16 {
+        /// A path's frames arrive on the other. Traffic flows, but nothing is switched.
+        const CROSSED = 1 << 0;
+        /// A path returns this end's own frames, or the peer has the same boot ID.
+        const LOOPED = 1 << 1;
+        /// A path leads to another end than the peer.
+        const STRANGER = 1 << 2;
+        /// The other end has another `link_id`, and is refused.
+        const LINK_ID = 1 << 3;
+        /// The other end has another `max_frame_len`, and is refused.
+        const FRAME_LEN = 1 << 4;
+        /// The peer has another mode. 1:1 and 1+1 work together, but neither with retry alone.
+        const MODE = 1 << 5;
+        /// Only one end is revertive, so traffic does not revert.
+        const REVERTIVE = 1 << 6;
+    }
+}
+
+/// In words, such as `crossed paths, mismatched mode`, or `none`.
+impl fmt::Display for Alarms {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = [
+            "crossed paths",
+            "a looped path",
+            "a path to a stranger",
+            "mismatched link ID",
+            "mismatched frame length",
+            "mismatched mode",
+            "mismatched reversion",
+        ];
+        let mut raised = Self::all().iter().zip(names).filter(|&(alarm, _)| self.contains(alarm));
+        f.write_str(raised.next().map_or("none", |(_, name)| name))?;
+        raised.try_for_each(|(_, name)| write!(f, ", {name}"))
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Alarms {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Alarms({=u16:#b})", self.bits());
+    }
+}
+
+/// Counts since construction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Stats {
+    /// Frames that were sent again on a path, after a NACK or a switch.
+    pub replays: u64,
+    /// Times that the replay timer asked the peer what it lacks.
+    pub timeouts: u64,
+    /// Statuses sent that listed missing frames.
+    pub nacks_sent: u64,
+    /// Statuses sent that neither listed any nor answered a poll.
+    pub acks_sent: u64,
+    /// Frames that had been received before. In 1+1, that is about half.
+    pub duplicates: u64,
+    /// Frames with a bad CRC or cut short, and reports of damage.
+    pub damaged: u64,
+    /// Sound frames of an unknown kind or a wrong layout.
+    pub malformed: u64,
+    /// Frames of another session, as from before a restart.
+    pub foreign: u64,
+    /// Frames past the window, and acknowledgements of frames never sent.
+    pub out_of_window: u64,
+    /// Moves from one path to the other.
+    pub switches: u64,
+    /// Calls whose `now` was earlier than one before. Time stood still for them.
+    pub time_steps_back: u64,
+}

@@ -1,0 +1,84 @@
+use core::time::Duration;
+
+use crate::error::require;
+use crate::wire::Mode;
+use crate::{ConfigError, retry};
+
+/// A [`Switchover`](super::Switchover)'s settings. The timers need not be the same at both ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Config {
+    /// The sizes and timers of retry.
+    pub retry: retry::Config,
+    /// Default: [`Mode::OneForOne`].
+    pub mode: Mode,
+    /// How often each path is polled. Default: 1 ms.
+    pub keepalive_interval: Duration,
+    /// A path whose polls bring no answer for this long is silent. At least three keepalive
+    /// intervals. Default: 10 ms.
+    pub silent_after: Duration,
+    /// A failure is acted on only if it is still there this much later, which gives a lower layer
+    /// time to mend it. Default: none.
+    pub hold_off: Duration,
+    /// A path is degraded after two of these in a row. Default: 10 ms.
+    pub evaluation_period: Duration,
+    /// How many errors within a period count against it. At least 2. Default: 3.
+    pub errors_per_period: u16,
+    /// Whether traffic goes back to a working path that has recovered. Default: true.
+    pub revertive: bool,
+    /// How long that must first stay healthy. Default: 5 minutes.
+    pub wait_to_restore: Duration,
+    /// Each time that a path turns bad adds 1,000 to its penalty, which halves in this time. Zero
+    /// turns damping off. Default: 5 s.
+    pub damping_half_life: Duration,
+    /// A path is flapping once its penalty is over this. Default: 2,500.
+    pub suppress_penalty: u32,
+    /// Until it is under this, which is over 0 and under `suppress_penalty`. Default: 750.
+    pub reuse_penalty: u32,
+    /// But for no longer than this after it last turned bad. Default: 20 s.
+    pub max_suppression: Duration,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        retry: retry::Config::DEFAULT,
+        mode: Mode::OneForOne,
+        keepalive_interval: Duration::from_millis(1),
+        silent_after: Duration::from_millis(10),
+        hold_off: Duration::ZERO,
+        evaluation_period: Duration::from_millis(10),
+        errors_per_period: 3,
+        revertive: true,
+        wait_to_restore: Duration::from_mins(5),
+        damping_half_life: Duration::from_secs(5),
+        suppress_penalty: 2500,
+        reuse_penalty: 750,
+        max_suppression: Duration::from_secs(20),
+    };
+
+    pub(super) fn check(&self) -> Result<(), ConfigError> {
+        self.retry.check()?;
+        require(&[
+            ("keepalive_interval", "must not be zero", !self.keepalive_interval.is_zero()),
+            (
+                "silent_after",
+                "must be at least three keepalive intervals",
+                self.silent_after / 3 >= self.keepalive_interval,
+            ),
+            ("evaluation_period", "must not be zero", !self.evaluation_period.is_zero()),
+            ("errors_per_period", "must be at least 2", self.errors_per_period >= 2),
+            (
+                "reuse_penalty",
+                "must be over 0 and under suppress_penalty",
+                (1..self.suppress_penalty).contains(&self.reuse_penalty),
+            ),
+        ])
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

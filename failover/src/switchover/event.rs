@@ -1,0 +1,73 @@
+use super::{Cause, Command, Condition};
+use crate::{Alarms, Path, Restart};
+
+/// What the PHY or a health monitor says of a path's receiver. It stands until it is given again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Signal {
+    /// Nothing is known against it, as at the start. Keepalives must still prove it.
+    Healthy,
+    /// It works, but should be left for a better one.
+    Degraded,
+    /// It does not work.
+    Lost,
+}
+
+/// An input to a [`Switchover`](super::Switchover).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A frame from a path. It may be damaged or padded.
+    Frame(Path, &'a [u8]),
+    /// The layer below has lost something on a path, as when FEC cannot correct a codeword.
+    Damaged(Path),
+    /// A path's signal.
+    Signal(Path, Signal),
+    /// The time that `poll_timeout` gave has come.
+    Timeout,
+}
+
+/// Traffic has moved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Switch {
+    /// To this path.
+    pub to: Path,
+    /// Why it left the other.
+    pub cause: Cause,
+    /// Whether the peer decided first.
+    pub by_peer: bool,
+}
+
+/// News from a [`Switchover`](super::Switchover). A restart waits until it is polled. Of each other
+/// kind, only the newest is kept.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// Frames can flow.
+    Up,
+    /// No path can carry them. They wait, and `send` is refused once the window is full.
+    Down,
+    /// A path is now in this condition, by the worse of what the two ends see.
+    Condition(Path, Condition),
+    /// Traffic has moved.
+    Switched(Switch),
+    /// A request of higher priority has ended this end's command, which does not come back.
+    Cancelled(Command),
+    /// The peer has restarted.
+    PeerRestarted(Restart),
+    /// The alarms have changed, to these.
+    Alarms(Alarms),
+    /// `send` was refused, and now has room.
+    Writable,
+}
+
+/// A fault or a command of higher priority is in force, at one end or the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("a request of higher priority is in force")]
+#[non_exhaustive]
+pub struct Outranked;

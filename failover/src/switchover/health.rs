@@ -1,0 +1,131 @@
+//! One path's condition, from its signal, its keepalives and its errors.
+
+use super::damping::Damping;
+use super::errors::Errors;
+use super::{Condition, Config, Signal};
+use crate::time::{Nanos, after, earliest, nanos};
+
+#[derive(Debug, Clone)]
+#[cfg_attr(test, derive(Hash))]
+pub(super) struct Health {
+    signal: Signal,
+    /// When a signal that is degraded will have been so for long enough.
+    degraded_at: Option<Nanos>,
+    /// Whether polls come back.
+    is_proven: bool,
+    /// When the first keepalive since the last answer fell due. Silence is timed from that, so a
+    /// pause of this end's own is not held against the path.
+    asked_at: Option<Nanos>,
+    /// When the hold-off ends.
+    failed_at: Option<Nanos>,
+    pub errors: Errors,
+    damping: Damping,
+    /// The condition apart from flapping.
+    declared: Condition,
+}
+
+impl Health {
+    pub fn new() -> Self {
+        Self {
+            signal: Signal::Healthy,
+            degraded_at: None,
+            is_proven: false,
+            asked_at: None,
+            failed_at: None,
+            errors: Errors::default(),
+            damping: Damping::default(),
+            declared: Condition::Silent,
+        }
+    }
+
+    /// Returns whether the signal was lost or is now, so that the path must be proven anew.
+    pub fn set_signal(&mut self, now: Nanos, signal: Signal, config: &Config) -> bool {
+        let before = core::mem::replace(&mut self.signal, signal);
+        if signal != before {
+            let two_periods = config.evaluation_period.saturating_mul(2);
+            self.degraded_at = (signal == Signal::Degraded).then(|| after(now, two_periods));
+        }
+        let needs_proof = (before == Signal::Lost) != (signal == Signal::Lost);
+        self.is_proven &= !needs_proof;
+        needs_proof
+    }
+
+    pub fn ask(&mut self, now: Nanos) {
+        self.asked_at.get_or_insert(now);
+    }
+
+    pub fn answer(&mut self) {
+        (self.is_proven, self.asked_at) = (!self.is_dark(), None);
+    }
+
+    pub fn forget_proof(&mut self) {
+        self.is_proven = false;
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.is_proven
+    }
+
+    pub fn is_dark(&self) -> bool {
+        self.signal == Signal::Lost
+    }
+
+    /// Up, and not halfway to silent. Only such a path is moved to.
+    pub fn is_fresh(&self, now: Nanos, config: &Config) -> bool {
+        self.is_proven
+            && self.asked_at.is_none_or(|time| now - time < nanos(config.silent_after) / 2)
+    }
+
+    /// Degraded, though perhaps not yet for long enough.
+    pub fn is_suspect(&self) -> bool {
+        self.signal == Signal::Degraded || self.errors.is_suspect()
+    }
+
+    pub fn silent_at(&self, config: &Config) -> Option<Nanos> {
+        let asked_at = self.asked_at.filter(|_| self.is_proven)?;
+        Some(after(asked_at, config.silent_after - config.keepalive_interval))
+    }
+
+    pub fn update(&mut self, now: Nanos, config: &Config) {
+        self.errors.expire(now);
+        self.degraded_at.take_if(|time| *time <= now);
+        self.damping.suppressed_until.take_if(|time| *time <= now);
+        let is_degraded = self.errors.is_degraded()
+            || (self.signal == Signal::Degraded && self.degraded_at.is_none());
+        let actual = match (self.is_dark(), self.is_proven, is_degraded) {
+            (true, ..) => Condition::SignalLost,
+            (_, false, _) => Condition::Silent,
+            (_, _, true) => Condition::Degraded,
+            _ => Condition::Healthy,
+        };
+        let is_new_failure = actual.is_failed() && !self.declared.is_failed();
+        if is_new_failure {
+            self.failed_at.get_or_insert(after(now, config.hold_off));
+        }
+        // The hold-off runs to its end, and then the path is looked at again.
+        let is_due = self.failed_at.take_if(|time| *time <= now).is_some();
+        if is_new_failure && !is_due {
+            return;
+        }
+        if is_new_failure || (self.declared, actual) == (Condition::Healthy, Condition::Degraded) {
+            self.damping.charge(now, config);
+        }
+        self.declared = actual;
+    }
+
+    pub fn condition(&self) -> Condition {
+        self.declared
+            .max(self.damping.suppressed_until.map_or(Condition::Healthy, |_| Condition::Flapping))
+    }
+
+    pub fn timeout(&self, config: &Config) -> Option<Nanos> {
+        let Self { degraded_at, failed_at, errors, damping, .. } = *self;
+        earliest([
+            self.silent_at(config),
+            degraded_at,
+            failed_at,
+            errors.timeout(),
+            damping.suppressed_until,
+        ])
+    }
+}

@@ -1,0 +1,60 @@
+//! Notices: each change of position is repeated until the peer confirms it.
+
+use crate::time::Nanos;
+use crate::wire::{Notice, Position};
+
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(test, derive(Hash))]
+pub(super) struct Herald {
+    sent: Option<Position>,
+    serial: u16,
+    is_confirmed: bool,
+    heard: Option<u16>,
+    is_due: bool,
+    pub repeat_at: Option<Nanos>,
+    tries: u16,
+}
+
+impl Herald {
+    pub fn announce(&mut self, position: Position) {
+        self.is_due |= self.sent != Some(position);
+    }
+
+    /// Returns the position, if it is news.
+    pub fn hear(&mut self, notice: Notice) -> Option<Position> {
+        self.is_due |= notice.wants_answer;
+        if self.sent.is_some() && notice.confirms == self.serial {
+            (self.is_confirmed, self.repeat_at) = (true, None);
+        }
+        let is_news = self.heard.is_none_or(|heard| notice.serial.wrapping_sub(heard) as i16 > 0);
+        is_news.then(|| {
+            self.heard = Some(notice.serial);
+            notice.position
+        })
+    }
+
+    pub fn time_out(&mut self, now: Nanos) {
+        self.is_due |= self.repeat_at.take_if(|time| *time <= now).is_some();
+    }
+
+    /// `answer_due` says when to repeat the notice, given the tries so far.
+    #[inline]
+    pub fn next_notice(
+        &mut self,
+        position: &Position,
+        answer_due: impl FnOnce(u16) -> Nanos,
+    ) -> Option<Notice> {
+        if !core::mem::take(&mut self.is_due) {
+            return None;
+        }
+        if self.sent.replace(*position) != Some(*position) {
+            (self.serial, self.is_confirmed, self.tries) = (self.serial.wrapping_add(1), false, 0);
+        }
+        if !self.is_confirmed {
+            self.repeat_at = Some(answer_due(self.tries));
+            self.tries = self.tries.saturating_add(1);
+        }
+        let (serial, confirms) = (self.serial, self.heard.unwrap_or(0));
+        Some(Notice { serial, confirms, wants_answer: !self.is_confirmed, position: *position })
+    }
+}

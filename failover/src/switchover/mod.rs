@@ -1,0 +1,341 @@
+//! Retry over a working and a standby path: a cut loses no frame.
+//!
+//! `docs/failover-design.md` in the repository says when it switches, and why the ends agree.
+
+mod config;
+mod damping;
+mod errors;
+mod event;
+mod health;
+mod herald;
+mod priority;
+mod selector;
+
+use core::time::Duration;
+
+pub use config::Config;
+pub use event::{Event, Output, Outranked, Signal, Switch};
+use health::Health;
+use herald::Herald;
+use selector::Selector;
+
+use crate::engine::{Engine, Heard, News};
+use crate::time::{Nanos, after, deadline, earliest};
+pub use crate::wire::{Cause, Command, Condition, Mode};
+use crate::{
+    Alarms, BootId, BufferTooSmall, ConfigError, Error, Owned, Path, SendError, Stats, Storage,
+    Transmit,
+};
+
+/// Whether the paths are known well enough to choose between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Phase {
+    /// Neither is fresh.
+    Blind,
+    /// One has come up, and the other has until this time to follow. Otherwise the shorter would win
+    /// every start.
+    Settling(Nanos),
+    Settled,
+}
+
+/// One end of a link with two paths.
+#[derive(Debug, Clone)]
+#[cfg_attr(test, derive(Hash))]
+pub struct Switchover<S = Owned> {
+    config: Config,
+    engine: Engine<S>,
+    paths: [Health; 2],
+    keepalive_at: Option<Nanos>,
+    phase: Phase,
+    selector: Selector,
+    herald: Herald,
+    /// Where notices go, if they may.
+    notice_path: Option<Path>,
+    told_up: bool,
+    told_conditions: [Condition; 2],
+}
+
+#[cfg(feature = "alloc")]
+impl Switchover {
+    /// An end that allocates its windows.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        Self::with_storage(boot, config, Owned::new(config.retry.storage_len()))
+    }
+}
+
+impl<S: Storage> Switchover<S> {
+    /// An end that keeps its windows in `storage`.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the storage is under
+    /// [`storage_len`](crate::retry::Config::storage_len).
+    pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
+        config.check()?;
+        Ok(Self {
+            config,
+            engine: Engine::new(
+                boot,
+                config.retry,
+                Some((config.mode, config.revertive)),
+                storage,
+            )?,
+            paths: [Health::new(), Health::new()],
+            keepalive_at: None,
+            phase: Phase::Blind,
+            selector: Selector::new(),
+            herald: Herald::default(),
+            notice_path: None,
+            told_up: false,
+            told_conditions: [Condition::Silent; 2],
+        })
+    }
+
+    /// Queues a frame, which may be empty, whether or not a path is up. Returns its number, which
+    /// counts from 0.
+    ///
+    /// # Errors
+    /// If the window is full, or the frame is too long.
+    #[inline]
+    pub fn send(&mut self, frame: &[u8]) -> Result<u64, SendError> {
+        self.engine.send(frame)
+    }
+
+    /// The next frame, in order. While frames are left unread, the peer runs out of room and pauses.
+    #[inline]
+    pub fn recv(&mut self) -> Option<&[u8]> {
+        self.engine.recv()
+    }
+
+    /// Gives an operator's command, in place of this end's last. While both paths are down it
+    /// stands, and is weighed when one is back.
+    ///
+    /// # Errors
+    /// If a request of higher priority is in force, even this end's own command: clear that first.
+    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), Outranked> {
+        self.engine.advance(now);
+        self.selector.command(command, self.usable() != [false; 2])?;
+        self.evaluate();
+        Ok(())
+    }
+
+    /// Takes a frame, news of a path, or the passing of time. Give frames that are waiting before a
+    /// timeout that is due.
+    ///
+    /// # Errors
+    /// None yet. A bad frame is counted.
+    #[inline]
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        self.engine.advance(now);
+        match event {
+            Event::Frame(path, bytes) => {
+                let now = self.engine.now;
+                let is_peer_gone =
+                    || !self.paths.iter().any(|path| path.is_fresh(now, &self.config));
+                match self.engine.hear(path, bytes, is_peer_gone) {
+                    Heard::Nothing => {}
+                    heard => self.take_heard(path, heard),
+                }
+            }
+            Event::Damaged(path) => {
+                let heard = self.engine.hear_damage(path);
+                self.take_heard(path, heard);
+            }
+            Event::Signal(path, signal) => self.take_signal(path, signal),
+            Event::Timeout => self.time_out(),
+        }
+        Ok(())
+    }
+
+    /// Writes the next frame for a path. Call it for each path that is free, after any other call.
+    ///
+    /// # Errors
+    /// If `buf` is under [`wire_len`](crate::retry::Config::wire_len).
+    #[inline]
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        path: Path,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        self.engine.advance(now);
+        self.engine.transmit(path, buf, |engine| {
+            let answer_due = |tries| engine.answer_due(path, tries);
+            (self.notice_path == Some(path))
+                .then(|| self.herald.next_notice(&self.selector.local, answer_due))?
+        })
+    }
+
+    /// The next piece of news.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        if let Some(news) = self.engine.poll_news() {
+            return Some(match news {
+                News::Restart(restart) => Output::PeerRestarted(restart),
+                News::Alarms(alarms) => Output::Alarms(alarms),
+                News::Writable => Output::Writable,
+            });
+        }
+        let conditions = self.selector.conditions();
+        if let Some(path) =
+            Path::BOTH.into_iter().find(|&path| self.told_conditions[path] != conditions[path])
+        {
+            self.told_conditions[path] = conditions[path];
+            return Some(Output::Condition(path, conditions[path]));
+        }
+        let is_up = self.is_up();
+        (self.selector.unpolled_cancel.take().map(Output::Cancelled))
+            .or_else(|| self.selector.unpolled_switch.take().map(Output::Switched))
+            .or_else(|| {
+                let has_changed = core::mem::replace(&mut self.told_up, is_up) != is_up;
+                has_changed.then_some(if is_up { Output::Up } else { Output::Down })
+            })
+    }
+
+    /// When to send [`Event::Timeout`].
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let [working, standby] = self.paths.each_ref().map(|path| path.timeout(&self.config));
+        let settled_at = if let Phase::Settling(time) = self.phase { Some(time) } else { None };
+        let (retry, restore_at, repeat_at) =
+            (self.engine.timeout(), self.selector.timeout(), self.herald.repeat_at);
+        deadline(earliest([
+            retry,
+            working,
+            standby,
+            self.keepalive_at,
+            settled_at,
+            restore_at,
+            repeat_at,
+        ]))
+    }
+
+    /// Whether frames can flow.
+    pub fn is_up(&self) -> bool {
+        Path::BOTH.into_iter().any(|path| self.engine.is_open(path))
+    }
+
+    /// The path that traffic takes. In 1+1, where it takes both, the one that is preferred.
+    pub fn active(&self) -> Path {
+        self.selector.local.active
+    }
+
+    /// A path's condition, by the worse of what the two ends see.
+    pub fn condition(&self, path: Path) -> Condition {
+        self.selector.conditions()[path]
+    }
+
+    /// How many frames from `send` are still held, sent or not. Those in doubt after a restart are
+    /// not.
+    pub fn unacknowledged(&self) -> usize {
+        self.engine.unacknowledged()
+    }
+
+    /// A path's smoothed round trip, once it has answered.
+    pub fn round_trip(&self, path: Path) -> Option<Duration> {
+        self.engine.round_trip(path)
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.engine.stats
+    }
+
+    fn take_heard(&mut self, path: Path, heard: Heard) {
+        let (now, health) = (self.engine.now, &mut self.paths[path]);
+        match heard {
+            Heard::Damage if health.errors.add(now, &self.config) => {}
+            Heard::Damage | Heard::Nothing => return,
+            Heard::Answer { is_stuck } => {
+                health.answer();
+                if is_stuck {
+                    health.errors.add(now, &self.config);
+                }
+            }
+            Heard::Notice(notice) => {
+                if let Some(position) = self.herald.hear(notice) {
+                    self.selector.hear(position, &mut self.engine.stats);
+                }
+            }
+            Heard::NewPeer => {
+                self.paths.iter_mut().for_each(Health::forget_proof);
+                self.selector.start_session();
+                self.herald = Herald::default();
+                self.keepalive_at = Some(after(now, self.config.keepalive_interval));
+            }
+        }
+        self.evaluate();
+    }
+
+    fn take_signal(&mut self, path: Path, signal: Signal) {
+        if self.paths[path].set_signal(self.engine.now, signal, &self.config) {
+            self.engine.distrust(path);
+            self.engine.ask(path);
+        }
+        self.evaluate();
+    }
+
+    fn time_out(&mut self) {
+        let now = self.engine.now;
+        let is_keepalive_due = self.keepalive_at.is_some_and(|time| time <= now);
+        if is_keepalive_due {
+            self.keepalive_at = Some(after(now, self.config.keepalive_interval));
+        }
+        for (path, health) in Path::BOTH.into_iter().zip(&mut self.paths) {
+            if health.silent_at(&self.config).is_some_and(|time| time <= now) {
+                health.forget_proof();
+                self.engine.distrust(path);
+            }
+            if is_keepalive_due {
+                health.ask(now);
+                self.engine.ask(path);
+            }
+        }
+        self.herald.time_out(now);
+        self.evaluate();
+        self.engine.time_out();
+    }
+
+    /// The paths that may be moved to.
+    fn usable(&self) -> [bool; 2] {
+        let may_choose = self.phase == Phase::Settled
+            && self.selector.remote.is_some()
+            && !self.engine.alarms().contains(Alarms::CROSSED);
+        self.paths.each_ref().map(|path| may_choose && path.is_fresh(self.engine.now, &self.config))
+    }
+
+    /// Brings everything into line with the facts.
+    fn evaluate(&mut self) {
+        let (now, config) = (self.engine.now, &self.config);
+        self.paths.iter_mut().for_each(|path| path.update(now, config));
+        self.phase = match self.phase {
+            _ if !self.paths.iter().any(|path| path.is_fresh(now, config)) => Phase::Blind,
+            _ if self.paths.iter().all(|path| path.is_up() || path.is_dark()) => Phase::Settled,
+            Phase::Blind => Phase::Settling(after(now, config.silent_after)),
+            Phase::Settling(time) if time > now => self.phase,
+            _ => Phase::Settled,
+        };
+        // A path that is going the same way is no better, as when both share a fault.
+        let is_any_degraded = self.paths.iter().any(|path| path.condition() == Condition::Degraded);
+        self.selector.local.conditions =
+            self.paths.each_ref().map(|path| match is_any_degraded && path.is_suspect() {
+                true => path.condition().max(Condition::Degraded),
+                false => path.condition(),
+            });
+        self.selector.decide(now, self.usable(), &self.config, &mut self.engine.stats);
+        self.herald.announce(self.selector.local);
+
+        let active = self.active();
+        let is_up = |path: Path| self.paths[path].is_up();
+        self.notice_path = [active, active.other()]
+            .into_iter()
+            .find(|&path| self.phase == Phase::Settled && is_up(path));
+        let uses_both =
+            self.config.mode == Mode::OnePlusOne && self.selector.top_command() != Command::Lockout;
+        for path in Path::BOTH {
+            let is_chosen = self.selector.remote.is_some() && (path == active || uses_both);
+            self.engine.set_open(path, is_chosen && is_up(path));
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The frames, for sniffers and test benches. `docs/failover-wire.md` in the repository sets them
+//! out.
+
+mod layout;
+mod position;
+
+use core::ops::Range;
+
+use zerocopy::big_endian::U16;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+pub use position::{Cause, Command, Condition, Position};
+
+use crate::{BootId, Path};
+
+/// The longest payload.
+pub const MAX_PAYLOAD_LEN: usize = 1 << 16;
+/// What a frame adds to its payload.
+pub const OVERHEAD: usize = 16;
+/// The most gaps in a [`Status`].
+pub const MAX_GAPS: usize = 16;
+/// The longest frame that carries no payload.
+pub const MAX_CONTROL_LEN: usize = 22 + 4 * MAX_GAPS;
+
+/// One frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Frame<'a> {
+    /// The path that its sender took it to be on.
+    pub path: Path,
+    /// Stands for both ends' boot IDs and the direction. It is 0 in a [`Hello`].
+    pub session: u32,
+    /// What it says.
+    pub body: Body<'a>,
+}
+
+/// The kinds of frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is its type")]
+pub enum Body<'a> {
+    Data(Data<'a>),
+    Status(Status<'a>),
+    Poll(Poll),
+    Notice(Notice),
+    Hello(Hello),
+}
+
+/// A frame of the layer above.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Data<'a> {
+    /// It counts from 0 in each session, and wraps.
+    pub number: u32,
+    /// Asks for a [`Status`].
+    pub wants_ack: bool,
+    /// At most [`MAX_PAYLOAD_LEN`] bytes.
+    pub payload: &'a [u8],
+}
+
+/// An acknowledgement, with the receiver's room and any NACKs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Status<'a> {
+    /// Every frame before this has arrived.
+    pub next: u32,
+    /// How many of those the application has yet to read. They take up the window.
+    pub unread: u16,
+    /// The stamp of the [`Poll`] that this answers, if it answers one.
+    pub echo: Option<u32>,
+    /// Whether that was a survey, so that the gaps may have been listed before.
+    pub is_survey: bool,
+    /// At most [`MAX_GAPS`] runs of missing frames.
+    pub gaps: &'a [Gap],
+}
+
+/// A run of missing frames.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Default,
+    FromBytes,
+    IntoBytes,
+    Immutable,
+    KnownLayout,
+    Unaligned,
+)]
+#[repr(C)]
+pub struct Gap {
+    start: U16,
+    end: U16,
+}
+
+impl Gap {
+    /// The frames at these offsets from [`Status::next`].
+    pub const fn new(offsets: Range<u16>) -> Self {
+        Self { start: U16::new(offsets.start), end: U16::new(offsets.end) }
+    }
+
+    /// Those offsets.
+    pub const fn offsets(self) -> Range<u16> {
+        self.start.get()..self.end.get()
+    }
+}
+
+/// Asks for a [`Status`] on the same path. It is the keepalive, and the replay timer's question.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Poll {
+    /// The sender's clock, to be echoed.
+    pub stamp: u32,
+    /// Every frame before this has been sent.
+    pub sent: u32,
+    /// Asks for all of those that are missing.
+    pub is_survey: bool,
+}
+
+/// An end's whole position on switching. It takes 20 bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Notice {
+    /// It goes up with each change of position, and wraps.
+    pub serial: u16,
+    /// The last serial heard from the other end.
+    pub confirms: u16,
+    /// Whether this serial has yet to be confirmed.
+    pub wants_answer: bool,
+    /// The position.
+    pub position: Position,
+}
+
+/// A value that an end has never used before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Challenge {
+    /// The end's.
+    pub boot: BootId,
+    /// It is 1, and one more for each peer that the end has accepted. 0 is no challenge.
+    pub count: u32,
+}
+
+/// Opens a session. An end accepts a peer that echoes its challenge.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hello {
+    /// The sender's.
+    pub challenge: Challenge,
+    /// The last that it heard on this path.
+    pub echo: Challenge,
+    /// Asks for a `Hello` back.
+    pub wants_answer: bool,
+    /// The sender's.
+    pub settings: Settings,
+}
+
+/// What an end tells the other of its configuration.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Settings {
+    /// It must be the same at both ends.
+    pub link_id: u32,
+    /// It must be the same at both ends.
+    pub max_frame_len: u32,
+    /// How many frames it can hold.
+    pub window: u16,
+    /// `None` for retry alone.
+    pub mode: Option<Mode>,
+    /// Whether it would go back to the working path.
+    pub is_revertive: bool,
+}
+
+/// How the standby path is used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Mode {
+    /// 1:1. Frames take one path, and are replayed on the other after a switch.
+    OneForOne,
+    /// 1+1. Frames take both, and the second copy is dropped. A cut makes no pause.
+    OnePlusOne,
+}
+
+/// Why bytes are no frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ParseError {
+    /// They are fewer than the header says.
+    #[error("the frame is cut short")]
+    Truncated,
+    /// The CRC does not match.
+    #[error("the frame's CRC is wrong")]
+    BadCrc,
+    /// The first byte is of no kind that is known here.
+    #[error("frames of kind {0:#04x} are not known")]
+    UnknownKind(u8),
+    /// The body does not suit the kind.
+    #[error("the frame's body is malformed")]
+    Malformed,
+}
+
+/// Why a frame was not written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("the frame is too long for the buffer or the format")]
+#[non_exhaustive]
+pub struct TooLong;

@@ -1,0 +1,146 @@
+//! What a notice says, in two bytes and a number.
+
+use core::fmt;
+
+use crate::Path;
+
+/// An operator's request, in rising order of priority.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Command {
+    /// Ends this end's command, and its wait to restore.
+    Clear,
+    /// Use the standby path, as long as both are healthy.
+    ManualToStandby,
+    /// Use the working path, as long as both are healthy.
+    ManualToWorking,
+    /// Use the standby path, unless it fails.
+    Forced,
+    /// Never use the standby path.
+    Lockout,
+}
+
+/// The state of a path, from the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Condition {
+    /// Keepalives come back, and nothing is held against it.
+    Healthy,
+    /// It has been signalled as degraded, or had errors, for two evaluation periods.
+    Degraded,
+    /// It works now, but has failed too often of late.
+    Flapping,
+    /// Keepalives do not come back.
+    Silent,
+    /// Its signal is lost.
+    SignalLost,
+}
+
+impl Condition {
+    /// Whether it can carry nothing.
+    pub fn is_failed(self) -> bool {
+        self >= Self::Silent
+    }
+}
+
+/// In words, such as `signal lost`.
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["healthy", "degraded", "flapping", "silent", "signal lost"][*self as usize])
+    }
+}
+
+/// Why traffic left a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Cause {
+    /// Nothing called for the standby any longer.
+    Restored,
+    /// The path was [`Condition::Degraded`].
+    Degraded,
+    /// The path was [`Condition::Flapping`].
+    Flapping,
+    /// The path was [`Condition::Silent`].
+    Silence,
+    /// The path was [`Condition::SignalLost`].
+    SignalLost,
+    /// [`Command::ManualToStandby`] or [`Command::ManualToWorking`].
+    Manual,
+    /// [`Command::Forced`].
+    Forced,
+    /// [`Command::Lockout`].
+    Lockout,
+}
+
+/// In words, such as `no answer to keepalives`.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Restored => "restored",
+            Self::Degraded => "degraded",
+            Self::Flapping => "flapping",
+            Self::Silence => "no answer to keepalives",
+            Self::SignalLost => "signal lost",
+            Self::Manual => "manual switch",
+            Self::Forced => "forced switch",
+            Self::Lockout => "lockout",
+        })
+    }
+}
+
+/// All that one end knows and wants.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// It goes up with each switch that either end decides, and wraps. The later number wins.
+    pub switch_number: u16,
+    /// The path of that switch.
+    pub active: Path,
+    /// The reason for it.
+    pub cause: Cause,
+    /// The command in force at this end, or `Clear`.
+    pub command: Command,
+    /// The paths as this end sees them.
+    pub conditions: [Condition; 2],
+    /// Whether this end is against going back to the working path.
+    pub holds: bool,
+}
+
+impl Position {
+    pub(super) fn pack(self) -> u16 {
+        let [working, standby] = self.conditions.map(|condition| condition as u16);
+        (self.active as u16) << 15
+            | (self.cause as u16) << 12
+            | u16::from(self.holds) << 11
+            | (self.command as u16) << 8
+            | working << 4
+            | standby
+    }
+
+    pub(super) fn unpack(switch_number: u16, bits: u16) -> Option<Self> {
+        use {Command::*, Condition::*};
+        const CAUSES: [Cause; 8] = [
+            Cause::Restored,
+            Cause::Degraded,
+            Cause::Flapping,
+            Cause::Silence,
+            Cause::SignalLost,
+            Cause::Manual,
+            Cause::Forced,
+            Cause::Lockout,
+        ];
+        let field = |shift: u16| usize::from(bits >> shift & 7);
+        let condition =
+            |shift| [Healthy, Degraded, Flapping, Silent, SignalLost].get(field(shift)).copied();
+        Some(Self {
+            switch_number,
+            active: Path::BOTH[field(15)],
+            cause: CAUSES[field(12)],
+            command: *[Clear, ManualToStandby, ManualToWorking, Forced, Lockout].get(field(8))?,
+            conditions: [condition(4)?, condition(0)?],
+            holds: field(11) & 1 == 1,
+        })
+    }
+}
