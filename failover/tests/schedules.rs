@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use failover::Path;
-use failover::switchover::{Command, Event, Mode, Output, Signal};
+use failover::switchover::{Command, Event, Mode, Signal};
 use fastrand::Rng;
 use scaleup_sim::Faults;
 use support::*;
@@ -114,30 +114,7 @@ fn many_faults(rng: &mut Rng) {
     }
     bench.run(100 * MS);
     bench.assert_on(Working);
-    if past.is_empty() {
-        bench.assert_lossless()
-    } else {
-        assert_losses_are_reported(&mut bench, &past)
-    }
-}
-
-/// Each frame of an end that is still running was read once, or was reported as in doubt.
-fn assert_losses_are_reported(bench: &mut Bench, past: &[End]) {
-    bench.send_both_ways(3);
-    assert!(bench.run_until(100 * MS, Bench::is_drained));
-    for end in &bench.ends {
-        let read = past.iter().chain(&bench.ends).flat_map(|reader| &reader.read);
-        let mut numbers: Vec<_> =
-            read.filter(|read| read.0 == end.boot).map(|read| read.1).collect();
-        numbers.sort();
-        assert!(
-            numbers.is_sorted_by(|one, next| one < next) && numbers.last() == Some(&(end.sent - 1))
-        );
-        for number in (0..end.sent).filter(|number| numbers.binary_search(number).is_err()) {
-            let reports = |(_, output): &(_, Output)| matches!(output, Output::PeerRestarted(restart) if restart.in_doubt.contains(&number));
-            assert!(end.news.iter().any(reports), "frame {number} was lost silently");
-        }
-    }
+    if past.is_empty() { bench.assert_lossless() } else { bench.assert_losses_are_reported(&past) }
 }
 
 fn run(seeds: Range<u64>) {

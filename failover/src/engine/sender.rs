@@ -190,7 +190,13 @@ impl Sender {
             Some(&self.flows[path]).filter(|flow| flow.is_open && flow.poll != Some(true))?;
         let answered_by =
             flow.waiting_since.saturating_add(round_trip.patience(flow.tries, config));
-        if flow.next > self.acked {
+        // Frames that wait for the line will bring answers of their own. A long one can take more
+        // time to leave than a poll takes to come back.
+        let has_fresh =
+            flow.next < self.queued.min(self.limit).min(self.acked + 2 * self.ack_every);
+        if has_fresh || !flow.replays.is_empty() {
+            None
+        } else if flow.next > self.acked {
             Some(answered_by)
         } else {
             let is_paused = self.queued > self.acked && self.limit <= self.acked;

@@ -12,10 +12,10 @@ pub struct Config {
     pub retry: retry::Config,
     /// Default: [`Mode::OneForOne`].
     pub mode: Mode,
-    /// How often each path is polled. Default: 1 ms.
+    /// How often each path is polled. Default: 500 µs.
     pub keepalive_interval: Duration,
     /// A path whose polls bring no answer for this long is silent. At least three keepalive
-    /// intervals. Default: 10 ms.
+    /// intervals. Default: 11.25 ms, which outlasts a blackout of one evaluation period on 25 km.
     pub silent_after: Duration,
     /// A failure is acted on only if it is still there this much later, which gives a lower layer
     /// time to mend it. Default: none.
@@ -44,8 +44,8 @@ impl Config {
     pub const DEFAULT: Self = Self {
         retry: retry::Config::DEFAULT,
         mode: Mode::OneForOne,
-        keepalive_interval: Duration::from_millis(1),
-        silent_after: Duration::from_millis(10),
+        keepalive_interval: Duration::from_micros(500),
+        silent_after: Duration::from_micros(11_250),
         hold_off: Duration::ZERO,
         evaluation_period: Duration::from_millis(10),
         errors_per_period: 3,

@@ -316,13 +316,8 @@ impl<S: Storage> Switchover<S> {
             Phase::Settling(time) if time > now => self.phase,
             _ => Phase::Settled,
         };
-        // A path that is going the same way is no better, as when both share a fault.
-        let is_any_degraded = self.paths.iter().any(|path| path.condition() == Condition::Degraded);
-        self.selector.local.conditions =
-            self.paths.each_ref().map(|path| match is_any_degraded && path.is_suspect() {
-                true => path.condition().max(Condition::Degraded),
-                false => path.condition(),
-            });
+        self.selector.local.conditions = self.paths.each_ref().map(Health::condition);
+        self.selector.local.suspects = self.paths.each_ref().map(Health::is_suspect);
         self.selector.decide(now, self.usable(), &self.config, &mut self.engine.stats);
         self.herald.announce(self.selector.local);
 

@@ -36,6 +36,7 @@ impl Selector {
             cause: Cause::Restored,
             command: Command::Clear,
             conditions: [Condition::Silent; 2],
+            suspects: [false; 2],
             holds: false,
         };
         Self { local, remote: None, hold: Hold::None, unpolled_switch: None, unpolled_cancel: None }
@@ -62,8 +63,16 @@ impl Selector {
 
     /// The worse of what the two ends see.
     pub fn conditions(&self) -> [Condition; 2] {
-        let remote = self.remote.map_or([Condition::Healthy; 2], |remote| remote.conditions);
-        Path::BOTH.map(|path| self.local.conditions[path].max(remote[path]))
+        let (local, remote) = (self.local, self.remote.unwrap_or(self.local));
+        let worse = Path::BOTH.map(|path| local.conditions[path].max(remote.conditions[path]));
+        // A path that is going the same way as a degraded one is no better, as when both share a fault.
+        let is_following = |path: Path| {
+            worse[path.other()] == Condition::Degraded
+                && (local.suspects[path] || remote.suspects[path])
+        };
+        Path::BOTH.map(|path| {
+            if is_following(path) { worse[path].max(Condition::Degraded) } else { worse[path] }
+        })
     }
 
     pub fn top_command(&self) -> Command {

@@ -104,13 +104,16 @@ pub struct Position {
     pub command: Command,
     /// The paths as this end sees them.
     pub conditions: [Condition; 2],
+    /// Which of them have begun to degrade, though perhaps not yet for long enough.
+    pub suspects: [bool; 2],
     /// Whether this end is against going back to the working path.
     pub holds: bool,
 }
 
 impl Position {
     pub(super) fn pack(self) -> u16 {
-        let [working, standby] = self.conditions.map(|condition| condition as u16);
+        let [working, standby] = Path::BOTH
+            .map(|path| u16::from(self.suspects[path]) << 3 | self.conditions[path] as u16);
         (self.active as u16) << 15
             | (self.cause as u16) << 12
             | u16::from(self.holds) << 11
@@ -140,6 +143,7 @@ impl Position {
             cause: CAUSES[field(12)],
             command: *[Clear, ManualToStandby, ManualToWorking, Forced, Lockout].get(field(8))?,
             conditions: [condition(4)?, condition(0)?],
+            suspects: [7, 3].map(|shift| field(shift) & 1 == 1),
             holds: field(11) & 1 == 1,
         })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use failover::switchover::{Cause, Command, Config, Event, Output, Outranked, Signal, Switchover};
 use failover::wire::{Body, Frame};
-use failover::{BootId, Path};
+use failover::{BootId, Path, Restart};
 use scaleup_sim::{Wire, WireConfig};
 
 pub use failover::Path::{Standby, Working};
@@ -94,6 +94,14 @@ impl End {
         self.news.iter().filter_map(switch).collect()
     }
 
+    pub fn restarts(&self) -> Vec<Restart> {
+        let restart = |(_, output): &(_, Output)| match output {
+            Output::PeerRestarted(restart) => Some(restart.clone()),
+            _ => None,
+        };
+        self.news.iter().filter_map(restart).collect()
+    }
+
     pub fn has_heard(&self, output: Output) -> bool {
         self.news.iter().any(|(_, heard)| *heard == output)
     }
@@ -148,6 +156,10 @@ impl Bench {
         Self::cold([config; 2], [20 * US, 50 * US], 1).started()
     }
 
+    pub fn usual() -> Self {
+        Self::new(config(|_| ()))
+    }
+
     pub fn started(mut self) -> Self {
         assert!(self.run_until(100 * MS, |bench| bench.ends.iter().all(|end| end.link.is_up())));
         self.run(3 * MS);
@@ -188,6 +200,13 @@ impl Bench {
 
     pub fn unplug(&mut self, path: Path, is_out: bool) {
         [A, B].into_iter().for_each(|from| self.cut(from, path, is_out));
+    }
+
+    /// Unplugs a path for a millisecond.
+    pub fn blink(&mut self, path: Path) {
+        self.unplug(path, true);
+        self.run(MS);
+        self.unplug(path, false);
     }
 
     /// Returns the end as it was.
@@ -295,6 +314,31 @@ impl Bench {
                 "frames are lost"
             );
         }
+    }
+
+    /// Each frame of an end that is still running was read once, or was reported as in doubt.
+    #[track_caller]
+    pub fn assert_losses_are_reported(&mut self, past: &[End]) {
+        self.send_both_ways(3);
+        assert!(self.run_until(100 * MS, Self::is_drained), "traffic is stuck");
+        for end in &self.ends {
+            let read = past.iter().chain(&self.ends).flat_map(|reader| &reader.read);
+            let mut numbers: Vec<_> =
+                read.filter(|read| read.0 == end.boot).map(|read| read.1).collect();
+            numbers.sort();
+            assert!(numbers.is_sorted_by(|one, next| one < next), "a frame was read twice");
+            assert_eq!(numbers.last(), Some(&(end.sent - 1)));
+            let restarts = end.restarts();
+            for number in (0..end.sent).filter(|number| numbers.binary_search(number).is_err()) {
+                let is_reported = restarts.iter().any(|restart| restart.in_doubt.contains(&number));
+                assert!(is_reported, "frame {number} was lost silently");
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_switches(&self, switches: &[(Path, Cause)]) {
+        assert_eq!(self.ends.each_ref().map(End::switches), [switches; 2]);
     }
 
     #[track_caller]
