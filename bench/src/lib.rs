@@ -1,5 +1,8 @@
 //! Measures contenders in turn, in one process, by thread CPU time.
 
+pub mod smol;
+pub mod work;
+
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
@@ -51,6 +54,11 @@ fn time(contender: &mut Contender<'_>, duration: Duration) -> f64 {
         units += contender();
     }
     start.elapsed().as_nanos() as f64 / units as f64
+}
+
+/// The least of a contender's times, over its settings.
+pub fn best(times: &[f64]) -> f64 {
+    times.iter().copied().fold(f64::INFINITY, f64::min)
 }
 
 /// Prints the lines that end a benchmark. Higher is better for us.

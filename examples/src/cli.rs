@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
@@ -73,6 +74,12 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| "expected a size such as 1000, 64KiB or 1.5MB".into())
 }
 
+/// Parses `200ms`, `1.5s` or `5m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let time = text.parse::<jiff::SignedDuration>().ok().and_then(|time| time.try_into().ok());
+    time.ok_or_else(|| "expected a time with its unit, such as 200ms, 10s or 5m".into())
+}
+
 /// Parses `HOST:PORT`, preferring IPv4 for a name that has both kinds of address.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
     let found = text.to_socket_addrs().map_err(|error| format!("expected HOST:PORT ({error})"))?;
@@ -110,6 +117,21 @@ impl Source {
         let metadata = file.metadata().with_context(|| format!("cannot open {name}"))?;
         ensure!(!metadata.is_dir(), "{name} is a directory");
         Ok(Self { reader: Box::new(file), name, len: metadata.is_file().then_some(metadata.len()) })
+    }
+
+    /// `len` bytes that follow from `seed`.
+    pub fn random(len: u64, seed: u64) -> Self {
+        struct Random(fastrand::Rng);
+
+        impl Read for Random {
+            fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
+                self.0.fill(buf);
+                Ok(buf.len())
+            }
+        }
+
+        let reader = Box::new(Random(fastrand::Rng::with_seed(seed)).take(len));
+        Self { reader, name: "random bytes".into(), len: Some(len) }
     }
 
     /// Shows how much has been read, if stderr is a terminal. The bar goes when it is finished or

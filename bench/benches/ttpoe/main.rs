@@ -1,23 +1,18 @@
 //! `ttpoe` beside smoltcp, kcp and the kernel's TCP. Both ends of each share one thread.
 
 mod memory;
-mod smol;
 mod sockets;
-mod work;
 
 use memory::{Batched, Datagrams, Plain};
-use scaleup_bench::{Contender, print_ratios, race};
-use work::PAYLOAD;
+use scaleup_bench::{Contender, best, print_ratios, race, smol};
+
+const PAYLOAD: usize = 1008;
 
 /// Payloads sent before the other end gets its turn. Each contender is reported at its best.
 const BURSTS: [usize; 5] = [4, 8, 16, 32, 64];
 
 /// The same, in writes of 128 KiB, over sockets.
 const WRITES: [usize; 3] = [1, 2, 4];
-
-fn best(times: &[f64]) -> f64 {
-    times.iter().copied().fold(f64::INFINITY, f64::min)
-}
 
 fn main() {
     let in_order: Vec<u16> = (2..10_002).collect();
@@ -30,7 +25,7 @@ fn main() {
         ("ttpoe datagrams, 1 link", &|burst| memory::ttpoe::<Datagrams>(vec![2], burst)),
         ("  10,000 links in turn", &|burst| memory::ttpoe::<Datagrams>(in_order.clone(), burst)),
         ("  10,000 links shuffled", &|burst| memory::ttpoe::<Datagrams>(shuffled.clone(), burst)),
-        ("smoltcp", &smol::tcp),
+        ("smoltcp", &smol::tcp::<PAYLOAD, false>),
         ("kcp", &memory::kcp),
         ("two bare copies", &memory::two_copies),
     ];

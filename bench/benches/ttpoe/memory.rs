@@ -8,14 +8,12 @@ use std::time::Duration;
 
 use kcp::Kcp;
 use scaleup_bench::Contender;
+use scaleup_bench::work::{Ring, Slices, TIME_PER_PAYLOAD};
 use ttpoe::{
     BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Owned, Vc,
 };
 
-use crate::work::{PAYLOAD, Ring, Slices};
-
-/// The virtual clock moves about as fast as the real one, so that timers do their usual work.
-pub const TIME_PER_PAYLOAD: Duration = Duration::from_nanos(100);
+use crate::PAYLOAD;
 
 /// How a `ttpoe` contender is driven. Constants, as they would be in a real program.
 pub trait Mode {
@@ -54,7 +52,7 @@ pub fn ttpoe<M: Mode>(peers: Vec<u16>, burst: usize) -> Contender<'static> {
         Endpoint::with_capacity(node.into(), BootId(1), config, capacity).unwrap()
     });
     let link = |peer: u16| LinkId::new(peer.into(), Vc::Data);
-    let mut wire = Wire { ring: Ring::new(), batch: vec![0; burst * MAX_FRAME_LEN] };
+    let mut wire = Wire { ring: Ring::default(), batch: vec![0; burst * MAX_FRAME_LEN] };
     let mut now = Duration::ZERO;
     for peer in (2..).take(peers.len()) {
         sender.send(link(peer), b"1").unwrap();
@@ -148,7 +146,7 @@ impl Write for KcpOutput {
 
 /// In its fastest mode: no delay, no congestion control, and a large window.
 pub fn kcp(burst: usize) -> Contender<'static> {
-    let ring = Rc::new(RefCell::new(Ring::new()));
+    let ring = Rc::new(RefCell::new(Ring::default()));
     let [mut sender, mut receiver] = [(); 2].map(|()| {
         let mut kcp = Kcp::new(1, KcpOutput(ring.clone()));
         kcp.set_nodelay(true, 10, 2, true);
@@ -180,7 +178,7 @@ pub fn kcp(burst: usize) -> Contender<'static> {
 
 /// Into a frame and out again, with no protocol at all.
 pub fn two_copies(burst: usize) -> Contender<'static> {
-    let (mut ring, mut slices) = (Ring::new(), Slices::new(burst * PAYLOAD));
+    let (mut ring, mut slices) = (Ring::default(), Slices::new(burst * PAYLOAD));
     Box::new(move || {
         let bursts = slices.repeat(|source, sink| {
             for payload in source.chunks(black_box(PAYLOAD)) {

@@ -4,12 +4,13 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use scaleup_bench::Contender;
+use scaleup_bench::work::Slices;
 use scaleup_examples::net::{Batch, Path, Port, UdpPort};
 use scaleup_examples::ttp::Driver;
 use socket2::SockRef;
 use ttpoe::{Config, Encapsulation, LinkId, Message, Owned, Vc};
 
-use crate::work::{PAYLOAD, Slices};
+use crate::PAYLOAD;
 
 const TCP_WRITE: usize = 128 << 10;
 const PING: usize = 64;

@@ -7,6 +7,7 @@
 mod coding;
 mod health;
 mod optics;
+mod protection;
 mod transport;
 
 use cortex_m_semihosting::debug;
@@ -18,6 +19,7 @@ fn main() -> ! {
     coding::protect();
     optics::watch();
     health::foresee();
+    protection::survive();
     debug::exit(debug::EXIT_SUCCESS);
     loop {
         cortex_m::asm::wfi();

@@ -3,15 +3,20 @@
 #[cfg(target_os = "linux")]
 mod ethernet;
 mod faults;
+mod outbox;
+mod ports;
 mod udp;
 
 use std::fmt::Debug;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 #[cfg(target_os = "linux")]
 pub use ethernet::EthernetPort;
 pub use faults::Faults;
+pub use outbox::Outbox;
+pub use ports::{Ports, Waker};
 pub use udp::UdpPort;
 
 /// Asked of the kernel for each socket, which may grant less. A window's burst should fit.
@@ -57,4 +62,20 @@ pub trait Port: Debug + Send {
     fn recv(&mut self, deliver: &mut dyn FnMut(Batch<'_>)) -> io::Result<bool>;
     /// The socket, for waiting on.
     fn socket(&self) -> &socket2::Socket;
+}
+
+/// An address to bind for reaching `peer`. It is on loopback if the peer is.
+pub fn any_port_towards(peer: Option<SocketAddr>) -> SocketAddr {
+    let ip: IpAddr = match peer.map(|peer| peer.ip()) {
+        Some(IpAddr::V4(ip)) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+        Some(IpAddr::V6(ip)) if ip.is_loopback() => ip.into(),
+        Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
+        _ => Ipv4Addr::UNSPECIFIED.into(),
+    };
+    (ip, 0).into()
+}
+
+/// A number that differs at each start.
+pub fn random_boot_id() -> u64 {
+    RandomState::new().hash_one(())
 }

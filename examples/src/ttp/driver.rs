@@ -1,25 +1,16 @@
-use std::hash::{BuildHasher, RandomState};
-use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use polling::{Events, Poller};
 use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, Message, NodeId, Owned};
 
 use super::Capture;
-
 use super::peers::{Audience, Peers};
-use crate::net::{Batch, Faults, Path, Port};
+use crate::net::{Batch, Faults, Path, Port, Ports, Waker, random_boot_id};
 use crate::stream::Output;
 
 /// A busy sender looks at the peer's answers after this many frames.
 const FRAMES_PER_TRANSMIT: usize = 60;
-
-/// How long to wait for room in a full socket, and how often, before the frames count as lost.
-const SEND_PAUSE: Duration = Duration::from_micros(50);
-const SEND_TRIES: usize = 1000;
 
 /// An endpoint with its socket and clock. The loop around it is: [`receive`](Self::receive), the
 /// application's work on `endpoint`, [`transmit`](Self::transmit), and [`wait`](Self::wait) unless
@@ -32,46 +23,25 @@ pub struct Driver {
     pub capture: Option<Capture>,
     /// Damages outgoing frames.
     pub faults: Option<Faults>,
-    port: Box<dyn Port>,
+    ports: Ports,
     peers: Peers,
     room: Box<[u8]>,
     origin: Instant,
-    poller: Arc<Poller>,
-    events: Events,
-}
-
-/// Ends a [`Driver::wait`] from another thread.
-#[derive(Debug, Clone)]
-pub struct Waker(Arc<Poller>);
-
-impl Waker {
-    /// Ends the present wait, or else the next.
-    pub fn wake(&self) {
-        self.0.notify().expect("the poller's own descriptor is writable");
-    }
 }
 
 impl Driver {
     /// Makes an endpoint with a random boot ID, and attaches it to `port`.
     pub fn new(port: Box<dyn Port>, node: NodeId, config: Config, capacity: Owned) -> Result<Self> {
-        let boot = BootId(RandomState::new().hash_one(()));
+        let boot = BootId(random_boot_id());
         let endpoint = Endpoint::with_capacity(node, boot, config, capacity)?;
-        let poller = Poller::new()?;
-        #[expect(unsafe_code)]
-        // SAFETY: `drop` takes the socket out of the poller before the socket closes.
-        unsafe {
-            poller.add(port.socket(), polling::Event::none(0))?;
-        }
         Ok(Self {
             endpoint,
             capture: None,
             faults: None,
-            port,
+            ports: Ports::new([port])?,
             peers: Peers::default(),
             room: vec![0; Batch::MAX_BYTES].into(),
             origin: Instant::now(),
-            poller: Arc::new(poller),
-            events: Events::new(),
         })
     }
 
@@ -97,7 +67,7 @@ impl Driver {
 
     /// A handle that ends a wait.
     pub fn waker(&self) -> Waker {
-        Waker(self.poller.clone())
+        self.ports.waker()
     }
 
     fn carries_datagrams(&self) -> bool {
@@ -148,7 +118,7 @@ impl Driver {
         };
         let mut failure = None;
         let more =
-            self.port.recv(&mut |batch| failure = failure.take().or_else(|| deliver(batch).err()));
+            self.ports.recv(0, |batch| failure = failure.take().or_else(|| deliver(batch).err()));
         let more = more.context("cannot receive")?;
         if self.endpoint.poll_timeout().is_some_and(|deadline| deadline <= now) {
             self.endpoint.handle_event(now, Event::Timeout)?;
@@ -173,8 +143,8 @@ impl Driver {
     /// Sends about a batch of frames. Returns whether more may be waiting.
     pub fn transmit(&mut self) -> Result<bool> {
         let (now, datagrams) = (self.origin.elapsed(), self.carries_datagrams());
-        let Self { endpoint, capture, faults, port, peers, room, .. } = self;
-        let (node, max_batch) = (endpoint.node(), port.max_batch());
+        let Self { endpoint, capture, faults, ports, peers, room, .. } = self;
+        let (node, max_batch) = (endpoint.node(), ports.max_batch(0));
         let mut frames = 0;
         while frames < FRAMES_PER_TRANSMIT
             && let Some(transmit) = endpoint.poll_transmit_batch(now, room, max_batch)?
@@ -185,7 +155,7 @@ impl Driver {
                 path: peers.path(transmit.peer),
             };
             let mut send = |batch: Batch<'_>| {
-                let sent = send_when_there_is_room(&mut **port, batch);
+                let sent = ports.send(0, batch).context("cannot send");
                 // Once anyone has been heard, the setup is right, and a failure is just a loss.
                 if endpoint.stats().frames_received == 0 {
                     sent?;
@@ -212,26 +182,6 @@ impl Driver {
             .endpoint
             .poll_timeout()
             .map(|deadline| deadline.saturating_sub(self.origin.elapsed()));
-        self.poller.modify(self.port.socket(), polling::Event::readable(0))?;
-        self.events.clear();
-        self.poller.wait(&mut self.events, timer.into_iter().chain(limit).min())?;
-        Ok(())
+        Ok(self.ports.wait(timer.into_iter().chain(limit).min())?)
     }
-}
-
-impl Drop for Driver {
-    fn drop(&mut self) {
-        // It fails only if the socket is not in the poller.
-        let _ = self.poller.delete(self.port.socket());
-    }
-}
-
-fn send_when_there_is_room(port: &mut dyn Port, batch: Batch<'_>) -> Result<()> {
-    for _ in 0..SEND_TRIES {
-        match port.send(batch) {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(SEND_PAUSE),
-            result => return result.context("cannot send"),
-        }
-    }
-    Ok(())
 }

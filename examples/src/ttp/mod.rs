@@ -5,5 +5,5 @@ mod driver;
 mod peers;
 
 pub use capture::Capture;
-pub use driver::{Driver, Waker};
+pub use driver::Driver;
 pub use peers::Audience;

@@ -1,16 +1,15 @@
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
-
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use scaleup_examples::cli::{self, Source};
 use scaleup_examples::net::Faults;
+use scaleup_examples::stream::{Digest, Digested};
 use scaleup_examples::ttp::Driver;
 use ttpoe::{Closed, Encapsulation, LinkId, NodeId, Stats, Vc};
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::listen::{Listener, linger};
 use crate::setup::{self, Attachment};
@@ -19,7 +18,7 @@ use crate::{args, send};
 pub fn run(args: args::Loopback) -> Result<()> {
     let mut source = match &args.file {
         Some(path) => Source::open(path)?,
-        None => random_bytes(args.size, args.seed),
+        None => Source::random(args.size, args.seed),
     };
     let (out, out_name): (Box<dyn Write + Send>, _) = match &args.out {
         Some(path) => (
@@ -111,54 +110,4 @@ fn report(
     let gigabits = bytes as f64 * 8e-9 / seconds;
     writeln!(stdout, "{} {verdict} in {seconds:.3} s ({gigabits:.2} Gb/s)", ByteSize(bytes))?;
     writeln!(stdout, "{frames_sent} frames sent, {frames_replayed} of them replays")
-}
-
-fn random_bytes(len: u64, seed: u64) -> Source {
-    struct Random(fastrand::Rng);
-
-    impl Read for Random {
-        fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-            self.0.fill(buf);
-            Ok(buf.len())
-        }
-    }
-
-    let reader = Box::new(Random(fastrand::Rng::with_seed(seed)).take(len));
-    Source { reader, name: "random bytes".into(), len: Some(len) }
-}
-
-/// The length and 128-bit hash of a stream, taken on another thread.
-#[derive(Clone, Default)]
-struct Digest(Arc<Mutex<(u64, Xxh3)>>);
-
-impl Digest {
-    fn add(&self, bytes: &[u8]) -> usize {
-        let (len, hash) = &mut *self.0.lock().expect("hashing does not panic");
-        *len += bytes.len() as u64;
-        hash.update(bytes);
-        bytes.len()
-    }
-
-    fn value(&self) -> (u64, u128) {
-        let (len, hash) = &*self.0.lock().expect("hashing does not panic");
-        (*len, hash.digest128())
-    }
-}
-
-struct Digested<T>(T, Digest);
-
-impl<R: Read> Read for Digested<R> {
-    fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buf).map(|len| self.1.add(&buf[..len]))
-    }
-}
-
-impl<W: Write> Write for Digested<W> {
-    fn write(&mut self, buf: &[u8]) -> io::Result<usize> {
-        self.0.write(buf).map(|len| self.1.add(&buf[..len]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
 }

@@ -1,8 +1,8 @@
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::{Context, Result};
 use scaleup_examples::cli::Source;
+use scaleup_examples::net::any_port_towards;
 use scaleup_examples::stream::{self, Input};
 use scaleup_examples::ttp::{Audience, Driver};
 use ttpoe::{CloseReason, Closed, Dialect, Encapsulation, Endpoint, LinkId, Output, SendError};
@@ -22,16 +22,6 @@ pub fn run(args: args::Send) -> Result<()> {
     }
     send(&mut driver, LinkId::new(args.peer_node, args.vc), source)
         .context(format!("sending to {destination}"))
-}
-
-fn any_port_towards(peer: Option<SocketAddr>) -> SocketAddr {
-    let ip: IpAddr = match peer.map(|peer| peer.ip()) {
-        Some(IpAddr::V4(ip)) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
-        Some(IpAddr::V6(ip)) if ip.is_loopback() => ip.into(),
-        Some(IpAddr::V6(_)) => Ipv6Addr::UNSPECIFIED.into(),
-        _ => Ipv4Addr::UNSPECIFIED.into(),
-    };
-    (ip, 0).into()
 }
 
 /// Sends all of `source`, and returns once it is acknowledged.

@@ -1,20 +1,18 @@
-//! smoltcp's TCP through memory, with checksums, Nagle and delayed ACKs off. The unit is one
-//! payload.
+//! smoltcp's TCP through memory, with Nagle and delayed ACKs off. The unit is one payload.
 
-use scaleup_bench::Contender;
 use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
 use smoltcp::phy::{self, ChecksumCapabilities, DeviceCapabilities, Medium};
 use smoltcp::socket::tcp::{Socket, SocketBuffer};
 use smoltcp::time::Instant;
 use smoltcp::wire::{EthernetAddress, IpAddress, IpCidr};
 
-use crate::memory::TIME_PER_PAYLOAD;
-use crate::work::{NO_PEER, PAYLOAD, Ring, Slices};
+use crate::Contender;
+use crate::work::{NO_PEER, Ring, Slices, TIME_PER_PAYLOAD};
 
 /// Ethernet, IPv4 and TCP.
 const HEADERS: usize = 14 + 20 + 20;
 
-struct Device<'a> {
+struct Device<'a, const PAYLOAD: usize, const CHECKSUMS: bool> {
     incoming: &'a mut Ring,
     outgoing: &'a mut Ring,
 }
@@ -22,7 +20,7 @@ struct Device<'a> {
 struct RxToken<'a>(&'a [u8]);
 struct TxToken<'a>(&'a mut Ring);
 
-impl phy::Device for Device<'_> {
+impl<const PAYLOAD: usize, const CHECKSUMS: bool> phy::Device for Device<'_, PAYLOAD, CHECKSUMS> {
     type RxToken<'a>
         = RxToken<'a>
     where
@@ -44,7 +42,9 @@ impl phy::Device for Device<'_> {
         let mut capabilities = DeviceCapabilities::default();
         capabilities.medium = Medium::Ethernet;
         capabilities.max_transmission_unit = HEADERS + PAYLOAD;
-        capabilities.checksum = ChecksumCapabilities::ignored();
+        if !CHECKSUMS {
+            capabilities.checksum = ChecksumCapabilities::ignored();
+        }
         capabilities
     }
 }
@@ -63,18 +63,21 @@ impl phy::TxToken for TxToken<'_> {
     }
 }
 
-struct Host {
+struct Host<const PAYLOAD: usize, const CHECKSUMS: bool> {
     interface: Interface,
     sockets: SocketSet<'static>,
     socket: SocketHandle,
     incoming: Ring,
 }
 
-impl Host {
+impl<const PAYLOAD: usize, const CHECKSUMS: bool> Host<PAYLOAD, CHECKSUMS> {
     fn new(number: u8, buffer_len: usize) -> Self {
-        let mut incoming = Ring::new();
+        let mut incoming = Ring::default();
         let config = Config::new(EthernetAddress([2, 0, 0, 0, 0, number]).into());
-        let mut device = Device { incoming: &mut incoming, outgoing: &mut Ring::new() };
+        let mut device = Device::<PAYLOAD, CHECKSUMS> {
+            incoming: &mut incoming,
+            outgoing: &mut Ring::default(),
+        };
         let mut interface = Interface::new(config, &mut device, Instant::ZERO);
         interface
             .update_ip_addrs(|addresses| addresses.push(IpCidr::new(address(number), 24)).unwrap());
@@ -91,7 +94,10 @@ impl Host {
     }
 
     fn poll(&mut self, now: Instant, peer: &mut Self) {
-        let mut device = Device { incoming: &mut self.incoming, outgoing: &mut peer.incoming };
+        let mut device = Device::<PAYLOAD, CHECKSUMS> {
+            incoming: &mut self.incoming,
+            outgoing: &mut peer.incoming,
+        };
         self.interface.poll(now, &mut device, &mut self.sockets);
     }
 }
@@ -100,10 +106,10 @@ fn address(number: u8) -> IpAddress {
     IpAddress::v4(10, 0, 0, number)
 }
 
-pub fn tcp(burst: usize) -> Contender<'static> {
+pub fn tcp<const PAYLOAD: usize, const CHECKSUMS: bool>(burst: usize) -> Contender<'static> {
     // Small buffers stay in the cache. Twice the burst keeps the window open without an update.
     let [mut sender, mut receiver] =
-        [1, 2].map(|number| Host::new(number, 2 * burst * PAYLOAD + 64));
+        [1, 2].map(|number| Host::<PAYLOAD, CHECKSUMS>::new(number, 2 * burst * PAYLOAD + 64));
     receiver.socket().listen(1).unwrap();
     let socket = sender.sockets.get_mut::<Socket>(sender.socket);
     socket.connect(sender.interface.context(), (address(2), 1), 2).unwrap();

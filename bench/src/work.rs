@@ -1,8 +1,11 @@
 //! The data that every contender moves, and the check that it did.
 
+use std::time::Duration;
+
 use ttpoe::NodeId;
 
-pub const PAYLOAD: usize = 1008;
+/// The virtual clock moves about as fast as the real one, so that timers do their usual work.
+pub const TIME_PER_PAYLOAD: Duration = Duration::from_nanos(100);
 
 /// Transfers in one timed call. The check and the clock then cost next to nothing.
 pub const REPEATS: u64 = 100;
@@ -52,12 +55,14 @@ struct Buffer {
 /// For frames that carry their own addresses.
 pub const NO_PEER: NodeId = NodeId::MAX;
 
-impl Ring {
-    pub fn new() -> Self {
+impl Default for Ring {
+    fn default() -> Self {
         let buffer = Buffer { bytes: [0; 1144], len: 0, peer: NO_PEER };
         Self { buffers: vec![buffer; 256], written: 0, read: 0 }
     }
+}
 
+impl Ring {
     /// Where to write the next frame, which `commit` then adds.
     #[inline]
     pub fn room(&mut self) -> &mut [u8] {

@@ -1,0 +1,100 @@
+//! A byte stream in frames. An empty frame is its end, and a second says that the sender knows that
+//! all has arrived.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use failover::SendError;
+use scaleup_examples::cli::Source;
+use scaleup_examples::stream::{Input, Output};
+
+use crate::station::{FRAME_LEN, Station};
+
+/// How long a listener that has everything stays to acknowledge it, if no farewell comes.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Returns once all of `source` is acknowledged.
+pub fn send(mut station: Station, source: Source) -> Result<()> {
+    let waker = station.waker();
+    let mut input = Input::spawn(source, move || waker.wake());
+    let mut has_sent_end = false;
+    loop {
+        station.receive()?;
+        station.has_stake |= station.link.is_up();
+        if has_sent_end && station.link.unacknowledged() == 0 {
+            station.link.send(&[])?;
+            return station.transmit_and_wait(Some(Duration::ZERO));
+        }
+        station.check_outage()?;
+        let mut has_room = true;
+        while has_room && let Some(piece) = input.peek(FRAME_LEN)? {
+            let len = piece.len();
+            has_room = offer(&mut station, piece)?;
+            input.consume(if has_room { len } else { 0 });
+        }
+        if input.is_finished() && !has_sent_end {
+            has_sent_end = offer(&mut station, &[])?;
+        }
+        station.transmit_and_wait(input.linger().filter(|_| has_room))?;
+    }
+}
+
+/// Returns whether there was room.
+fn offer(station: &mut Station, frame: &[u8]) -> Result<bool, SendError> {
+    match station.link.send(frame) {
+        Err(SendError::Full) => Ok(false),
+        result => result.map(|_| true),
+    }
+}
+
+/// Returns once one whole stream is written. After a failure, what did arrive is still written.
+pub fn receive(
+    mut station: Station,
+    writer: impl Write + Send + 'static,
+    name: &str,
+) -> Result<()> {
+    let waker = station.waker();
+    let mut output = Output::spawn(writer, name.into(), move || waker.wake());
+    let result = copy(&mut station, &mut output).and_then(|()| see_off(&mut station, &mut output));
+    result.and(output.finish())
+}
+
+fn copy(station: &mut Station, output: &mut Output) -> Result<()> {
+    loop {
+        station.receive()?;
+        output.flush()?;
+        while output.has_room() {
+            match station.link.recv() {
+                Some([]) => return Ok(()),
+                Some(frame) => output.push(frame),
+                None if station.has_stake => {
+                    station.check_outage()?;
+                    break;
+                }
+                None => break,
+            }
+            station.has_stake = true;
+            if !output.has_room() {
+                output.flush()?;
+            }
+        }
+        output.flush()?;
+        station.transmit_and_wait(None)?;
+    }
+}
+
+/// The last acknowledgement may be lost, and be asked for again.
+fn see_off(station: &mut Station, output: &mut Output) -> Result<()> {
+    let start = Instant::now();
+    // A new sender must not be told that its stream has arrived.
+    station.has_stake = true;
+    while station.link.recv().is_none() && start.elapsed() < LINGER.min(station.timeout) {
+        output.flush()?;
+        station.transmit_and_wait(None)?;
+        if station.receive().is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
