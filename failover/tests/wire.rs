@@ -6,9 +6,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// Adds a CRC-32C, worked out a bit at a time.
+/// Adds Ethernet's CRC-32, worked out a bit at a time.
 fn sealed(covered: &[u8]) -> Vec<u8> {
-    let step = |crc: u32, _| crc >> 1 ^ (0x82f6_3b78 * (crc & 1));
+    let step = |crc: u32, _| crc >> 1 ^ (0xedb8_8320 * (crc & 1));
     let crc = !covered.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step));
     [covered, &crc.to_le_bytes()].concat()
 }
@@ -26,7 +26,7 @@ fn assert_layout(path: Path, body: Body<'_>, hex: &str) {
 
 #[test]
 fn the_crc_here_gives_the_catalogued_check_value() {
-    assert_eq!(sealed(b"123456789")[9..], 0xe306_9283u32.to_le_bytes());
+    assert_eq!(sealed(b"123456789")[9..], 0xcbf4_3926u32.to_le_bytes());
 }
 
 #[test]

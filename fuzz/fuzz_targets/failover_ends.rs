@@ -7,12 +7,12 @@ use std::ops::Range;
 use std::time::Duration;
 
 use arbitrary::Arbitrary;
-use crc::{CRC_32_ISCSI, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc};
 use failover::switchover::{Command, Config, Event, Mode, Output, Signal, Switchover};
 use failover::{BootId, Path};
 use libfuzzer_sys::fuzz_target;
 
-const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
+const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 const MS: Duration = Duration::from_millis(1);
 
 #[derive(Debug, Arbitrary)]

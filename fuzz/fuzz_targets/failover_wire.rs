@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use crc::{CRC_32_ISCSI, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc};
 use failover::wire::Frame;
 use libfuzzer_sys::fuzz_target;
 
-const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
+const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 fuzz_target!(|bytes: &[u8]| {
     round_trip(bytes);

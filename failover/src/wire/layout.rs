@@ -57,11 +57,12 @@ layouts! {
 const MODES: [Option<Mode>; 3] = [None, Some(Mode::OneForOne), Some(Mode::OnePlusOne)];
 
 #[cfg(feature = "std")]
-use crc_fast::crc32_iscsi as crc;
+use crc32fast::hash as crc;
 
+/// With a table of 1 KiB, where `crc32fast` has one of 16.
 #[cfg(not(feature = "std"))]
 fn crc(bytes: &[u8]) -> u32 {
-    static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+    static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     CRC.checksum(bytes)
 }
 
