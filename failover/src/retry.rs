@@ -105,7 +105,8 @@ impl<S: Storage> Retry<S> {
         self.engine.send(frame)
     }
 
-    /// The next frame, in order. While frames are left unread, the peer runs out of room and pauses.
+    /// The next frame, in order. While frames are left unread, the peer runs out of room and
+    /// pauses.
     #[inline]
     pub fn recv(&mut self) -> Option<&[u8]> {
         self.engine.recv()

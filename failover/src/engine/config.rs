@@ -9,7 +9,8 @@ use crate::wire::{MAX_CONTROL_LEN, MAX_PAYLOAD_LEN, OVERHEAD};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Config {
-    /// The longest frame for `send`, up to 65,536. It must be the same at both ends. Default: 9,216.
+    /// The longest frame for `send`, up to 65,536. It must be the same at both ends. Default:
+    /// 9,216.
     pub max_frame_len: usize,
     /// How many frames are held in each direction: a power of two, up to 32,768. To keep the line
     /// full through a loss, it should cover three round trips. Default: 256.

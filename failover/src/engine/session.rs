@@ -13,7 +13,6 @@ const NO_CHALLENGE: Challenge = Challenge { boot: BootId(0), count: 0 };
 #[cfg_attr(test, derive(Hash))]
 pub(super) struct Peer {
     boot: BootId,
-
     pub incoming: u32,
     pub outgoing: u32,
 }

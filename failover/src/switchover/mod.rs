@@ -32,8 +32,8 @@ use crate::{
 enum Phase {
     /// Neither is fresh.
     Blind,
-    /// One has come up, and the other has until this time to follow. Otherwise the shorter would win
-    /// every start.
+    /// One has come up, and the other has until this time to follow. Otherwise the shorter would
+    /// win every start.
     Settling(Nanos),
     Settled,
 }
@@ -104,7 +104,8 @@ impl<S: Storage> Switchover<S> {
         self.engine.send(frame)
     }
 
-    /// The next frame, in order. While frames are left unread, the peer runs out of room and pauses.
+    /// The next frame, in order. While frames are left unread, the peer runs out of room and
+    /// pauses.
     #[inline]
     pub fn recv(&mut self) -> Option<&[u8]> {
         self.engine.recv()

@@ -42,7 +42,8 @@ impl Selector {
         Self { local, remote: None, hold: Hold::None, unpolled_switch: None, unpolled_cancel: None }
     }
 
-    /// A new peer starts on the working path at number 0, and must follow traffic that is elsewhere.
+    /// A new peer starts on the working path at number 0, and must follow traffic that is
+    /// elsewhere.
     pub fn start_session(&mut self) {
         self.remote = None;
         self.local.switch_number = u16::from(self.local.active == Path::Standby);
@@ -65,7 +66,8 @@ impl Selector {
     pub fn conditions(&self) -> [Condition; 2] {
         let (local, remote) = (self.local, self.remote.unwrap_or(self.local));
         let worse = Path::BOTH.map(|path| local.conditions[path].max(remote.conditions[path]));
-        // A path that is going the same way as a degraded one is no better, as when both share a fault.
+        // A path that is going the same way as a degraded one is no better, as when both share a
+        // fault.
         let is_following = |path: Path| {
             worse[path.other()] == Condition::Degraded
                 && (local.suspects[path] || remote.suspects[path])
@@ -98,8 +100,8 @@ impl Selector {
         Ok(())
     }
 
-    /// `usable` says which paths may be moved to. With neither, only a lockout moves traffic, and no
-    /// fault cancels a command.
+    /// `usable` says which paths may be moved to. With neither, only a lockout moves traffic, and
+    /// no fault cancels a command.
     pub fn decide(&mut self, now: Nanos, usable: [bool; 2], config: &Config, stats: &mut Stats) {
         self.hold = match self.hold {
             _ if self.local.conditions[Path::Working] != Condition::Healthy => Hold::Fault,
