@@ -144,6 +144,39 @@ fn a_sender_that_is_replaced_is_not_spliced_on() {
 }
 
 #[test]
+fn a_stream_that_was_acknowledged_is_written_though_another_sender_follows() {
+    let (listener, addresses) = listener("");
+    let (relays, data) = (addresses.map(|address| Relay::new(&address)), random_bytes(300_000));
+    let send = send_to(&relays.map(|relay| relay.address), "--timeout 1s");
+    run(&send, &data).assert_success();
+    assert_eq!(run(&send, b"other").code, Some(1));
+    let listened = listener.wait();
+    listened.assert_success();
+    assert!(listened.stdout == data);
+}
+
+#[test]
+fn a_sender_that_dies_before_its_first_byte_is_missed() {
+    let (listener, addresses) = listener("--timeout 300ms");
+    let sender = start(&send_to(&addresses, ""));
+    sleep(Duration::from_secs(1));
+    drop(sender);
+    let ended = listener.wait();
+    assert!(ended.code == Some(1) && ended.stderr.contains("no answer on either path"));
+}
+
+#[test]
+fn a_listener_that_is_replaced_is_named() {
+    let (mut first, [working, standby]) = listener("");
+    let mut sender = start(&format!("send --peer {working} --peer {standby}"));
+    sender.write(b"first");
+    first.read(5);
+    drop(first);
+    let _second = start(&format!("listen --bind {working} --bind {standby}"));
+    assert!(sender.wait().stderr.contains("the other end was replaced"));
+}
+
+#[test]
 fn noise_and_a_second_sender_do_not_disturb_a_stream() {
     let (mut listener, addresses) = listener("");
     let mut sender = start(&send_to(&addresses, ""));
@@ -169,5 +202,6 @@ fn bad_usage_is_named() {
     run("listen --bind 127.0.0.1:0", b"").assert_failure(2, "--bind must be given twice");
     run("send --peer 127.0.0.1:9 --peer 127.0.0.1:9", b"").assert_failure(2, "different address");
     run("demo --timeout 5", b"").assert_failure(2, "such as 200ms");
+    run("demo --timeout 0s", b"").assert_failure(2, "more than 0");
     run("send no-such-file", b"").assert_failure(1, "cannot open no-such-file");
 }

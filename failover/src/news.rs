@@ -12,7 +12,8 @@ pub struct Transmit {
     pub len: usize,
 }
 
-/// The peer has lost its memory. Restarts that are not polled in between are reported as one.
+/// The peer has lost its memory, been replaced, or had another peer in between. Restarts that are
+/// not polled in between are reported as one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -38,7 +39,7 @@ bitflags::bitflags! {
         const LINK_ID = 1 << 3;
         /// The other end has another `max_frame_len`, and is refused.
         const FRAME_LEN = 1 << 4;
-        /// The peer has another mode. 1:1 and 1+1 work together, but neither with retry alone.
+        /// The other end has another mode. 1:1 and 1+1 work together, but refuse retry alone.
         const MODE = 1 << 5;
         /// Only one end is revertive, so traffic does not revert.
         const REVERTIVE = 1 << 6;

@@ -119,3 +119,37 @@ fn alarms_read_as_words() {
     );
     assert_eq!(Alarms::empty().to_string(), "none");
 }
+
+#[test]
+fn a_path_that_was_crossed_and_is_dark_does_not_block_the_other() {
+    let mut bench = Bench::usual();
+    bench.is_crossed = true;
+    bench.run(20 * MS);
+    Path::BOTH.into_iter().for_each(|path| bench.unplug(path, true));
+    bench.run(20 * MS);
+    bench.is_crossed = false;
+    bench.unplug(Standby, false);
+    bench.assert_lossless();
+    bench.assert_on(Standby);
+}
+
+#[test]
+fn retry_alone_and_switchover_refuse_each_other() {
+    use failover::retry;
+    let mut bench = Bench::cold([config(|_| ()); 2], [20 * US; 2], 1);
+    let mut alone = retry::Retry::new(failover::BootId(9), config(|_| ()).retry).unwrap();
+    bench.meddle(|_, _, _| Fate::Hold);
+    let mut buf = [0; 128];
+    for _ in 0..50 {
+        bench.run(100 * US);
+        for (.., frame) in bench.held.drain(..).filter(|held| (held.0, held.1) == (A, Working)) {
+            alone.handle_event(bench.now, retry::Event::Frame(&frame)).unwrap();
+        }
+        while let Some(transmit) = alone.poll_transmit(bench.now, &mut buf).unwrap() {
+            bench.give(A, Event::Frame(Working, &buf[..transmit.len]));
+        }
+    }
+    assert!(bench.ends[A].has_heard(Output::Alarms(Alarms::MODE)));
+    assert_eq!(alone.poll_output(), Some(retry::Output::Alarms(Alarms::MODE)));
+    assert_eq!(alone.poll_output(), None);
+}

@@ -321,7 +321,7 @@ fn borrowed_storage_may_hold_anything_but_must_be_long_enough() {
     let mut storage: Vec<u8> =
         2u64.to_ne_bytes().into_iter().cycle().take(config.storage_len()).collect();
     let error = Retry::with_storage(BootId(2), config, &mut storage[1..]).unwrap_err();
-    assert_eq!(error.to_string(), "storage must have storage_len bytes");
+    assert_eq!(error.to_string(), "storage must have at least Config::storage_len() bytes");
 
     let mut receiver = Retry::with_storage(BootId(2), config, &mut storage[..]).unwrap();
     let (mut sender, mut buf) = (Retry::new(BootId(1), config).unwrap(), [0; 128]);

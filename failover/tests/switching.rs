@@ -274,3 +274,34 @@ fn time_that_steps_back_is_counted_and_stands_still() {
     assert_eq!((link.stats().time_steps_back, link.poll_timeout()), (1, deadline));
     bench.assert_lossless();
 }
+
+#[test]
+fn a_path_that_carries_no_data_is_left_even_for_a_degraded_one() {
+    let mut bench = Bench::usual();
+    bench.give(A, Event::Signal(Standby, Signal::Degraded));
+    bench.meddle(|_, path, body| match body {
+        failover::wire::Body::Data(_) if path == Working => Fate::Lose,
+        _ => Fate::Pass,
+    });
+    bench.send_both_ways(5);
+    assert!(bench.run_until(35 * MS, Bench::is_drained));
+}
+
+#[test]
+fn restarts_of_the_peer_are_not_flaps() {
+    let mut bench = Bench::usual();
+    for _ in 0..5 {
+        bench.restart(B);
+        bench.run(50 * MS);
+        assert_eq!(bench.ends[A].link.condition(Working), Condition::Healthy);
+    }
+}
+
+#[test]
+fn keepalives_leave_room_for_data_on_a_slow_line() {
+    let mut bench = Bench::usual();
+    bench.all_wires().for_each(|wire| wire.bits_per_second = Some(500_000));
+    bench.run(5 * MS);
+    bench.send_both_ways(10);
+    bench.assert_lossless();
+}

@@ -60,6 +60,7 @@ fn each_kind_has_its_documented_layout() {
     let hello = Hello {
         challenge: Challenge { boot: BootId(10), count: 1 },
         echo: Challenge { boot: BootId(11), count: 2 },
+        accepted: Challenge { boot: BootId(12), count: 3 },
         wants_answer: false,
         settings: Settings {
             link_id: 5,
@@ -69,7 +70,8 @@ fn each_kind_has_its_documented_layout() {
             is_revertive: true,
         },
     };
-    let hex = "f5 00 0024 11223344 000000000000000a 00000001 000000000000000b 00000002 00000005 00000400 0100 02 01";
+    let hex = "f5 00 0030 11223344 000000000000000a 00000001 000000000000000b 00000002 \
+               000000000000000c 00000003 00000005 00000400 0100 02 01";
     assert_layout(Path::Working, Body::Hello(hello), hex);
 }
 

@@ -14,15 +14,15 @@ const CONFIG: Config = {
     config
 };
 
-static STORAGE: ConstStaticCell<[[u8; CONFIG.retry.storage_len()]; 2]> =
+static STORAGE: ConstStaticCell<[[u8; CONFIG.storage_len()]; 2]> =
     ConstStaticCell::new([[0; _]; 2]);
 
 pub fn survive() {
     let [one, other] = STORAGE.take();
     let mut ends = [(1, one), (2, other)].map(|(boot, storage)| {
-        Switchover::with_storage(BootId(boot), CONFIG, &mut storage[..]).unwrap()
+        Switchover::with_storage(BootId(boot), CONFIG, storage).unwrap()
     });
-    let (mut now, mut buf) = (Duration::ZERO, [0; CONFIG.retry.wire_len()]);
+    let (mut now, mut buf) = (Duration::ZERO, [0; CONFIG.wire_len()]);
     let (mut sent, mut read) = (0_u32, 0_u32);
     while read < FRAMES {
         while sent < FRAMES && ends[0].send(&sent.to_be_bytes()).is_ok() {
@@ -51,6 +51,6 @@ pub fn survive() {
         read,
         ends[0].stats().replays,
         ends[0].active(),
-        size_of_val(&ends[0]) + CONFIG.retry.storage_len()
+        size_of_val(&ends[0]) + CONFIG.storage_len()
     );
 }

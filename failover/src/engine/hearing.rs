@@ -15,8 +15,8 @@ pub(crate) enum Heard {
     NewPeer,
     /// A poll has come back on the path.
     Answer {
-        /// The path carries that, but loses the same data again and again.
-        is_stuck: bool,
+        /// The oldest frame that is unacknowledged, if the path loses data again and again.
+        stuck_at: Option<u64>,
     },
     Notice(Notice),
 }
@@ -47,6 +47,10 @@ impl<S: Storage> Engine<S> {
             _ => {
                 if peer.is_some_and(|peer| peer.outgoing == frame.session) {
                     port.wiring = Alarms::LOOPED;
+                } else if self.call_at.is_none() && matches!(frame.body, Body::Poll(_)) {
+                    // Its sender may be in a session that this end has left, or the other way
+                    // round.
+                    self.session.call_on(path);
                 }
                 self.stats.foreign += 1;
                 return Heard::Nothing;
@@ -77,6 +81,7 @@ impl<S: Storage> Engine<S> {
         let had_peer = self.has_peer();
         match self.session.hear(path, hello, may_replace_peer) {
             Caller::NoNews => {}
+            Caller::Refused(alarms) => self.ports[path].wiring = alarms,
             Caller::Myself => self.ports[path].wiring = Alarms::LOOPED,
             Caller::Rival => _ = self.ports[path].rival_since.get_or_insert(self.sender.stamp),
             Caller::NewPeer => {
@@ -114,6 +119,6 @@ impl<S: Storage> Engine<S> {
                 port.wiring = Alarms::STRANGER;
             }
         }
-        Heard::Answer { is_stuck }
+        Heard::Answer { stuck_at: is_stuck.then_some(self.sender.acked) }
     }
 }

@@ -33,13 +33,25 @@ pub(crate) enum News {
     Writable,
 }
 
+/// The kinds of frame, in the order in which they are sent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Hash)]
+enum Turn {
+    #[default]
+    Hello,
+    Status,
+    Notice,
+    Poll,
+    Data,
+}
+
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(test, derive(Hash))]
 struct Port {
+    turn: Turn,
     round_trip: RoundTrip,
     /// Answers to polls with an earlier stamp prove nothing.
     fresh_from: Nanos,
-    /// What its last frame said of the cabling.
+    /// What its last frame said of the cabling, or of an end that is refused.
     wiring: Alarms,
     /// The stamp as of which another end wanted to be the peer.
     rival_since: Option<Nanos>,
@@ -48,6 +60,7 @@ struct Port {
 impl Port {
     fn new(fresh_from: Nanos) -> Self {
         Self {
+            turn: Turn::Hello,
             round_trip: RoundTrip::default(),
             fresh_from,
             wiring: Alarms::empty(),
@@ -83,7 +96,7 @@ impl<S: Storage> Engine<S> {
         config.check()?;
         require(&[(
             "storage",
-            "must have storage_len bytes",
+            "must have at least Config::storage_len() bytes",
             storage.bytes().len() >= config.storage_len(),
         )])?;
         let mut slots = Slots::split(storage.bytes(), &config).1;
@@ -126,48 +139,63 @@ impl<S: Storage> Engine<S> {
         self.receiver.pop(Slots::split(self.storage.bytes(), &self.config).1)
     }
 
-    /// Writes a hello or a status, or else `notice` if it gives one, or else a poll or data.
+    /// Writes a frame of the first kind that has one waiting. While the line is busy the kinds take
+    /// turns, or keepalives could fill a slow one.
     #[inline]
     pub fn transmit(
         &mut self,
         path: Path,
         buf: &mut [u8],
-        notice: impl FnOnce(&Self) -> Option<Notice>,
+        mut notice: impl FnMut(&Self) -> Option<Notice>,
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         let too_small = BufferTooSmall { needed: self.config.wire_len() };
         let buf = buf.get_mut(..too_small.needed).ok_or(too_small)?;
         let mut emit = |session, body: Body<'_>| {
-            Frame { path, session, body }
-                .emit(buf)
-                .map(|len| Some(Transmit { len }))
-                .map_err(|_| too_small)
+            let len = Frame { path, session, body }.emit(buf).map_err(|_| too_small)?;
+            Ok(Some(Transmit { len }))
         };
-        if let Some(hello) = self.session.next_hello(path) {
-            if self.call_at == Some(0) {
-                self.call_at = Some(after(self.now, self.config.hello_interval));
+        loop {
+            let turn = core::mem::take(&mut self.ports[path].turn);
+            if turn == Turn::Hello
+                && let Some(hello) = self.session.next_hello(path)
+            {
+                if self.call_at == Some(0) {
+                    self.call_at = Some(after(self.now, self.config.hello_interval));
+                }
+                self.ports[path].turn = Turn::Status;
+                return emit(0, Body::Hello(hello));
             }
-            return emit(0, Body::Hello(hello));
+            if let Some(session) = self.session.peer.map(|peer| peer.outgoing) {
+                if turn <= Turn::Status
+                    && self.receiver.has_status(path, self.sender.is_open(path), &self.config)
+                {
+                    let slots = Slots::split(self.storage.bytes(), &self.config).1;
+                    let room = &mut [Gap::default(); MAX_GAPS];
+                    let status = self.receiver.next_status(path, slots, room, &mut self.stats);
+                    self.ports[path].turn = Turn::Notice;
+                    return emit(session, Body::Status(status));
+                }
+                if turn <= Turn::Notice
+                    && let Some(notice) = notice(self)
+                {
+                    self.ports[path].turn = Turn::Poll;
+                    return emit(session, Body::Notice(notice));
+                }
+                if turn <= Turn::Poll
+                    && let Some(poll) = self.sender.next_poll(self.now, path)
+                {
+                    self.ports[path].turn = Turn::Data;
+                    return emit(session, Body::Poll(poll));
+                }
+                let slots = Slots::split(self.storage.bytes(), &self.config).0;
+                if let Some(data) = self.sender.next_data(self.now, path, slots, &mut self.stats) {
+                    return emit(session, Body::Data(data));
+                }
+            }
+            if turn == Turn::Hello {
+                return Ok(None);
+            }
         }
-        let Some(session) = self.session.peer.map(|peer| peer.outgoing) else { return Ok(None) };
-        if self.receiver.has_status(path, self.sender.is_open(path), &self.config) {
-            let (slots, room) = (
-                Slots::split(self.storage.bytes(), &self.config).1,
-                &mut [Gap::default(); MAX_GAPS],
-            );
-            return emit(
-                session,
-                Body::Status(self.receiver.next_status(path, slots, room, &mut self.stats)),
-            );
-        }
-        if let Some(notice) = notice(self) {
-            return emit(session, Body::Notice(notice));
-        }
-        if let Some(poll) = self.sender.next_poll(self.now, path) {
-            return emit(session, Body::Poll(poll));
-        }
-        let slots = Slots::split(self.storage.bytes(), &self.config).0;
-        let data = self.sender.next_data(self.now, path, slots, &mut self.stats);
-        data.map_or(Ok(None), |data| emit(session, Body::Data(data)))
     }
 
     pub fn timeout(&self) -> Option<Nanos> {
@@ -218,6 +246,7 @@ impl<S: Storage> Engine<S> {
     /// Lets only an answer to a later poll prove the path.
     pub fn distrust(&mut self, path: Path) {
         self.ports[path].fresh_from = self.sender.stamp.saturating_add(1);
+        self.ports[path].wiring.remove(Alarms::CROSSED);
     }
 
     pub fn has_peer(&self) -> bool {

@@ -1,6 +1,8 @@
 use super::Config;
 use crate::time::{Nanos, nanos};
 
+const OUTLIER: Nanos = 16;
+
 /// One path's round trip, from polls and their answers.
 #[derive(Debug, Clone, Copy, Default)]
 #[cfg_attr(test, derive(Hash))]
@@ -14,8 +16,12 @@ impl RoundTrip {
     /// With RFC 6298's gains, but the first variation is an eighth: a fibre is steadier than the
     /// Internet.
     pub(super) fn add(&mut self, sample: Nanos) {
-        let sample = sample.min(u32::MAX.into());
-        (self.smoothed, self.variation) = match self.smoothed {
+        // A pause of this end's own looks like a long trip. Samples can be rare, so one that is far
+        // too long counts for little, and an estimate that is far too long is dropped.
+        let most = self.smoothed.map_or(Nanos::MAX, |old| old.max(1) * OUTLIER);
+        let sample = sample.min(most).min(u32::MAX.into());
+        (self.smoothed, self.variation) = match self.smoothed.filter(|&old| old / OUTLIER <= sample)
+        {
             None => (Some(sample), sample / 8),
             Some(old) => {
                 (Some((7 * old + sample) / 8), (3 * self.variation + old.abs_diff(sample)) / 4)

@@ -31,7 +31,7 @@ struct Flow {
 #[cfg_attr(test, derive(Hash))]
 pub(super) struct Sender {
     first: u64,
-    acked: u64,
+    pub acked: u64,
     sent: u64,
     queued: u64,
     /// The peer has room for the frames before this.

@@ -2,7 +2,8 @@
 //!
 //! An end accepts a boot ID only with an echo of its own challenge, which it changes on accepting
 //! one. So an accepted ID was alive after the last was accepted, and a late frame from an earlier
-//! boot can never pass for a restart.
+//! boot can never pass for a restart. A session is named by the two challenges that opened it, so
+//! an end that has had another peer in between starts afresh with the first.
 
 use crate::wire::{Challenge, Hello, Settings};
 use crate::{Alarms, BootId, Path};
@@ -12,7 +13,9 @@ const NO_CHALLENGE: Challenge = Challenge { boot: BootId(0), count: 0 };
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(test, derive(Hash))]
 pub(super) struct Peer {
-    boot: BootId,
+    /// The challenges that opened the session.
+    theirs: Challenge,
+    ours: Challenge,
     pub incoming: u32,
     pub outgoing: u32,
 }
@@ -21,8 +24,9 @@ pub(super) struct Peer {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Caller {
     Myself,
-    /// The peer, one that is unproven, or one that is refused for its settings.
+    /// The peer, or one that is unproven.
     NoNews,
+    Refused(Alarms),
     NewPeer,
     /// It would do, but the peer is still there.
     Rival,
@@ -56,6 +60,10 @@ impl Session {
         self.owed = [Some(true); 2];
     }
 
+    pub fn call_on(&mut self, path: Path) {
+        self.owed[path] = Some(true);
+    }
+
     pub fn hear(&mut self, path: Path, hello: Hello, may_replace_peer: bool) -> Caller {
         let (boot, theirs, ours) = (hello.challenge.boot, hello.settings, self.settings);
         if boot == self.challenge.boot {
@@ -65,24 +73,30 @@ impl Session {
         if hello.wants_answer {
             self.owed[path].get_or_insert(false);
         }
-        if hello.echo != self.challenge || self.peer.is_some_and(|peer| peer.boot == boot) {
+        // The caller's challenge moved on when it accepted ours.
+        let spent = Challenge { boot, count: hello.challenge.count.wrapping_sub(1) };
+        let opener = if hello.accepted == self.challenge { spent } else { hello.challenge };
+        let is_peer = |peer: Peer| {
+            peer.theirs == opener || (peer.theirs, peer.ours) == (spent, hello.accepted)
+        };
+        if hello.echo != self.challenge || self.peer.is_some_and(is_peer) {
             return Caller::NoNews;
+        }
+        let mut refusals = Alarms::empty();
+        refusals.set(Alarms::LINK_ID, theirs.link_id != ours.link_id);
+        refusals.set(Alarms::FRAME_LEN, theirs.max_frame_len != ours.max_frame_len);
+        refusals.set(Alarms::MODE, theirs.mode.is_some() != ours.mode.is_some());
+        if !refusals.is_empty() {
+            return Caller::Refused(refusals);
         }
         if self.peer.is_some() && !may_replace_peer {
             return Caller::Rival;
         }
-        self.mismatches.set(Alarms::LINK_ID, theirs.link_id != ours.link_id);
-        self.mismatches.set(Alarms::FRAME_LEN, theirs.max_frame_len != ours.max_frame_len);
-        if self.mismatches.intersects(Alarms::LINK_ID | Alarms::FRAME_LEN) {
-            return Caller::NoNews;
-        }
-        let both_switch = theirs.mode.and(ours.mode).is_some();
         self.mismatches.set(Alarms::MODE, theirs.mode != ours.mode);
-        self.mismatches
-            .set(Alarms::REVERTIVE, both_switch && theirs.is_revertive != ours.is_revertive);
-        let (incoming, outgoing) = (tag(boot, self.challenge.boot), tag(self.challenge.boot, boot));
-        self.peer = Some(Peer { boot, incoming, outgoing });
-        self.challenge.count = self.challenge.count.wrapping_add(1).max(1);
+        self.mismatches.set(Alarms::REVERTIVE, theirs.is_revertive != ours.is_revertive);
+        let (incoming, outgoing) = (tag(opener, self.challenge), tag(self.challenge, opener));
+        self.peer = Some(Peer { theirs: opener, ours: self.challenge, incoming, outgoing });
+        self.challenge.count = self.challenge.count.wrapping_add(1);
         // It needs an echo too, and can have it on either path.
         (self.heard, self.owed) =
             ([hello.challenge; 2], self.owed.map(|owed| owed.or(Some(false))));
@@ -93,16 +107,18 @@ impl Session {
     pub fn next_hello(&mut self, path: Path) -> Option<Hello> {
         let wants_answer = self.owed[path].take()?;
         let Self { challenge, settings, .. } = *self;
-        Some(Hello { challenge, echo: self.heard[path], wants_answer, settings })
+        let accepted = self.peer.map_or(NO_CHALLENGE, |peer| peer.theirs);
+        Some(Hello { challenge, echo: self.heard[path], accepted, wants_answer, settings })
     }
 }
 
-/// SplitMix64's finaliser, twice, so that IDs that are close give tags that are far apart.
-fn tag(from: BootId, to: BootId) -> u32 {
+/// SplitMix64's finaliser, so that IDs that are close give tags that are far apart.
+fn tag(from: Challenge, to: Challenge) -> u32 {
     let mix = |mut bits: u64| {
         bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         bits ^ bits >> 31
     };
-    mix(mix(!from.0) ^ to.0) as u32
+    let counts = u64::from(from.count) << 32 | u64::from(to.count);
+    mix(mix(mix(!from.boot.0) ^ to.boot.0) ^ counts) as u32
 }

@@ -57,6 +57,16 @@ impl Config {
         max_suppression: Duration::from_secs(20),
     };
 
+    /// The bytes that `with_storage` needs.
+    pub const fn storage_len(&self) -> usize {
+        self.retry.storage_len()
+    }
+
+    /// The bytes that `poll_transmit`'s buffer needs.
+    pub const fn wire_len(&self) -> usize {
+        self.retry.wire_len()
+    }
+
     pub(super) fn check(&self) -> Result<(), ConfigError> {
         self.retry.check()?;
         require(&[

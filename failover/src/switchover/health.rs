@@ -14,14 +14,24 @@ pub(super) struct Health {
     /// Whether polls come back.
     is_proven: bool,
     /// When the first keepalive since the last answer fell due. Silence is timed from that, so a
-    /// pause of this end's own is not held against the path.
+    /// timeout that is handled late is not held against the path.
     asked_at: Option<Nanos>,
     /// When the hold-off ends.
     failed_at: Option<Nanos>,
     pub errors: Errors,
+    stall: Option<Stall>,
     damping: Damping,
     /// The condition apart from flapping.
     declared: Condition,
+}
+
+/// Polls come back, but one frame of data has been lost from `since` to `last`.
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(test, derive(Hash))]
+struct Stall {
+    frame: u64,
+    since: Nanos,
+    last: Nanos,
 }
 
 impl Health {
@@ -33,6 +43,7 @@ impl Health {
             asked_at: None,
             failed_at: None,
             errors: Errors::default(),
+            stall: None,
             damping: Damping::default(),
             declared: Condition::Silent,
         }
@@ -56,6 +67,19 @@ impl Health {
 
     pub fn answer(&mut self) {
         (self.is_proven, self.asked_at) = (!self.is_dark(), None);
+    }
+
+    pub fn stall(&mut self, now: Nanos, frame: u64, config: &Config) {
+        self.errors.add(now, config);
+        let since =
+            self.stall.filter(|stall| stall.frame == frame).map_or(now, |stall| stall.since);
+        self.stall = Some(Stall { frame, since, last: now });
+    }
+
+    /// The silence of a peer that was restarting is not held against the path.
+    pub fn start_session(&mut self) {
+        (self.is_proven, self.damping) = (false, Damping::default());
+        self.declared = self.declared.max(Condition::Silent);
     }
 
     pub fn forget_proof(&mut self) {
@@ -92,7 +116,10 @@ impl Health {
         self.damping.suppressed_until.take_if(|time| *time <= now);
         let is_degraded = self.errors.is_degraded()
             || (self.signal == Signal::Degraded && self.degraded_at.is_none());
-        let actual = match (self.is_dark(), self.is_proven, is_degraded) {
+        let period = nanos(config.evaluation_period);
+        self.stall.take_if(|stall| (now - stall.last) / 2 > period);
+        let is_blocked = self.stall.is_some_and(|stall| (stall.last - stall.since) / 3 >= period);
+        let actual = match (self.is_dark(), self.is_proven && !is_blocked, is_degraded) {
             (true, ..) => Condition::SignalLost,
             (_, false, _) => Condition::Silent,
             (_, _, true) => Condition::Degraded,

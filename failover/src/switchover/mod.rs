@@ -63,7 +63,7 @@ impl Switchover {
     /// If a setting is out of range.
     pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
         config.check()?;
-        Self::with_storage(boot, config, Owned::new(config.retry.storage_len()))
+        Self::with_storage(boot, config, Owned::new(config.storage_len()))
     }
 }
 
@@ -72,7 +72,7 @@ impl<S: Storage> Switchover<S> {
     ///
     /// # Errors
     /// If a setting is out of range, or the storage is under
-    /// [`storage_len`](crate::retry::Config::storage_len).
+    /// [`Config::storage_len`].
     pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
         config.check()?;
         Ok(Self {
@@ -154,7 +154,7 @@ impl<S: Storage> Switchover<S> {
     /// Writes the next frame for a path. Call it for each path that is free, after any other call.
     ///
     /// # Errors
-    /// If `buf` is under [`wire_len`](crate::retry::Config::wire_len).
+    /// If `buf` is under [`Config::wire_len`].
     #[inline]
     pub fn poll_transmit(
         &mut self,
@@ -248,10 +248,10 @@ impl<S: Storage> Switchover<S> {
         match heard {
             Heard::Damage if health.errors.add(now, &self.config) => {}
             Heard::Damage | Heard::Nothing => return,
-            Heard::Answer { is_stuck } => {
+            Heard::Answer { stuck_at } => {
                 health.answer();
-                if is_stuck {
-                    health.errors.add(now, &self.config);
+                if let Some(frame) = stuck_at {
+                    health.stall(now, frame, &self.config);
                 }
             }
             Heard::Notice(notice) => {
@@ -260,7 +260,7 @@ impl<S: Storage> Switchover<S> {
                 }
             }
             Heard::NewPeer => {
-                self.paths.iter_mut().for_each(Health::forget_proof);
+                self.paths.iter_mut().for_each(Health::start_session);
                 self.selector.start_session();
                 self.herald = Herald::default();
                 self.keepalive_at = Some(after(now, self.config.keepalive_interval));

@@ -46,6 +46,7 @@ layouts! {
     struct HelloFields {
         challenge: ChallengeFields,
         echo: ChallengeFields,
+        accepted: ChallengeFields,
         link_id: U32,
         max_frame_len: U32,
         window: U16,
@@ -219,6 +220,7 @@ fn hello(flags: Flags, body: &[u8]) -> Option<Body<'_>> {
     Some(Body::Hello(Hello {
         challenge: challenge(&fields.challenge),
         echo: challenge(&fields.echo),
+        accepted: challenge(&fields.accepted),
         wants_answer: flags.contains(Flags::WANTS_ANSWER),
         settings: Settings {
             link_id: fields.link_id.get(),
@@ -230,12 +232,13 @@ fn hello(flags: Flags, body: &[u8]) -> Option<Body<'_>> {
     }))
 }
 
-fn hello_fields(Hello { challenge, echo, settings, .. }: Hello) -> HelloFields {
+fn hello_fields(Hello { challenge, echo, accepted, settings, .. }: Hello) -> HelloFields {
     let fields =
         |Challenge { boot, count }| ChallengeFields { boot: boot.0.into(), count: count.into() };
     HelloFields {
         challenge: fields(challenge),
         echo: fields(echo),
+        accepted: fields(accepted),
         link_id: settings.link_id.into(),
         max_frame_len: settings.max_frame_len.into(),
         window: settings.window.into(),

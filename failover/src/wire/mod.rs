@@ -27,7 +27,7 @@ pub const MAX_CONTROL_LEN: usize = 22 + 4 * MAX_GAPS;
 pub struct Frame<'a> {
     /// The path that its sender took it to be on.
     pub path: Path,
-    /// Stands for both ends' boot IDs and the direction. It is 0 in a [`Hello`].
+    /// Stands for both ends' challenges and the direction. It is 0 in a [`Hello`].
     pub session: u32,
     /// What it says.
     pub body: Body<'a>,
@@ -141,8 +141,10 @@ pub struct Challenge {
 pub struct Hello {
     /// The sender's.
     pub challenge: Challenge,
-    /// The last that it heard on this path.
+    /// The last that it heard.
     pub echo: Challenge,
+    /// The challenge with which its peer opened the present session, if it has one.
+    pub accepted: Challenge,
     /// Asks for a `Hello` back.
     pub wants_answer: bool,
     /// The sender's.
@@ -171,7 +173,7 @@ pub struct Settings {
 pub enum Mode {
     /// 1:1. Frames take one path, and are replayed on the other after a switch.
     OneForOne,
-    /// 1+1. Frames take both, and the second copy is dropped. A cut makes no pause.
+    /// 1+1. Frames take both, and the second copy is dropped. A cut needs no replay.
     OnePlusOne,
 }
 

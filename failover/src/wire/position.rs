@@ -32,7 +32,7 @@ pub enum Condition {
     Degraded,
     /// It works now, but has failed too often of late.
     Flapping,
-    /// Keepalives do not come back.
+    /// Keepalives do not come back, or no data has got through for three evaluation periods.
     Silent,
     /// Its signal is lost.
     SignalLost,

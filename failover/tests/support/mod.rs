@@ -1,6 +1,6 @@
 //! Two ends, their applications and four simulated fibres. Every frame that is read is checked.
 
-#![allow(dead_code, reason = "each test binary uses a part")]
+#![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
 use std::time::Duration;
 

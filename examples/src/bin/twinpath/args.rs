@@ -71,15 +71,21 @@ pub struct Send {
 
 #[derive(Debug, Args)]
 pub struct Link {
-    /// Send on both paths (1+1), so that a cut makes no pause
+    /// Send on both paths (1+1), so that a cut needs no replay
     #[arg(long)]
     pub one_plus_one: bool,
     /// Go back to the working path once it has been healthy for this long
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration)]
     pub wait_to_restore: Duration,
     /// Give up once both paths have been down for this long
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = duration)]
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = timeout)]
     pub timeout: Duration,
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected more than 0".into())
 }
 
 /// With less, the whole stream could be past the path before the cut.

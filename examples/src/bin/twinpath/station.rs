@@ -1,5 +1,6 @@
 //! One end of the link, with its two sockets and its clock.
 
+use std::fmt;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use failover::switchover::{Config, Event, Mode, Output, Switchover};
 use failover::wire::{Body, Frame};
-use failover::{BootId, Path};
+use failover::{Alarms, BootId, Path};
 use scaleup_examples::net::{self, Outbox, Port, Ports, Waker, random_boot_id};
 
 use crate::args;
@@ -30,14 +31,27 @@ const CONFIG: Config = {
     config
 };
 
+/// The peer has restarted, or another has taken its place.
+#[derive(Debug)]
+pub struct Replaced {
+    /// How many frames from the first are still to be read.
+    pub unread: usize,
+}
+
+impl fmt::Display for Replaced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the other end was replaced, so the stream is incomplete")
+    }
+}
+
 /// The loop around it is: [`receive`](Self::receive), the application's work on `link`, and
 /// [`transmit_and_wait`](Self::transmit_and_wait).
 pub struct Station {
     pub link: Switchover,
     /// How long both paths may be down.
     pub timeout: Duration,
-    /// Until it is set, an outage or a restart costs nothing, and is no failure.
-    pub has_stake: bool,
+    /// Set once there has been a peer. From then on, no other will do.
+    pub has_met: bool,
     log: Box<dyn Fn(&str) + Send>,
     ports: Ports,
     peers: [Option<net::Path>; 2],
@@ -62,7 +76,7 @@ impl Station {
         Ok(Self {
             link: Switchover::new(BootId(random_boot_id()), config)?,
             timeout: args.timeout,
-            has_stake: false,
+            has_met: false,
             log: Box::new(log),
             ports: Ports::new(ports.map(|port| Box::new(port) as _))?,
             peers: Path::BOTH
@@ -84,13 +98,15 @@ impl Station {
         let now = self.origin.elapsed();
         self.has_more_to_receive = false;
         for path in Path::BOTH {
-            let is_taken = self.has_stake || self.link.is_up();
+            let is_taken = self.has_met;
             let (link, peer) = (&mut self.link, &mut self.peers[path]);
             let deliver = |batch: net::Batch<'_>| {
                 for frame in batch.frames() {
                     if batch.path == *peer {
                         give(link, now, Event::Frame(path, frame));
-                    } else if may_join(frame, is_taken) && is_accepted(link, now, path, frame) {
+                    } else if may_join(frame, is_taken)
+                        && (is_accepted(link, now, path, frame) || !is_taken)
+                    {
                         *peer = batch.path;
                     }
                 }
@@ -107,12 +123,14 @@ impl Station {
     fn take_news(&mut self) -> Result<()> {
         while let Some(output) = self.link.poll_output() {
             let news = match output {
-                Output::PeerRestarted(restart) if self.has_stake || restart.unread > 0 => {
-                    bail!("the other end was replaced, so the stream is incomplete")
+                Output::PeerRestarted(restart) if self.has_met || restart.unread > 0 => {
+                    bail!(Replaced { unread: restart.unread })
                 }
                 Output::Up => {
-                    self.down_since = None;
-                    format!("up, on the {} path", self.link.active())
+                    (self.down_since, self.has_met) = (None, true);
+                    let active = self.link.active();
+                    let other = self.link.condition(active.other());
+                    format!("up, on the {active} path; the other is {other}")
                 }
                 Output::Down => {
                     self.down_since = Some(Instant::now());
@@ -122,6 +140,9 @@ impl Station {
                     format!("switched to the {} path: {}", switch.to, switch.cause)
                 }
                 Output::Condition(path, condition) => format!("{path} path: {condition}"),
+                Output::Alarms(alarms) if alarms.contains(Alarms::CROSSED) => {
+                    format!("alarms: {alarms}. Nothing switches until --peer is in --bind's order")
+                }
                 Output::Alarms(alarms) => format!("alarms: {alarms}"),
                 _ => continue,
             };
@@ -147,7 +168,7 @@ impl Station {
     pub fn transmit_and_wait(&mut self, limit: Option<Duration>) -> Result<()> {
         let (now, mut has_more) = (self.origin.elapsed(), self.has_more_to_receive);
         for path in Path::BOTH {
-            has_more |= self.outbox.fill(CONFIG.retry.wire_len(), |buf| {
+            has_more |= self.outbox.fill(CONFIG.wire_len(), |buf| {
                 self.link.poll_transmit(now, path, buf).map(|sent| sent.map(|sent| sent.len))
             })?;
             for batch in self.outbox.batches(self.peers[path], self.ports.max_batch(path as usize))

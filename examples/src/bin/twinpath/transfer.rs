@@ -9,10 +9,9 @@ use failover::SendError;
 use scaleup_examples::cli::Source;
 use scaleup_examples::stream::{Input, Output};
 
-use crate::station::{FRAME_LEN, Station};
+use crate::station::{FRAME_LEN, Replaced, Station};
 
-/// How long a listener that has everything stays to acknowledge it, if no farewell comes.
-const LINGER: Duration = Duration::from_secs(2);
+const FAREWELL: Duration = Duration::from_millis(20);
 
 /// Returns once all of `source` is acknowledged.
 pub fn send(mut station: Station, source: Source) -> Result<()> {
@@ -21,10 +20,8 @@ pub fn send(mut station: Station, source: Source) -> Result<()> {
     let mut has_sent_end = false;
     loop {
         station.receive()?;
-        station.has_stake |= station.link.is_up();
         if has_sent_end && station.link.unacknowledged() == 0 {
-            station.link.send(&[])?;
-            return station.transmit_and_wait(Some(Duration::ZERO));
+            return take_leave(&mut station);
         }
         station.check_outage()?;
         let mut has_room = true;
@@ -38,6 +35,19 @@ pub fn send(mut station: Station, source: Source) -> Result<()> {
         }
         station.transmit_and_wait(input.linger().filter(|_| has_room))?;
     }
+}
+
+/// A listener that misses the farewell waits out its timeout, so it is given a few chances.
+fn take_leave(station: &mut Station) -> Result<()> {
+    let start = Instant::now();
+    station.link.send(&[])?;
+    while station.link.unacknowledged() > 0 && start.elapsed() < FAREWELL {
+        station.transmit_and_wait(None)?;
+        if station.receive().is_err() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Returns whether there was room.
@@ -56,25 +66,26 @@ pub fn receive(
 ) -> Result<()> {
     let waker = station.waker();
     let mut output = Output::spawn(writer, name.into(), move || waker.wake());
-    let result = copy(&mut station, &mut output).and_then(|()| see_off(&mut station, &mut output));
+    let result = copy(&mut station, &mut output);
     result.and(output.finish())
 }
 
 fn copy(station: &mut Station, output: &mut Output) -> Result<()> {
     loop {
-        station.receive()?;
+        if let Err(error) = station.receive() {
+            return salvage(station, output, error);
+        }
         output.flush()?;
         while output.has_room() {
             match station.link.recv() {
-                Some([]) => return Ok(()),
+                Some([]) => return see_off(station, output),
                 Some(frame) => output.push(frame),
-                None if station.has_stake => {
+                None if station.has_met => {
                     station.check_outage()?;
                     break;
                 }
                 None => break,
             }
-            station.has_stake = true;
             if !output.has_room() {
                 output.flush()?;
             }
@@ -84,12 +95,21 @@ fn copy(station: &mut Station, output: &mut Output) -> Result<()> {
     }
 }
 
+/// What the first sender has had acknowledged is still written, and may be all of its stream.
+fn salvage(station: &mut Station, output: &mut Output, error: anyhow::Error) -> Result<()> {
+    for _ in 0..error.downcast_ref().map_or(0, |replaced: &Replaced| replaced.unread) {
+        match station.link.recv() {
+            Some([]) => return Ok(()),
+            frame => output.push(frame.unwrap_or_default()),
+        }
+    }
+    Err(error)
+}
+
 /// The last acknowledgement may be lost, and be asked for again.
 fn see_off(station: &mut Station, output: &mut Output) -> Result<()> {
     let start = Instant::now();
-    // A new sender must not be told that its stream has arrived.
-    station.has_stake = true;
-    while station.link.recv().is_none() && start.elapsed() < LINGER.min(station.timeout) {
+    while station.link.recv().is_none() && start.elapsed() < station.timeout {
         output.flush()?;
         station.transmit_and_wait(None)?;
         if station.receive().is_err() {
