@@ -1,16 +1,18 @@
 //! A virtual clock and seeded faulty wires. The same seed always gives the same run.
 //!
 //! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
-//! [`Network`], and runs that until its goal is met. [`Noise`] makes bit errors, and
+//! [`Network`], and runs that until its goal is met. A [`Mesh`] does the same for many [`Device`]s with many ports. [`Noise`] makes bit errors, and
 //! [`optics`] makes the readings of healthy and decaying links.
 
 #![forbid(unsafe_code)]
 
+mod mesh;
 mod network;
 mod noise;
 pub mod optics;
 mod wire;
 
+pub use mesh::{Device, Mesh, Socket};
 pub use network::{Network, Node};
 pub use noise::{Bursts, Noise};
 pub use wire::{Faults, Wire, WireConfig, WireStats};

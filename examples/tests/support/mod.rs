@@ -11,6 +11,7 @@ pub const TTPCAT: &str = env!("CARGO_BIN_EXE_ttpcat");
 pub const CMIS_DUMP: &str = env!("CARGO_BIN_EXE_cmis-dump");
 pub const LINK_SCORE: &str = env!("CARGO_BIN_EXE_link-score");
 pub const TWINPATH: &str = env!("CARGO_BIN_EXE_twinpath");
+pub const REFLECT: &str = env!("CARGO_BIN_EXE_reflect");
 pub const FEC_TOOL: &str = env!("CARGO_BIN_EXE_fec-tool");
 
 pub fn random_bytes(len: usize) -> Vec<u8> {

@@ -1,0 +1,196 @@
+//! Carries out the commands on stdin, one at a time, while the node goes on mirroring.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use rm_proto::node::{EventKind, Node, Output, WriteError};
+use scaleup_examples::cli::note;
+use scaleup_examples::net::Waker;
+
+use crate::args;
+use crate::command::{Command, parse};
+use crate::node::Station;
+
+/// A write of 2 MiB fits, even with a space after each byte.
+const MAX_LINE: usize = 8 << 20;
+/// How long the first command waits for a hub that is still starting.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Each command, with its line's number.
+fn read_commands(waker: Waker) -> Receiver<(u64, Result<Command>)> {
+    let (commands, receiver) = sync_channel(16);
+    std::thread::spawn(move || {
+        let mut stdin = io::stdin().lock();
+        for number in 1.. {
+            let mut line = Vec::new();
+            let (command, is_last) =
+                match stdin.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
+                    Ok(0) => break,
+                    Ok(MAX_LINE) => {
+                        (Err(anyhow!("it is longer than 8 MiB, so the rest is not read")), true)
+                    }
+                    Ok(_) => (parse(&String::from_utf8_lossy(&line)), false),
+                    Err(error) => (Err(error.into()), true),
+                };
+            if command.transpose().is_some_and(|command| commands.send((number, command)).is_err())
+                || is_last
+            {
+                break;
+            }
+            waker.wake();
+        }
+        drop(commands);
+        waker.wake();
+    });
+    receiver
+}
+
+struct Shell<'a> {
+    args: &'a args::Node,
+    station: Station,
+    has_waited_to_join: bool,
+    /// Whether it has written since the last barrier.
+    is_dirty: bool,
+}
+
+pub fn run(args: &args::Node) -> Result<()> {
+    let mut shell =
+        Shell { args, station: Station::new(args)?, has_waited_to_join: false, is_dirty: false };
+    let (commands, mut failures) = (read_commands(shell.station.sockets.waker()), 0);
+    let mut turned_at = Duration::ZERO;
+    loop {
+        let next = commands.try_recv();
+        // A long script must not keep the node from its peers.
+        if next.is_err() || shell.station.sockets.now() - turned_at > args.silent_after / 100 {
+            if next
+                .as_ref()
+                .err()
+                .is_none_or(|&error| error == TryRecvError::Disconnected && !args.stay)
+            {
+                shell.station.sockets.waker().wake();
+            }
+            shell.station.turn()?;
+            turned_at = shell.station.sockets.now();
+        }
+        match next {
+            Ok((line, command)) => match command.and_then(|command| shell.obey(command)) {
+                Ok(Some(answer)) => writeln!(io::stdout(), "{answer}")?,
+                Ok(None) => {}
+                Err(error) => {
+                    note(format_args!("error: line {line}: {error:#}"));
+                    failures += 1;
+                }
+            },
+            Err(TryRecvError::Disconnected) if !args.stay => break,
+            Err(_) => {}
+        }
+    }
+    if shell.is_dirty {
+        shell.hand_over()?;
+    }
+    ensure!(failures == 0, "{failures} of the commands failed");
+    Ok(())
+}
+
+impl Shell<'_> {
+    fn obey(&mut self, command: Command) -> Result<Option<String>> {
+        Ok(Some(match command {
+            Command::Write { address, bytes } => {
+                return self.send(|node| node.write(address, &bytes));
+            }
+            Command::SendEvent { kind, data, to } => {
+                return self.send(|node| node.send_event(kind, to, data));
+            }
+            Command::Read { address, len } => {
+                self.join()?;
+                self.wait(|station| match station.node.read(address, len) {
+                    Err(error) if error.is_transient() => None,
+                    result => Some(result.map(hex::encode)),
+                })??
+            }
+            Command::Sync => self.barrier().map(|()| "synced".into())?,
+            Command::TakeEvent => {
+                let mut kinds = EventKind::ALL.into_iter();
+                let event =
+                    kinds.find_map(|kind| Some((kind as u8, self.station.node.recv_event(kind)?)));
+                event.map_or("none".into(), |(kind, event)| {
+                    format!("{kind} {} {}", event.data, event.from)
+                })
+            }
+            Command::Ring => {
+                self.station.node.check_ring(self.station.sockets.now());
+                let answer = self.wait(|station| {
+                    station.answer.take_if(|answer| *answer != Output::BarrierPassed)
+                })?;
+                if answer == Output::RingChecked(true) { "intact" } else { "broken" }.into()
+            }
+            Command::Status => self.status(),
+        }))
+    }
+
+    fn wait<T>(&mut self, attempt: impl FnMut(&mut Station) -> Option<T>) -> Result<T> {
+        let (timeout, station) = (self.args.timeout, &mut self.station);
+        station
+            .until(timeout, attempt)?
+            .ok_or_else(|| anyhow!("not in sync after {timeout:?}: {}", station.trouble()))
+    }
+
+    fn join(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.has_waited_to_join, true) {
+            let is_connected = |station: &mut Station| station.node.is_connected().then_some(());
+            if self.station.until(GRACE.min(self.args.timeout), is_connected)?.is_none() {
+                note(format_args!("going on alone: {}", self.station.trouble()));
+            }
+        }
+        Ok(())
+    }
+
+    fn send(
+        &mut self,
+        send: impl Fn(&mut Node) -> Result<(), WriteError>,
+    ) -> Result<Option<String>> {
+        self.join()?;
+        self.wait(|station| {
+            Some(send(&mut station.node))
+                .filter(|result| !result.is_err_and(WriteError::is_transient))
+        })??;
+        self.is_dirty = true;
+        Ok(None)
+    }
+
+    fn barrier(&mut self) -> Result<()> {
+        self.station.answer = None;
+        self.station.node.barrier();
+        self.wait(|station| station.answer.take_if(|answer| *answer == Output::BarrierPassed))?;
+        self.is_dirty = false;
+        Ok(())
+    }
+
+    /// The memory dies with the process, so its writes must be elsewhere by then.
+    fn hand_over(&mut self) -> Result<()> {
+        ensure!(
+            self.station.node.is_connected(),
+            "its writes have reached no other node: {}",
+            self.station.trouble()
+        );
+        self.barrier()
+    }
+
+    fn status(&self) -> String {
+        let (node, stats) = (&self.station.node, self.station.node.stats());
+        let status = serde_json::json!({
+            "id": self.args.id,
+            "size": self.args.size,
+            "connected": node.is_connected(),
+            "synced": node.is_synced(),
+            "peers": node.peers().map(|peer| peer.0).collect::<Vec<_>>(),
+            "replays": stats.replays,
+            "corrupt": stats.corrupt,
+            "refused_writes": stats.refused_writes,
+            "blocks_copied": stats.blocks_copied,
+        });
+        status.to_string()
+    }
+}

@@ -1,0 +1,68 @@
+use core::time::Duration;
+
+use super::senders::senders_len;
+use crate::ConfigError;
+use crate::error::require;
+use crate::queue::queue_len;
+
+/// A [`Hub`](super::Hub)'s settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Config {
+    /// How many ports it has, from 1 to 65,535. Default: 8.
+    pub ports: usize,
+    /// Frames from nodes with this ID or a higher one are dropped. Up to 256, the default.
+    pub nodes: usize,
+    /// How many frames a port may fall behind before it loses the oldest: a power of two, up to
+    /// 65,536. Default: 1,024.
+    pub queue_frames: usize,
+    /// A port is out of sync after this many corrupt frames in a row. Default: 8.
+    pub corrupt_to_bypass: u8,
+    /// It is back after this many sound ones in a row. Default: 3.
+    pub sound_to_return: u8,
+    /// A port that has sent nothing for this long sends an idle frame, so that a lone node knows
+    /// that it is connected. Default: 10 ms.
+    pub idle_interval: Duration,
+    /// How long a sender is remembered. A loop is contained if a lap takes less. Default: 100 ms.
+    pub forget_after: Duration,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        ports: 8,
+        nodes: 256,
+        queue_frames: 1024,
+        corrupt_to_bypass: 8,
+        sound_to_return: 3,
+        idle_interval: Duration::from_millis(10),
+        forget_after: Duration::from_millis(100),
+    };
+
+    /// The bytes that `with_storage` needs.
+    pub const fn storage_len(&self) -> usize {
+        queue_len(self.queue_frames).saturating_add(senders_len(self.nodes))
+    }
+
+    pub(super) fn check(&self) -> Result<(), ConfigError> {
+        require(&[
+            ("ports", "must be from 1 to 65,535", (1..1 << 16).contains(&self.ports)),
+            ("nodes", "must be from 1 to 256", (1..=256).contains(&self.nodes)),
+            (
+                "queue_frames",
+                "must be a power of two, up to 65,536",
+                self.queue_frames.is_power_of_two() && self.queue_frames <= 1 << 16,
+            ),
+            ("corrupt_to_bypass", "must not be zero", self.corrupt_to_bypass > 0),
+            ("sound_to_return", "must not be zero", self.sound_to_return > 0),
+            ("idle_interval", "must not be zero", !self.idle_interval.is_zero()),
+            ("forget_after", "must not be zero", !self.forget_after.is_zero()),
+        ])
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

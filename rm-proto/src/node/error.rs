@@ -1,0 +1,58 @@
+use crate::NodeId;
+
+/// Why `write` or `send_event` did nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum WriteError {
+    /// The transmit queue is full. `Writable` says when there is room.
+    #[error("the transmit queue is full")]
+    Full,
+    /// A node's first write waits until it is in sync, or has found that it is connected to nothing.
+    /// `Writable` says when.
+    #[error("the node is not yet in sync")]
+    Joining,
+    /// It reaches past the end of the memory.
+    #[error("the write reaches past the end of the memory")]
+    OutOfRange,
+    /// It is in another node's region.
+    #[error("the region belongs to node {0}")]
+    NotOwner(NodeId),
+    /// It crosses the start or the end of a region.
+    #[error("the write crosses the edge of a region")]
+    CrossesRegions,
+    /// It would not fit the transmit queue even if that were empty.
+    #[error("the write is longer than the transmit queue")]
+    TooLong,
+    /// The event is for this node itself.
+    #[error("an event cannot be sent to its sender")]
+    ToSelf,
+}
+
+impl WriteError {
+    /// Whether the same call can succeed later.
+    pub fn is_transient(self) -> bool {
+        matches!(self, Self::Full | Self::Joining)
+    }
+}
+
+/// Why `read` gave nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The node is joining, or these bytes are being copied from another and could show part of a
+    /// write. It is over by the time that `is_synced` is true.
+    #[error("the memory is catching up")]
+    CatchingUp,
+    /// It reaches past the end of the memory.
+    #[error("the read reaches past the end of the memory")]
+    OutOfRange,
+}
+
+impl ReadError {
+    /// Whether the same call can succeed later.
+    pub fn is_transient(self) -> bool {
+        self == Self::CatchingUp
+    }
+}

@@ -1,0 +1,140 @@
+//! The node's ports: whether they lead anywhere, and the frames that wait for them.
+
+use super::{Config, Output, Stats, Topology};
+use crate::queue::Queue;
+use crate::time::{Nanos, after};
+use crate::wire::{count_hop, is_newer};
+use crate::{Port, Storage, Transmit};
+
+const NO_PORT: Port = Port(u16::MAX);
+
+/// How long the node has been listening.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Phase {
+    /// It has just started, and has heard nothing.
+    Starting,
+    /// It hears nothing.
+    Alone,
+    Listening,
+    /// Any earlier boot of its own has been found silent, so peers will answer it.
+    Known,
+    /// Any writes that the dead have left behind have been offered.
+    Settled,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct End {
+    silent_at: Option<Nanos>,
+    told_up: bool,
+    /// Its place in the queue.
+    place: u64,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Check {
+    Open { after_serial: u32, fails_at: Nanos },
+    Done(bool),
+}
+
+pub(super) struct Link<S: Storage> {
+    pub phase: Phase,
+    phase_since: Option<Nanos>,
+    ends: [End; 2],
+    queue: Queue<S>,
+    last_was_relayed: bool,
+    check: Option<Check>,
+}
+
+impl<S: Storage> Link<S> {
+    pub fn new(config: &Config<'_>, take: impl FnOnce(usize) -> S::Slice<u8>) -> Self {
+        Self {
+            phase: Phase::Starting,
+            phase_since: None,
+            ends: Default::default(),
+            queue: Queue::new(config.relay_count(), take),
+            last_was_relayed: false,
+            check: None,
+        }
+    }
+
+    /// Takes proof that a port leads somewhere: in a ring, the serial of a frame that came back.
+    #[inline]
+    pub fn hear(&mut self, now: Nanos, port: Port, returned: Option<u32>, config: &Config<'_>) {
+        self.ends[usize::from(port.0)].silent_at = Some(after(now, config.silent_after));
+        if self.phase < Phase::Listening {
+            (self.phase, self.phase_since) = (Phase::Listening, Some(now));
+        }
+        if let Some(Check::Open { after_serial, .. }) = self.check
+            && returned.is_none_or(|serial| is_newer(serial, after_serial))
+        {
+            self.check = Some(Check::Done(true));
+        }
+    }
+
+    pub fn start_check(&mut self, now: Nanos, after_serial: u32, config: &Config<'_>) {
+        self.check = Some(Check::Open { after_serial, fails_at: after(now, config.silent_after) });
+    }
+
+    pub fn tick(&mut self, now: Nanos, config: &Config<'_>) {
+        self.ends.iter_mut().for_each(|end| _ = end.silent_at.take_if(|time| *time <= now));
+        if matches!(self.check, Some(Check::Open { fails_at, .. }) if fails_at <= now) {
+            self.check = Some(Check::Done(false));
+        }
+        let once = after(*self.phase_since.get_or_insert(now), config.silent_after);
+        let twice = after(once, config.silent_after);
+        self.phase = match self.phase {
+            Phase::Starting if now < twice => Phase::Starting,
+            _ if self.ends.iter().all(|end| end.silent_at.is_none()) => Phase::Alone,
+            _ if now < once => Phase::Listening,
+            _ if now < twice => Phase::Known,
+            _ => Phase::Settled,
+        };
+    }
+
+    /// Queues another node's frame for the next in the ring.
+    #[inline]
+    pub fn relay(&mut self, frame: &[u8], stats: &mut Stats) {
+        stats.overflowed += u64::from(self.queue.make_way(Port(0), &mut self.ends[0].place));
+        count_hop(self.queue.push(NO_PORT, frame));
+    }
+
+    /// Whether a frame that waits goes before the node's own. In a ring they take turns until the
+    /// queue is half full, so nobody starves and nothing is dropped.
+    #[inline]
+    pub fn must_relay(&self, config: &Config<'_>) -> bool {
+        config.topology != Topology::Ring
+            || !self.last_was_relayed
+            || self.queue.end - self.ends[0].place >= config.relay_frames as u64 / 2
+    }
+
+    #[inline]
+    pub fn pop(&mut self, port: Port, buf: &mut [u8]) -> Option<Transmit> {
+        let transmit = self.queue.pop(port, &mut self.ends[usize::from(port.0)].place, buf);
+        self.last_was_relayed |= transmit.is_some();
+        transmit
+    }
+
+    /// Notes that the node has made a frame for a port, and queues it for the other.
+    #[inline]
+    pub fn made(&mut self, port: Port, frame: &[u8], config: &Config<'_>, stats: &mut Stats) {
+        self.last_was_relayed = false;
+        if config.topology == Topology::Dual {
+            for (end, reader) in self.ends.iter_mut().zip([Port(0), Port(1)]) {
+                stats.overflowed += u64::from(self.queue.make_way(reader, &mut end.place));
+            }
+            self.queue.push(port, frame);
+        }
+    }
+
+    pub fn poll_news(&mut self) -> Option<Output> {
+        if let Some(Check::Done(is_intact)) = self.check {
+            self.check = None;
+            return Some(Output::RingChecked(is_intact));
+        }
+        self.ends.iter_mut().zip([Port(0), Port(1)]).find_map(|(end, port)| {
+            let is_up = end.silent_at.is_some();
+            let has_changed = core::mem::replace(&mut end.told_up, is_up) != is_up;
+            has_changed.then_some(if is_up { Output::Up(port) } else { Output::Down(port) })
+        })
+    }
+}

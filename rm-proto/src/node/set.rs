@@ -1,0 +1,94 @@
+use core::fmt;
+use core::ops::{BitAnd, BitOr, Sub};
+
+use crate::NodeId;
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(super) struct NodeSet([u64; 4]);
+
+impl NodeSet {
+    #[inline]
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.0[usize::from(node.0 / 64)] >> (node.0 % 64) & 1 != 0
+    }
+
+    /// Returns whether it was there.
+    #[inline]
+    pub fn set(&mut self, node: NodeId, is_member: bool) -> bool {
+        let was_member = self.contains(node);
+        self.0[usize::from(node.0 / 64)] ^= u64::from(was_member != is_member) << (node.0 % 64);
+        was_member
+    }
+
+    #[inline]
+    pub fn insert(&mut self, node: NodeId) {
+        self.set(node, true);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, node: NodeId) {
+        self.set(node, false);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    /// Takes the lowest.
+    #[inline]
+    pub fn pop(&mut self) -> Option<NodeId> {
+        let (index, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
+        let bit = word.trailing_zeros() as u8;
+        *word &= *word - 1;
+        Some(NodeId(index as u8 * 64 + bit))
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = NodeId> + Clone {
+        core::iter::from_fn(move || self.pop())
+    }
+
+    /// Round the circle, starting past `last`, so that each gets its turn.
+    pub fn iter_after(self, last: NodeId) -> impl Iterator<Item = NodeId> {
+        let is_served = move |node: &NodeId| *node <= last;
+        self.iter().skip_while(is_served).chain(self.iter().take_while(is_served))
+    }
+
+    #[inline]
+    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        Self(core::array::from_fn(|index| operation(self.0[index], other.0[index])))
+    }
+}
+
+impl fmt::Debug for NodeSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter().map(|node| node.0)).finish()
+    }
+}
+
+impl BitOr for NodeSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.combine(other, u64::bitor)
+    }
+}
+
+impl BitAnd for NodeSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        self.combine(other, u64::bitand)
+    }
+}
+
+impl Sub for NodeSet {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |ours, theirs| ours & !theirs)
+    }
+}

@@ -1,0 +1,107 @@
+//! Room for frames, each with a label.
+
+use core::marker::PhantomData;
+
+use zerocopy::native_endian::U16;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::Storage;
+use crate::wire::MAX_FRAME_LEN;
+
+/// Declares structs that are read straight from bytes.
+macro_rules! plain_data {
+    ($($item:item)+) => {$(
+        #[derive(
+            Debug,
+            Clone,
+            Copy,
+            zerocopy::FromBytes,
+            zerocopy::IntoBytes,
+            zerocopy::Immutable,
+            zerocopy::KnownLayout,
+            zerocopy::Unaligned,
+        )]
+        #[repr(C)]
+        $item
+    )+};
+}
+pub(crate) use plain_data;
+
+plain_data! {
+    pub(crate) struct Slot<Label> {
+        pub label: Label,
+        len: U16,
+        room: [u8; MAX_FRAME_LEN],
+    }
+}
+
+impl<Label> Slot<Label> {
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.room[..self.len.into()]
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len.set(0);
+    }
+
+    /// Returns the bytes that it adds.
+    #[inline]
+    pub fn grow(&mut self, by: usize) -> &mut [u8] {
+        let start = usize::from(self.len);
+        self.len.set((start + by) as u16);
+        &mut self.room[start..][..by]
+    }
+
+    #[inline]
+    pub fn put(&mut self, label: Label, bytes: &[u8]) -> &mut [u8] {
+        self.label = label;
+        self.clear();
+        let room = self.grow(bytes.len());
+        room.copy_from_slice(bytes);
+        room
+    }
+}
+
+pub(crate) struct Slots<S: Storage, Label>(S::Slice<u8>, PhantomData<Label>);
+
+pub(crate) const fn slots_len<Label>(count: usize) -> usize {
+    size_of::<Slot<Label>>().saturating_mul(count)
+}
+
+impl<S: Storage, Label: FromBytes + IntoBytes + Immutable + KnownLayout + Unaligned>
+    Slots<S, Label>
+{
+    /// `take` gives zeroed bytes.
+    pub fn new(count: usize, take: impl FnOnce(usize) -> S::Slice<u8>) -> Self {
+        Self(take(slots_len::<Label>(count)), PhantomData)
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Slot<Label>] {
+        FromBytes::ref_from_bytes(&self.0).expect("the bytes are whole slots")
+    }
+
+    #[inline]
+    pub fn all_mut(&mut self) -> &mut [Slot<Label>] {
+        FromBytes::mut_from_bytes(&mut self.0).expect("the bytes are whole slots")
+    }
+
+    #[inline]
+    pub fn count(&self) -> u64 {
+        self.all().len() as u64
+    }
+
+    /// For a ring, whose count is a power of two.
+    #[inline]
+    pub fn at(&self, number: u64) -> &Slot<Label> {
+        &self.all()[(number & (self.count() - 1)) as usize]
+    }
+
+    #[inline]
+    pub fn at_mut(&mut self, number: u64) -> &mut Slot<Label> {
+        let index = number & (self.count() - 1);
+        &mut self.all_mut()[index as usize]
+    }
+}

@@ -1,0 +1,178 @@
+//! The frames, for sniffers and test benches. `docs/rm-wire.md` in the repository sets them out.
+//!
+//! [`Frame::parse`] checks all that a hub needs to pass a frame on. [`Frame::body`] checks the rest.
+
+mod body;
+mod layout;
+mod record;
+
+use zerocopy::big_endian::{U16, U32, U64};
+use zerocopy::{FromBytes, IntoBytes};
+
+pub use body::{
+    Beacon, Block, Body, Data, Gap, Holding, HoldingState, Holdings, Position, Query, Scope,
+};
+pub use record::{EventKind, Record, Records};
+
+use crate::slots::plain_data;
+use crate::{BootId, NodeId};
+
+/// The longest frame. With UDP's headers, it fits the smallest packet that IPv6 must carry.
+pub const MAX_FRAME_LEN: usize = 1200;
+/// The longest write that is sure to fit one frame, and so to be seen whole or not at all.
+pub const MAX_WHOLE_WRITE: usize = 1024;
+/// The bytes in a word, the unit in which conflicts are settled.
+pub const WORD: usize = 8;
+
+pub(crate) const MAX_RECORDS_LEN: usize = MAX_FRAME_LEN - size_of::<HeaderFields>() - 8 - CRC_LEN;
+const CRC_LEN: usize = 4;
+
+plain_data! {
+    struct HeaderFields { kind: u8, source: u8, hops: u8, reserved: u8, body_len: U16, serial: U32, boot: U64 }
+}
+
+/// Who sent a frame. There is no destination.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Header {
+    /// The node that made it.
+    pub source: NodeId,
+    /// That node's.
+    pub boot: BootId,
+    /// It goes up with each frame that the node sends, replays included, and wraps.
+    pub serial: u32,
+    /// How many nodes of a ring have passed it on.
+    pub hops: u8,
+}
+
+/// A frame whose CRC is right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Frame<'a> {
+    /// Who sent it.
+    pub header: Header,
+    bytes: &'a [u8],
+}
+
+/// Why bytes are no frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ParseError {
+    /// The header gives more bytes than there are, or than a frame may have.
+    #[error("the frame's length is wrong")]
+    BadLength,
+    /// The CRC does not match.
+    #[error("the frame's CRC is wrong")]
+    BadCrc,
+    /// The first byte is of no kind that is known here.
+    #[error("frames of kind {0:#04x} are not known")]
+    UnknownKind(u8),
+    /// The body does not suit the kind.
+    #[error("the frame's body is malformed")]
+    Malformed,
+}
+
+/// Why a frame or a record was not written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("it is too long for the buffer or the format")]
+#[non_exhaustive]
+pub struct TooLong;
+
+#[cfg(feature = "std")]
+use crc32fast::hash as crc;
+
+/// With a table of 1 KiB, where `crc32fast` has one of 16.
+#[cfg(not(feature = "std"))]
+fn crc(bytes: &[u8]) -> u32 {
+    static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    CRC.checksum(bytes)
+}
+
+impl<'a> Frame<'a> {
+    /// Checks a frame's length and CRC. Padding after it is ignored.
+    ///
+    /// # Errors
+    /// If it is damaged.
+    #[inline]
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, ParseError> {
+        let (fields, _) =
+            HeaderFields::ref_from_prefix(bytes).map_err(|_| ParseError::BadLength)?;
+        let len = size_of::<HeaderFields>() + usize::from(fields.body_len) + CRC_LEN;
+        let bytes =
+            bytes.get(..len).filter(|_| len <= MAX_FRAME_LEN).ok_or(ParseError::BadLength)?;
+        let (covered, check) = bytes.split_at(len - CRC_LEN);
+        if check != crc(covered).to_le_bytes() {
+            return Err(ParseError::BadCrc);
+        }
+        let (source, boot) = (NodeId(fields.source), BootId(fields.boot.get()));
+        let header = Header { source, boot, serial: fields.serial.get(), hops: fields.hops };
+        Ok(Self { header, bytes })
+    }
+
+    /// What it says.
+    ///
+    /// # Errors
+    /// If it is not understood.
+    #[inline]
+    pub fn body(&self) -> Result<Body<'a>, ParseError> {
+        layout::parse(
+            self.bytes[0],
+            &self.bytes[size_of::<HeaderFields>()..self.bytes.len() - CRC_LEN],
+        )
+    }
+
+    /// The frame without its padding.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.bytes[0] == layout::IDLE
+    }
+
+    /// Writes a frame, and returns its length.
+    ///
+    /// # Errors
+    /// If it is longer than `buf` or [`MAX_FRAME_LEN`].
+    #[inline]
+    pub fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, TooLong> {
+        layout::lay_out(body, |kind, parts| {
+            let body_len = parts.iter().map(|part| part.len()).sum::<usize>();
+            let len = size_of::<HeaderFields>() + body_len + CRC_LEN;
+            let frame = buf.get_mut(..len).filter(|_| len <= MAX_FRAME_LEN).ok_or(TooLong)?;
+            let fields = HeaderFields {
+                kind,
+                source: header.source.0,
+                hops: header.hops,
+                reserved: 0,
+                body_len: (body_len as u16).into(),
+                serial: header.serial.into(),
+                boot: header.boot.0.into(),
+            };
+            let mut rest = &mut *frame;
+            for part in [fields.as_bytes(), parts[0], parts[1]] {
+                rest.split_off_mut(..part.len()).ok_or(TooLong)?.copy_from_slice(part);
+            }
+            seal(frame);
+            Ok(len)
+        })
+    }
+}
+
+#[inline]
+fn seal(frame: &mut [u8]) {
+    let (covered, check) = frame.split_at_mut(frame.len() - CRC_LEN);
+    check.copy_from_slice(&crc(covered).to_le_bytes());
+}
+
+/// Adds one to the hops of a sound frame.
+pub(crate) fn count_hop(frame: &mut [u8]) {
+    frame[core::mem::offset_of!(HeaderFields, hops)] += 1;
+    seal(frame);
+}
+
+/// Whether a serial comes after another.
+#[inline]
+pub(crate) fn is_newer(serial: u32, than: u32) -> bool {
+    serial.wrapping_sub(than) as i32 > 0
+}
