@@ -1,7 +1,7 @@
 //! Many devices with many ports. The work for a frame does not grow with their number.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use std::time::Duration;
 
 use crate::{Wire, WireConfig};
@@ -24,11 +24,31 @@ pub trait Device {
 /// A device's number, and one of its ports.
 pub type Socket = (usize, usize);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy)]
 enum Due {
-    Arrival { from: Socket },
-    Timer { device: usize },
-    Free { from: Socket },
+    Arrival,
+    Timer,
+    Free,
+}
+
+/// What is due where, earliest first. An entry is one number, since comparing them is most of the work.
+#[derive(Debug, Default)]
+struct Agenda(BinaryHeap<Reverse<u128>>);
+
+impl Agenda {
+    fn push(&mut self, time: Duration, due: Due, (device, port): Socket) {
+        self.0.push(Reverse(
+            time.as_nanos() << 64 | (due as u128) << 62 | (device as u128) << 32 | port as u128,
+        ));
+    }
+
+    fn pop(&mut self, until: Duration) -> Option<(Duration, Due, Socket)> {
+        let Reverse(entry) =
+            PeekMut::pop(self.0.peek_mut().filter(|first| first.0 >> 64 <= until.as_nanos())?);
+        let due = [Due::Arrival, Due::Timer, Due::Free][(entry >> 62) as usize & 3];
+        let socket = ((entry >> 32) as usize & 0x3fff_ffff, entry as u32 as usize);
+        Some((Duration::from_nanos((entry >> 64) as u64), due, socket))
+    }
 }
 
 #[derive(Debug)]
@@ -48,7 +68,7 @@ pub struct Mesh<D> {
     timers: Vec<Option<Duration>>,
     /// Those that were reached from outside, and may have something to send.
     touched: Vec<usize>,
-    agenda: BinaryHeap<Reverse<(Duration, Due)>>,
+    agenda: Agenda,
     seeds: fastrand::Rng,
     buf: Vec<u8>,
 }
@@ -62,7 +82,7 @@ impl<D: Device> Mesh<D> {
             cables: Vec::new(),
             timers: Vec::new(),
             touched: Vec::new(),
-            agenda: BinaryHeap::new(),
+            agenda: Agenda::default(),
             seeds: fastrand::Rng::with_seed(seed),
             buf: vec![0; MAX_FRAME_LEN],
         }
@@ -147,14 +167,13 @@ impl<D: Device> Mesh<D> {
         while let Some(device) = self.touched.pop() {
             self.poll(device);
         }
-        while let Some(&Reverse((time, due))) = self.agenda.peek().filter(|next| next.0.0 <= end) {
-            self.agenda.pop();
+        while let Some((time, due, from @ (device, _))) = self.agenda.pop(end) {
             self.now = self.now.max(time);
             match due {
-                Due::Arrival { from } => self.deliver(from, time),
-                Due::Free { from } => self.poll_port(from),
-                Due::Timer { device } if self.timers[device] == Some(time) => self.time_out(device),
-                Due::Timer { .. } => {}
+                Due::Arrival => self.deliver(from, time),
+                Due::Free => self.poll_port(from),
+                Due::Timer if self.timers[device] == Some(time) => self.time_out(device),
+                Due::Timer => {}
             }
         }
         self.now = end;
@@ -197,7 +216,7 @@ impl<D: Device> Mesh<D> {
         {
             wire.send(self.now, &self.buf[..len]);
             if wire.free_at() > self.now {
-                self.agenda.push(Reverse((wire.free_at(), Due::Free { from })));
+                self.agenda.push(wire.free_at(), Due::Free, from);
             }
             self.expect_arrival(from);
             self.expect_timeout(device);
@@ -208,14 +227,14 @@ impl<D: Device> Mesh<D> {
         if let Some(cable) = &mut self.cables[from.0][from.1]
             && let Some(time) = bring_forward(&mut cable.arrival_at, cable.wire.next_arrival())
         {
-            self.agenda.push(Reverse((time, Due::Arrival { from })));
+            self.agenda.push(time, Due::Arrival, from);
         }
     }
 
     fn expect_timeout(&mut self, device: usize) {
         if let Some(time) = bring_forward(&mut self.timers[device], self.devices[device].timeout())
         {
-            self.agenda.push(Reverse((time, Due::Timer { device })));
+            self.agenda.push(time, Due::Timer, (device, 0));
         }
     }
 }

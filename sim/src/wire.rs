@@ -53,8 +53,9 @@ pub struct Wire {
     random: fastrand::Rng,
     /// By time of arrival, then by order of sending.
     in_flight: BTreeMap<(Duration, u64), Vec<u8>>,
-    /// In picoseconds, since a frame lasts a fraction of a nanosecond more or less at these rates.
-    busy_until: u128,
+    busy_until: Duration,
+    /// Beyond that, since a frame lasts a fraction of a nanosecond more or less at these rates.
+    busy_picoseconds: u64,
     burst_left: u32,
     stats: WireStats,
 }
@@ -66,7 +67,8 @@ impl Wire {
             config,
             random: fastrand::Rng::with_seed(seed),
             in_flight: BTreeMap::new(),
-            busy_until: 0,
+            busy_until: Duration::ZERO,
+            busy_picoseconds: 0,
             burst_left: 0,
             stats: WireStats::default(),
         }
@@ -74,16 +76,17 @@ impl Wire {
 
     /// When the last frame will have been sent, and so the next can start.
     pub fn free_at(&self) -> Duration {
-        Duration::from_nanos((self.busy_until / 1000) as u64)
+        self.busy_until
     }
 
     /// Sends a frame, after any that are still being sent.
     pub fn send(&mut self, now: Duration, frame: &[u8]) {
         let WireConfig { bits_per_second, delay, faults } = self.config;
-        let bits = 8 * (frame.len() + ETHERNET_OVERHEAD) as u128;
-        let picoseconds =
-            bits_per_second.map_or(0, |rate| bits * 1_000_000_000_000 / u128::from(rate));
-        self.busy_until = self.busy_until.max(now.as_nanos() * 1000) + picoseconds;
+        let bits = 8 * (frame.len() + ETHERNET_OVERHEAD) as u64;
+        let picoseconds = bits_per_second.map_or(0, |rate| bits * 1_000_000_000_000 / rate);
+        let (start, fraction) = (self.busy_until, self.busy_picoseconds).max((now, 0));
+        self.busy_until = start + Duration::from_nanos((fraction + picoseconds) / 1000);
+        self.busy_picoseconds = (fraction + picoseconds) % 1000;
         self.stats.sent += 1;
 
         if self.burst_left == 0 && self.happens(faults.burst) {

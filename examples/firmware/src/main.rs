@@ -8,6 +8,7 @@ mod coding;
 mod health;
 mod optics;
 mod protection;
+mod reflection;
 mod transport;
 
 use cortex_m_semihosting::debug;
@@ -20,6 +21,7 @@ fn main() -> ! {
     optics::watch();
     health::foresee();
     protection::survive();
+    reflection::mirror();
     debug::exit(debug::EXIT_SUCCESS);
     loop {
         cortex_m::asm::wfi();

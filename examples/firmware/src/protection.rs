@@ -19,9 +19,8 @@ static STORAGE: ConstStaticCell<[[u8; CONFIG.storage_len()]; 2]> =
 
 pub fn survive() {
     let [one, other] = STORAGE.take();
-    let mut ends = [(1, one), (2, other)].map(|(boot, storage)| {
-        Switchover::with_storage(BootId(boot), CONFIG, storage).unwrap()
-    });
+    let mut ends = [(1, one), (2, other)]
+        .map(|(boot, storage)| Switchover::with_storage(BootId(boot), CONFIG, storage).unwrap());
     let (mut now, mut buf) = (Duration::ZERO, [0; CONFIG.wire_len()]);
     let (mut sent, mut read) = (0_u32, 0_u32);
     while read < FRAMES {

@@ -53,7 +53,7 @@ impl<S: Storage> Node<S> {
                 self.mirror.map.spans_from(address).take_while(|span| span.bytes.start < end);
             spans.all(|span| span.owner.is_some_and(|owner| !self.peers.torn().contains(owner)))
         };
-        let is_ready = (self.has_joined || self.may_begin()) && (is_all_whole || is_readable());
+        let is_ready = self.has_joined() && (is_all_whole || is_readable());
         is_ready.then(|| &self.mirror.memory[address..end]).ok_or(ReadError::CatchingUp)
     }
 
@@ -85,7 +85,7 @@ impl<S: Storage> Node<S> {
 
     /// The oldest event of a kind, once all that its sender wrote before it is in the memory.
     pub fn recv_event(&mut self, kind: EventKind) -> Option<NetworkEvent> {
-        self.inbox.pop(kind, |sender| !self.peers.torn().contains(sender))
+        self.inbox.pop(kind, self.is_deliverable())
     }
 
     /// Whether the node is connected, has caught up, and knows of no way in which its memory differs
@@ -121,6 +121,17 @@ impl<S: Storage> Node<S> {
     #[inline]
     fn end_of(&self, address: usize, len: usize) -> Option<usize> {
         address.checked_add(len).filter(|&end| end <= self.config.size)
+    }
+
+    #[inline]
+    fn has_joined(&self) -> bool {
+        self.has_joined || self.may_begin()
+    }
+
+    /// Whether a sender's events may be seen.
+    pub(super) fn is_deliverable(&self) -> impl Fn(NodeId) -> bool + use<S> {
+        let (has_joined, torn) = (self.has_joined(), self.peers.torn());
+        move |sender| has_joined && !torn.contains(sender)
     }
 
     fn is_at_rest(&self) -> bool {

@@ -47,7 +47,7 @@ pub enum Output {
     /// A node has another size of memory. Or it is ignored, because it has other regions or its ID is
     /// not under `Config::nodes`.
     Mismatch(NodeId),
-    /// A node's write was out of range, or in a region that is not its own, and was not applied.
+    /// A node's write was out of range, or in a region that is not its own. Those bytes were not written.
     Refused(NodeId),
     /// Some of a node's frames could not be replayed. Their writes are being copied from another
     /// mirror, but any events in them are lost.

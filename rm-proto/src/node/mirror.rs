@@ -83,14 +83,15 @@ impl<S: Storage> Mirror<S> {
         span.map(|span| self.memory[span.bytes].copy_from_slice(bytes)).is_some()
     }
 
+    /// Of a write that a larger memory had room for, the part that fits is still applied.
     #[inline]
     pub fn apply_shared(&mut self, address: u32, stamp: u64, words: &[Word]) -> bool {
-        let span =
-            self.map.find(address as usize, size_of_val(words)).filter(|span| span.owner.is_none());
-        span.map(|span| {
-            self.update(&span, |index, old| old.max((stamp, u64::from_be_bytes(words[index]))))
-        })
-        .is_some()
+        let len = size_of_val(words).min(self.memory.len().saturating_sub(address as usize));
+        let Some(span @ Span { owner: None, .. }) = self.map.find(address as usize, len) else {
+            return false;
+        };
+        self.update(&span, |index, old| old.max((stamp, u64::from_be_bytes(words[index]))));
+        len == size_of_val(words)
     }
 
     /// `choose` is given each word's index, stamp and value.

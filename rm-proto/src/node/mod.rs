@@ -222,7 +222,7 @@ impl<S: Storage> Node<S> {
             self.refused_frames = None;
             return Some(Output::Writable);
         }
-        let events = self.inbox.poll_news(|sender| !self.peers.torn().contains(sender));
+        let events = self.inbox.poll_news(self.is_deliverable());
         events.or_else(|| self.take_passed_barrier().then_some(Output::BarrierPassed))
     }
 

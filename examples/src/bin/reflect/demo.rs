@@ -21,7 +21,7 @@ struct Demo {
     network: Network,
     rng: Rng,
     writes: u64,
-    timeline: Vec<(Duration, String)>,
+    is_telling: bool,
 }
 
 /// The timers must allow for the frames that the longest route loses.
@@ -41,18 +41,17 @@ fn config(args: &args::Demo) -> Result<Config<'static>> {
     );
     let mut config = Config::new(NodeId(0), SIZE);
     (config.nodes, config.log_frames, config.early_frames) = (args.nodes.into(), 128, 32);
-    (config.repair_interval, config.keep_for) =
-        (config.beacon_interval / 2, config.beacon_interval);
-    // One wait in a thousand for the farthest node's beacon is longer.
-    let beacons = (1e-3_f64.ln() / (1.0 - survival).ln()).ceil() as u32;
-    config.silent_after = config.beacon_interval * (beacons + 1).max(4);
+    (config.repair_interval, config.keep_for) = (config.beacon_interval, config.beacon_interval);
+    // One wait in 100,000 for the farthest node's beacon is longer.
+    let beacons = (1e-5_f64.ln() / (1.0 - survival).ln()).ceil() as u32;
+    config.silent_after = config.beacon_interval * beacons.max(4);
     Ok(config)
 }
 
 pub fn run(args: &args::Demo) -> Result<()> {
     let network = Network::new(args.topology, config(args)?, args.seed);
     let mut demo =
-        Demo { network, rng: Rng::with_seed(args.seed), writes: 0, timeline: Vec::new() };
+        Demo { network, rng: Rng::with_seed(args.seed), writes: 0, is_telling: !args.json };
     let is_identical = demo.play(args);
     let [fastest, slowest] =
         demo.time_delivery().map(|time| time.map(|time| time.as_nanos() as u64));
@@ -69,9 +68,6 @@ pub fn run(args: &args::Demo) -> Result<()> {
         });
         writeln!(out, "{json}")?;
     } else {
-        for (time, news) in &demo.timeline {
-            writeln!(out, "{:7} ms  {news}", time.as_millis())?;
-        }
         let verdict = if is_identical { "byte-identical" } else { "NOT identical and in sync" };
         writeln!(out, "Simulated: after {writes} writes, all {nodes} mirrors are {verdict}.")?;
         if let Some((fastest, slowest)) = fastest.zip(slowest) {
@@ -98,7 +94,12 @@ impl Demo {
 
         self.network.switch_on(late);
         self.log(format!("node {late} joins"));
-        self.write_until_synced(late);
+        // Of only two, the second must have the memory before the first fails.
+        if args.nodes == 2 {
+            self.write_until_synced()
+        } else {
+            self.write(2)
+        }
 
         self.network.switch_off(failing);
         self.log(format!("node {failing} fails"));
@@ -113,7 +114,7 @@ impl Demo {
         self.write(2);
         self.network.switch_on(failing);
         self.log(format!("node {failing} restarts, with empty memory"));
-        self.write_until_synced(failing);
+        self.write_until_synced();
         self.write(2);
 
         self.log("the writes stop".into());
@@ -125,8 +126,11 @@ impl Demo {
         is_identical
     }
 
-    fn log(&mut self, news: String) {
-        self.timeline.push((self.network.mesh.now(), news));
+    fn log(&self, news: String) {
+        if self.is_telling {
+            // A closed pipe shows when the result is written.
+            _ = writeln!(io::stdout(), "{:7} ms  {news}", self.network.mesh.now().as_millis());
+        }
     }
 
     /// Beacon intervals that anything may take.
@@ -159,12 +163,10 @@ impl Demo {
     }
 
     /// Where most frames are lost, a node may not get in step until the writes pause.
-    fn write_until_synced(&mut self, node: usize) {
-        let is_synced =
-            |network: &mut Network| network.node_mut(node).is_some_and(|node| node.is_synced());
+    fn write_until_synced(&mut self) {
         for interval in 0..self.patience() {
-            if is_synced(&mut self.network) {
-                return self.log(format!("node {node} is in sync"));
+            if self.network.nodes().all(|(node, _)| node.is_synced()) {
+                return self.log("all are in sync".into());
             }
             if interval < 30 {
                 self.write(1)

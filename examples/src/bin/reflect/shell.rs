@@ -103,15 +103,11 @@ impl Shell<'_> {
             Command::SendEvent { kind, data, to } => {
                 return self.send(|node| node.send_event(kind, to, data));
             }
-            Command::Read { address, len } => {
-                self.join()?;
-                self.wait(|station| match station.node.read(address, len) {
-                    Err(error) if error.is_transient() => None,
-                    result => Some(result.map(hex::encode)),
-                })??
-            }
+            Command::Read { address, len } => self.read(address, len)?,
             Command::Sync => self.barrier().map(|()| "synced".into())?,
             Command::TakeEvent => {
+                // Events are held back for as long as reads are.
+                self.read(0, 1)?;
                 let mut kinds = EventKind::ALL.into_iter();
                 let event =
                     kinds.find_map(|kind| Some((kind as u8, self.station.node.recv_event(kind)?)));
@@ -145,6 +141,15 @@ impl Shell<'_> {
             }
         }
         Ok(())
+    }
+
+    fn read(&mut self, address: usize, len: usize) -> Result<String> {
+        self.join()?;
+        let bytes = self.wait(|station| match station.node.read(address, len) {
+            Err(error) if error.is_transient() => None,
+            result => Some(result.map(hex::encode)),
+        });
+        Ok(bytes??)
     }
 
     fn send(

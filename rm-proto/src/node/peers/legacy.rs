@@ -21,8 +21,9 @@ impl<S: Storage> Peers<S> {
             }
             self.sets.gaps.remove(node);
             self.sets.legacies.insert(node);
-            self.unsettle(now, node, config);
         }
+        // It may have begun to write unheard.
+        self.unsettle(now, node, config);
     }
 
     fn unsettle(&mut self, now: Nanos, node: NodeId, config: &Config<'_>) {

@@ -65,7 +65,7 @@ pub(super) struct Sets {
     pub writers: NodeSet,
     /// Not writers, and there is some of their writing here.
     pub legacies: NodeSet,
-    /// Were writers, or lost their donor, too lately to give up on.
+    /// Fell silent, or lost their donor, too lately to give up on.
     pub unsettled: NodeSet,
     pub offered: NodeSet,
     /// Frames of theirs were skipped, so shared memory must be copied.

@@ -59,7 +59,9 @@ pub(in crate::node) enum Arrival {
 
 #[inline]
 fn position_digest(node: NodeId, Position { generation, boot, next }: Position) -> u64 {
-    mix(mix(boot.0 ^ (u64::from(generation) << 8 | u64::from(node.0))) ^ next)
+    // Boot IDs may be small numbers, which must not cancel against node IDs.
+    let stream = mix(boot.0) ^ (u64::from(generation) << 8 | u64::from(node.0));
+    mix(mix(stream) ^ next)
 }
 
 impl<S: Storage> Peers<S> {

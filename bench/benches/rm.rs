@@ -1,0 +1,159 @@
+//! Reflective memory beside the least that any could do. Both nodes share one thread.
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use crc32fast::Hasher;
+use rm_proto::hub::{self, Hub};
+use rm_proto::node::{Config, Event, Node, Region};
+use rm_proto::wire::{Body, Data, Frame, Header, MAX_FRAME_LEN, Record, Records};
+use rm_proto::{BootId, NodeId, Port};
+use scaleup_bench::work::REPEATS;
+use scaleup_bench::{Contender, print_ratios, race};
+
+/// Written between one node's turn and the other's.
+const BURST: usize = 8 << 10;
+/// The virtual clock runs as if the line were a 5565 card's, so that timers do their usual work.
+const BURST_TIME: Duration = Duration::from_micros(47);
+const CARD_MB_PER_SECOND: u32 = 174;
+const SWITCH_NS: u32 = 130;
+
+#[repr(align(64))]
+struct Aligned<const LEN: usize>([u8; LEN]);
+
+fn main() {
+    let times = race(&mut [
+        floor::<1024>(),
+        nodes::<1024>(true),
+        nodes::<1024>(false),
+        floor::<64>(),
+        nodes::<64>(true),
+        nodes::<64>(false),
+        hub(1024),
+        hub(64),
+    ]);
+    println!("From a write to the peer's memory. A 5565 card moves {CARD_MB_PER_SECOND} MB/s.");
+    for (len, times) in [1024, 64].into_iter().zip(times.chunks(3)) {
+        for (name, time) in ["three copies, two CRCs", "owned", "shared"].iter().zip(times) {
+            println!(
+                "  {len:>4} bytes, {name:<24}{time:>7.1} ns {:>7.0} MB/s",
+                1e3 * f64::from(len) / time
+            );
+        }
+    }
+    println!("A frame into a hub and out on 7 ports. A PCIe switch is quoted at {SWITCH_NS} ns.");
+    println!("  1024 bytes {:>7.1} ns\n    64 bytes {:>7.1} ns", times[6], times[7]);
+    print_ratios(&[
+        ("rm_1k_vs_floor", times[0] / times[1]),
+        ("rm_64b_vs_floor", times[3] / times[4]),
+    ]);
+}
+
+/// Has `transfer` move a burst many times, and return the last byte that arrived.
+fn repeat<const LEN: usize>(
+    source: &mut [u8; BURST],
+    mut transfer: impl FnMut(&[[u8; LEN]]) -> u8,
+) -> u64 {
+    for _ in 0..REPEATS {
+        source[BURST - 1] = source[BURST - 1].wrapping_add(1);
+        assert_eq!(transfer(source.as_chunks().0), source[BURST - 1]);
+    }
+    REPEATS * (BURST / LEN) as u64
+}
+
+fn source() -> Box<Aligned<BURST>> {
+    Box::new(Aligned(std::array::from_fn(|index| (index % 251) as u8)))
+}
+
+/// Into the local memory, a frame and the peer's memory, with the frame's CRC made and checked.
+fn floor<const LEN: usize>() -> Contender<'static> {
+    let ([mut source, mut local, mut wire, mut remote], hasher) =
+        ([(); 4].map(|()| source()), Hasher::new());
+    let crc = move |bytes: &[u8]| {
+        let mut hasher = hasher.clone();
+        hasher.update(black_box(bytes));
+        hasher.finalize()
+    };
+    Box::new(move || {
+        let writes = repeat::<LEN>(&mut source.0, |writes| {
+            for (index, bytes) in writes.iter().enumerate() {
+                let [local, frame, remote] = [&mut local, &mut wire, &mut remote]
+                    .map(|all| &mut all.0.as_chunks_mut().0[index]);
+                *local = *bytes;
+                *frame = *black_box(local);
+                assert_eq!(crc(frame), crc(frame));
+                *remote = *frame;
+            }
+            remote.0[BURST - 1]
+        });
+        assert!(remote.0 == source.0);
+        writes
+    })
+}
+
+/// Two nodes with the default settings.
+fn nodes<const LEN: usize>(is_owned: bool) -> Contender<'static> {
+    let regions = [Region { start: 0, len: BURST, owner: NodeId(0) }];
+    let [mut writer, mut reader] = [0, 1].map(|id| {
+        let mut config = Config::new(NodeId(id), 1 << 20);
+        config.regions = if is_owned { &regions } else { &[] };
+        Node::new(BootId(id.into()), config).unwrap()
+    });
+    let (mut now, mut source, mut buf) =
+        (Duration::ZERO, source(), Box::new(Aligned([0; MAX_FRAME_LEN])));
+    let mut exchange = move |writer: &mut Node, reader: &mut Node| {
+        now += BURST_TIME;
+        carry(writer, &mut buf.0, reader, now);
+        carry(reader, &mut buf.0, writer, now);
+    };
+    while !(writer.is_synced() && reader.is_synced()) {
+        exchange(&mut writer, &mut reader);
+    }
+    Box::new(move || {
+        let writes = repeat::<LEN>(&mut source.0, |writes| {
+            for (index, bytes) in writes.iter().enumerate() {
+                writer.write(index * LEN, bytes).unwrap();
+            }
+            exchange(&mut writer, &mut reader);
+            reader.read(BURST - 1, 1).unwrap()[0]
+        });
+        assert!(reader.read(0, BURST) == Ok(&source.0) && reader.stats().blocks_copied == 0);
+        writes
+    })
+}
+
+fn carry(from: &mut Node, buf: &mut [u8], to: &mut Node, now: Duration) {
+    while let Some(transmit) = from.poll_transmit(now, Port(0), buf).unwrap() {
+        to.handle_event(now, Event::Frame(Port(0), &buf[..transmit.len])).unwrap();
+    }
+    if to.poll_timeout().is_some_and(|deadline| deadline <= now) {
+        to.handle_event(now, Event::Timeout).unwrap();
+    }
+    while to.poll_output().is_some() {}
+}
+
+/// Each port in turn brings a frame with one write, which all the others then send.
+fn hub(len: usize) -> Contender<'static> {
+    let (mut hub, mut buf) = (Hub::new(hub::Config::default()).unwrap(), [0; MAX_FRAME_LEN]);
+    let record_len =
+        Record::Owned { address: 0, bytes: &source().0[..len] }.emit(&mut buf).unwrap();
+    let body = Body::Data(Data { number: 0, records: Records::parse(&buf[..record_len]).unwrap() });
+    let frames = [0, 1, 2, 3, 4, 5, 6, 7].map(|id| {
+        let mut frame = vec![0; MAX_FRAME_LEN];
+        let len = Frame::emit(Header { source: NodeId(id), ..Header::default() }, body, &mut frame)
+            .unwrap();
+        frame[..len].to_vec()
+    });
+    let mut buf = Box::new(Aligned([0; MAX_FRAME_LEN]));
+    Box::new(move || {
+        for (from, frame) in (0..8).map(Port).zip(&frames).cycle().take(8 * REPEATS as usize) {
+            hub.handle_event(Duration::ZERO, hub::Event::Frame(from, frame)).unwrap();
+            for port in (0..8).map(Port) {
+                let sent = hub.poll_transmit(Duration::ZERO, port, black_box(&mut buf.0)).unwrap();
+                assert_eq!(sent.is_some(), port != from);
+            }
+        }
+        assert!(buf.0.starts_with(&frames[7]));
+        8 * REPEATS
+    })
+}
