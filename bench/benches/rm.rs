@@ -24,28 +24,36 @@ struct Aligned<const LEN: usize>([u8; LEN]);
 fn main() {
     let times = race(&mut [
         floor::<1024>(),
-        nodes::<1024>(true),
-        nodes::<1024>(false),
+        nodes::<1024, true>(true),
+        nodes::<1024, false>(true),
+        nodes::<1024, true>(false),
         floor::<64>(),
-        nodes::<64>(true),
-        nodes::<64>(false),
-        hub(1024),
-        hub(64),
+        nodes::<64, true>(true),
+        nodes::<64, false>(true),
+        nodes::<64, true>(false),
+        hub::<true>(1024),
+        hub::<false>(1024),
+        hub::<true>(64),
+        hub::<false>(64),
     ]);
     println!("From a write to the peer's memory. A 5565 card moves {CARD_MB_PER_SECOND} MB/s.");
-    for (len, times) in [1024, 64].into_iter().zip(times.chunks(3)) {
-        for (name, time) in ["three copies, two CRCs", "owned", "shared"].iter().zip(times) {
+    let names = ["three copies, two CRCs", "owned", "owned, frames copied out", "shared"];
+    for (len, times) in [1024, 64].into_iter().zip(times.chunks(names.len())) {
+        for (name, time) in names.iter().zip(times) {
             println!(
-                "  {len:>4} bytes, {name:<24}{time:>7.1} ns {:>7.0} MB/s",
+                "  {len:>4} bytes, {name:<26}{time:>7.1} ns {:>7.0} MB/s",
                 1e3 * f64::from(len) / time
             );
         }
     }
     println!("A frame into a hub and out on 7 ports. A PCIe switch is quoted at {SWITCH_NS} ns.");
-    println!("  1024 bytes {:>7.1} ns\n    64 bytes {:>7.1} ns", times[6], times[7]);
+    for (len, times) in [1024, 64].into_iter().zip(times[8..].chunks(2)) {
+        println!("  {len:>4} bytes {:>7.1} ns, or {:.1} if copied out", times[0], times[1]);
+    }
     print_ratios(&[
         ("rm_1k_vs_floor", times[0] / times[1]),
-        ("rm_64b_vs_floor", times[3] / times[4]),
+        ("rm_64b_vs_floor", times[4] / times[5]),
+        ("rm_1k_copied_out_vs_floor", times[0] / times[2]),
     ]);
 }
 
@@ -92,7 +100,7 @@ fn floor<const LEN: usize>() -> Contender<'static> {
 }
 
 /// Two nodes with the default settings.
-fn nodes<const LEN: usize>(is_owned: bool) -> Contender<'static> {
+fn nodes<const LEN: usize, const IN_PLACE: bool>(is_owned: bool) -> Contender<'static> {
     let regions = [Region { start: 0, len: BURST, owner: NodeId(0) }];
     let [mut writer, mut reader] = [0, 1].map(|id| {
         let mut config = Config::new(NodeId(id), 1 << 20);
@@ -103,8 +111,8 @@ fn nodes<const LEN: usize>(is_owned: bool) -> Contender<'static> {
         (Duration::ZERO, source(), Box::new(Aligned([0; MAX_FRAME_LEN])));
     let mut exchange = move |writer: &mut Node, reader: &mut Node| {
         now += BURST_TIME;
-        carry(writer, &mut buf.0, reader, now);
-        carry(reader, &mut buf.0, writer, now);
+        carry::<IN_PLACE>(writer, &mut buf.0, reader, now);
+        carry::<IN_PLACE>(reader, &mut buf.0, writer, now);
     };
     while !(writer.is_synced() && reader.is_synced()) {
         exchange(&mut writer, &mut reader);
@@ -122,9 +130,12 @@ fn nodes<const LEN: usize>(is_owned: bool) -> Contender<'static> {
     })
 }
 
-fn carry(from: &mut Node, buf: &mut [u8], to: &mut Node, now: Duration) {
-    while let Some(transmit) = from.poll_transmit(now, Port(0), buf).unwrap() {
-        to.handle_event(now, Event::Frame(Port(0), &buf[..transmit.len])).unwrap();
+fn carry<const IN_PLACE: bool>(from: &mut Node, buf: &mut [u8], to: &mut Node, now: Duration) {
+    while let Some(frame) = match IN_PLACE {
+        true => from.poll_transmit_in_place(now, Port(0)),
+        false => from.poll_transmit(now, Port(0), buf).unwrap().map(|sent| &buf[..sent.len]),
+    } {
+        to.handle_event(now, Event::Frame(Port(0), frame)).unwrap();
     }
     if to.poll_timeout().is_some_and(|deadline| deadline <= now) {
         to.handle_event(now, Event::Timeout).unwrap();
@@ -133,7 +144,7 @@ fn carry(from: &mut Node, buf: &mut [u8], to: &mut Node, now: Duration) {
 }
 
 /// Each port in turn brings a frame with one write, which all the others then send.
-fn hub(len: usize) -> Contender<'static> {
+fn hub<const IN_PLACE: bool>(len: usize) -> Contender<'static> {
     let (mut hub, mut buf) = (Hub::new(hub::Config::default()).unwrap(), [0; MAX_FRAME_LEN]);
     let record_len =
         Record::Owned { address: 0, bytes: &source().0[..len] }.emit(&mut buf).unwrap();
@@ -149,11 +160,19 @@ fn hub(len: usize) -> Contender<'static> {
         for (from, frame) in (0..8).map(Port).zip(&frames).cycle().take(8 * REPEATS as usize) {
             hub.handle_event(Duration::ZERO, hub::Event::Frame(from, frame)).unwrap();
             for port in (0..8).map(Port) {
-                let sent = hub.poll_transmit(Duration::ZERO, port, black_box(&mut buf.0)).unwrap();
-                assert_eq!(sent.is_some(), port != from);
+                let sent = match IN_PLACE {
+                    true => hub.poll_transmit_in_place(Duration::ZERO, port),
+                    false => hub
+                        .poll_transmit(Duration::ZERO, port, &mut buf.0)
+                        .unwrap()
+                        .map(|sent| &buf.0[..sent.len]),
+                };
+                assert_eq!(
+                    black_box(sent).and_then(<[u8]>::last),
+                    frame.last().filter(|_| port != from)
+                );
             }
         }
-        assert!(buf.0.starts_with(&frames[7]));
         8 * REPEATS
     })
 }

@@ -16,9 +16,17 @@ pub struct Transmit {
     pub len: usize,
 }
 
+/// Asks for a frame only if any would fit.
 #[inline]
-pub(crate) fn frame_room(buf: &mut [u8]) -> Result<&mut [u8; MAX_FRAME_LEN], BufferTooSmall> {
-    buf.first_chunk_mut().ok_or(BufferTooSmall { needed: MAX_FRAME_LEN })
+pub(crate) fn copy_out<'a>(
+    buf: &mut [u8],
+    next: impl FnOnce() -> Option<&'a [u8]>,
+) -> Result<Option<Transmit>, BufferTooSmall> {
+    let room = buf.get_mut(..MAX_FRAME_LEN).ok_or(BufferTooSmall { needed: MAX_FRAME_LEN })?;
+    Ok(next().map(|frame| {
+        room[..frame.len()].copy_from_slice(frame);
+        Transmit { len: frame.len() }
+    }))
 }
 
 pub(crate) const fn queue_len(frames: usize) -> usize {
@@ -40,7 +48,7 @@ impl<S: Storage> Queue<S> {
     /// Moves a reader past the frame that the next push replaces. Returns whether it has lost one.
     #[inline]
     pub fn make_way(&self, port: Port, place: &mut u64) -> bool {
-        let is_in_the_way = self.end - *place == self.slots.count();
+        let is_in_the_way = self.end - *place == self.slots.count;
         *place += u64::from(is_in_the_way);
         is_in_the_way && self.slots.at(self.end).label != port.0
     }
@@ -52,17 +60,16 @@ impl<S: Storage> Queue<S> {
         self.slots.at_mut(self.end - 1).put(except.0.into(), frame)
     }
 
+    /// The number of a reader's next frame.
     #[inline]
-    pub fn pop(&self, port: Port, place: &mut u64, buf: &mut [u8]) -> Option<Transmit> {
-        while *place < self.end {
-            let slot = self.slots.at(*place);
-            *place += 1;
-            if slot.label != port.0 {
-                let len = slot.bytes().len();
-                buf[..len].copy_from_slice(slot.bytes());
-                return Some(Transmit { len });
-            }
-        }
-        None
+    pub fn pop(&self, port: Port, place: &mut u64) -> Option<u64> {
+        let number = (*place..self.end).find(|&number| self.slots.at(number).label != port.0);
+        *place = number.map_or(self.end, |number| number + 1);
+        number
+    }
+
+    #[inline]
+    pub fn frame(&self, number: u64) -> &[u8] {
+        self.slots.at(number).bytes()
     }
 }

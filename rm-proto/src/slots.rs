@@ -1,6 +1,7 @@
 //! Room for frames, each with a label.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use zerocopy::native_endian::U16;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -46,6 +47,11 @@ impl<Label> Slot<Label> {
         self.len.set(0);
     }
 
+    #[inline]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.room[..self.len.into()]
+    }
+
     /// Returns the bytes that it adds.
     #[inline]
     pub fn grow(&mut self, by: usize) -> &mut [u8] {
@@ -64,7 +70,11 @@ impl<Label> Slot<Label> {
     }
 }
 
-pub(crate) struct Slots<S: Storage, Label>(S::Slice<u8>, PhantomData<Label>);
+pub(crate) struct Slots<S: Storage, Label> {
+    bytes: S::Slice<u8>,
+    pub count: u64,
+    label: PhantomData<Label>,
+}
 
 pub(crate) const fn slots_len<Label>(count: usize) -> usize {
     size_of::<Slot<Label>>().saturating_mul(count)
@@ -75,33 +85,28 @@ impl<S: Storage, Label: FromBytes + IntoBytes + Immutable + KnownLayout + Unalig
 {
     /// `take` gives zeroed bytes.
     pub fn new(count: usize, take: impl FnOnce(usize) -> S::Slice<u8>) -> Self {
-        Self(take(slots_len::<Label>(count)), PhantomData)
+        Self { bytes: take(slots_len::<Label>(count)), count: count as u64, label: PhantomData }
     }
 
-    #[inline]
-    pub fn all(&self) -> &[Slot<Label>] {
-        FromBytes::ref_from_bytes(&self.0).expect("the bytes are whole slots")
-    }
-
-    #[inline]
-    pub fn all_mut(&mut self) -> &mut [Slot<Label>] {
-        FromBytes::mut_from_bytes(&mut self.0).expect("the bytes are whole slots")
-    }
-
-    #[inline]
-    pub fn count(&self) -> u64 {
-        self.all().len() as u64
-    }
-
-    /// For a ring, whose count is a power of two.
+    /// The numbers go round, so the count must be a power of two.
     #[inline]
     pub fn at(&self, number: u64) -> &Slot<Label> {
-        &self.all()[(number & (self.count() - 1)) as usize]
+        FromBytes::ref_from_bytes(&self.bytes[self.place(number)]).expect("it is one slot")
     }
 
     #[inline]
     pub fn at_mut(&mut self, number: u64) -> &mut Slot<Label> {
-        let index = number & (self.count() - 1);
-        &mut self.all_mut()[index as usize]
+        let place = self.place(number);
+        FromBytes::mut_from_bytes(&mut self.bytes[place]).expect("it is one slot")
+    }
+
+    pub fn find(&self, is_it: impl Fn(&Label) -> bool) -> Option<u64> {
+        (0..self.count).find(|&number| is_it(&self.at(number).label))
+    }
+
+    #[inline]
+    fn place(&self, number: u64) -> Range<usize> {
+        let start = (number & (self.count - 1)) as usize * size_of::<Slot<Label>>();
+        start..start + size_of::<Slot<Label>>()
     }
 }

@@ -16,10 +16,10 @@ pub use port::{PortSlot, PortStats, Status};
 use senders::{Senders, Verdict, senders_len};
 
 use crate::error::require;
-use crate::queue::{Queue, frame_room};
+use crate::queue::{Queue, copy_out};
 use crate::storage::carve;
 use crate::time::{Nanos, after, deadline, nanos};
-use crate::wire::{Body, Frame, Header};
+use crate::wire::{Body, Frame, Header, IDLE_LEN};
 use crate::{Borrowed, BufferTooSmall, ConfigError, Error, Owned, Port, Storage, Transmit};
 
 /// What the PHY says of a port's receiver. It stands until it is given again.
@@ -75,6 +75,7 @@ pub struct Hub<S: Storage = Owned> {
     ports: S::Slice<PortSlot>,
     queue: Queue<S>,
     senders: Senders<S>,
+    idle: [u8; IDLE_LEN],
     idle_at: Option<Nanos>,
     may_have_news: bool,
     stats: Stats,
@@ -124,7 +125,10 @@ impl<S: Storage> Hub<S> {
         ports: S::Slice<PortSlot>,
         mut take: impl FnMut(usize) -> S::Slice<u8>,
     ) -> Self {
+        let mut idle = [0; IDLE_LEN];
+        Frame::emit(Header::default(), Body::Idle, &mut idle).expect("it has no body");
         Self {
+            idle,
             config,
             now: 0,
             ports,
@@ -151,7 +155,7 @@ impl<S: Storage> Hub<S> {
             }
             Event::Timeout => {
                 if self.idle_at.is_some_and(|time| time <= self.now) {
-                    self.idle_at = Some(after(self.now, self.config.idle_interval));
+                    self.idle_at = Some(after(self.now, nanos(self.config.idle_interval)));
                     for slot in self.ports.iter_mut() {
                         slot.owes_idle = !core::mem::take(&mut slot.has_sent);
                     }
@@ -173,23 +177,24 @@ impl<S: Storage> Hub<S> {
         port: Port,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        let buf = frame_room(buf)?;
+        copy_out(buf, || self.poll_transmit_in_place(now, port))
+    }
+
+    /// As `poll_transmit`, but lends the frame from the queue, for a caller that sends it at once.
+    #[inline]
+    pub fn poll_transmit_in_place(&mut self, now: Duration, port: Port) -> Option<&[u8]> {
         self.advance(now);
-        let Some(slot) = self.ports.get_mut(usize::from(port.0)) else { return Ok(None) };
+        let slot = self.ports.get_mut(usize::from(port.0))?;
         if slot.status() == Status::Active
-            && let Some(transmit) = self.queue.pop(port, &mut slot.place, buf)
+            && let Some(number) = self.queue.pop(port, &mut slot.place)
         {
             (slot.has_sent, slot.owes_idle) = (true, false);
             slot.stats.sent += 1;
-            return Ok(Some(transmit));
+            return Some(self.queue.frame(number));
         }
         // Two hubs that have bypassed each other for their sync return on these.
-        if core::mem::take(&mut slot.owes_idle) && !slot.is_dark && !slot.is_disabled {
-            return Ok(Frame::emit(Header::default(), Body::Idle, buf)
-                .ok()
-                .map(|len| Transmit { len }));
-        }
-        Ok(None)
+        (core::mem::take(&mut slot.owes_idle) && !slot.is_dark && !slot.is_disabled)
+            .then_some(&self.idle)
     }
 
     /// The next piece of news.
@@ -240,7 +245,7 @@ impl<S: Storage> Hub<S> {
     fn advance(&mut self, now: Duration) {
         self.stats.time_steps_back += u64::from(nanos(now) < self.now);
         self.now = self.now.max(nanos(now));
-        self.idle_at.get_or_insert_with(|| after(self.now, self.config.idle_interval));
+        self.idle_at.get_or_insert_with(|| after(self.now, nanos(self.config.idle_interval)));
     }
 
     /// Returns the status afterwards. A port that returns starts with the next frame.
@@ -268,7 +273,7 @@ impl<S: Storage> Hub<S> {
             slot.stats.ignored += 1;
             return Ok(());
         }
-        let until = after(self.now, self.config.forget_after);
+        let until = after(self.now, nanos(self.config.forget_after));
         match self.senders.judge(port, frame.header, self.now, until) {
             Verdict::Untracked => slot.stats.untracked += 1,
             Verdict::Looped => {

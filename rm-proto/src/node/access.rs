@@ -1,8 +1,11 @@
 //! The application's verbs.
 
+use core::ops::Range;
+
 use super::link::Phase;
+use super::map::Span;
 use super::{Barrier, NetworkEvent, Node, ReadError, WriteError};
-use crate::wire::{EventKind, MAX_WHOLE_WRITE, Position, Record};
+use crate::wire::{EventKind, MAX_WHOLE_WRITE, Record};
 use crate::{NodeId, Storage};
 
 impl<S: Storage> Node<S> {
@@ -16,7 +19,7 @@ impl<S: Storage> Node<S> {
     /// If it is not allowed, or must wait. Nothing is written then.
     #[inline]
     pub fn write(&mut self, address: usize, bytes: &[u8]) -> Result<(), WriteError> {
-        let end = self.end_of(address, bytes.len()).ok_or(WriteError::OutOfRange)?;
+        self.end_of(address, bytes.len()).ok_or(WriteError::OutOfRange)?;
         if bytes.is_empty() {
             return Ok(());
         }
@@ -28,13 +31,7 @@ impl<S: Storage> Node<S> {
             self.admit(bytes.len() + Record::MAX_OVERHEAD, 1)?;
             self.log.append(self.mirror.write(self.config.id, &span, bytes));
         } else {
-            let pieces = address / MAX_WHOLE_WRITE..end.div_ceil(MAX_WHOLE_WRITE);
-            self.admit(bytes.len(), pieces.len())?;
-            for start in pieces.map(|piece| piece * MAX_WHOLE_WRITE) {
-                let piece = start.max(address)..end.min(start + MAX_WHOLE_WRITE);
-                let bytes = &bytes[piece.start - address..piece.end - address];
-                self.log.append(self.mirror.write(self.config.id, &span.part(piece), bytes));
-            }
+            self.write_in_pieces(&span, bytes)?;
         }
         self.note_queued();
         Ok(())
@@ -118,6 +115,19 @@ impl<S: Storage> Node<S> {
         self.peers.sets.live.iter()
     }
 
+    #[inline(never)]
+    fn write_in_pieces(&mut self, span: &Span, bytes: &[u8]) -> Result<(), WriteError> {
+        let Range { start: address, end } = span.bytes;
+        let pieces = address / MAX_WHOLE_WRITE..end.div_ceil(MAX_WHOLE_WRITE);
+        self.admit(bytes.len(), pieces.len())?;
+        for start in pieces.map(|piece| piece * MAX_WHOLE_WRITE) {
+            let piece = start.max(address)..end.min(start + MAX_WHOLE_WRITE);
+            let bytes = &bytes[piece.start - address..piece.end - address];
+            self.log.append(self.mirror.write(self.config.id, &span.part(piece), bytes));
+        }
+        Ok(())
+    }
+
     #[inline]
     fn end_of(&self, address: usize, len: usize) -> Option<usize> {
         address.checked_add(len).filter(|&end| end <= self.config.size)
@@ -153,7 +163,7 @@ impl<S: Storage> Node<S> {
             || self.log.room_at(frames).is_some_and(|time| time <= self.now)
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, len: usize, frames: usize) -> Result<(), WriteError> {
         let error = if frames > self.config.log_frames {
             return Err(WriteError::TooLong);
@@ -179,9 +189,6 @@ impl<S: Storage> Node<S> {
 
     #[inline]
     pub(super) fn note_queued(&mut self) {
-        let position = self.peers[self.config.id].stream.position;
-        if position.next != self.log.queued {
-            self.peers.set_position(self.config.id, Position { next: self.log.queued, ..position });
-        }
+        self.peers.set_next(self.config.id, self.log.queued);
     }
 }

@@ -2,8 +2,9 @@
 
 use heapless::Vec;
 
+use super::sending::Made;
 use super::set::NodeSet;
-use super::{Config, Node};
+use super::{Node, Settings};
 use crate::time::{Nanos, after};
 use crate::wire::{Beacon, Body, Holding};
 use crate::{NodeId, Storage};
@@ -27,12 +28,12 @@ impl Beacons {
     }
 
     /// Asks for one soon. However many nodes ask, there is one in a repair interval.
-    pub fn prompt(&mut self, now: Nanos, config: &Config<'_>) {
+    pub fn prompt(&mut self, now: Nanos, config: &Settings) {
         self.prompted_at = Some(after(self.sent_at, config.repair_interval));
         self.time_out(now);
     }
 
-    pub fn owe_holding(&mut self, now: Nanos, node: NodeId, config: &Config<'_>) {
+    pub fn owe_holding(&mut self, now: Nanos, node: NodeId, config: &Settings) {
         self.owed.insert(node);
         self.prompt(now, config);
     }
@@ -49,8 +50,8 @@ impl Beacons {
 }
 
 impl<S: Storage> Node<S> {
-    pub(super) fn beacon(&mut self, buf: &mut [u8]) -> usize {
-        let (beacons, peers) = (&mut self.beacons, &self.peers);
+    pub(super) fn beacon(&mut self) -> Made {
+        let (beacons, peers) = (&mut self.beacons, &mut self.peers);
         let listed = if beacons.lists_legacies {
             peers.sets.legacies - peers.torn()
         } else {
@@ -82,13 +83,13 @@ impl<S: Storage> Node<S> {
             oldest: self.log.oldest(),
             sent: self.log.sent,
             queued: self.log.queued,
-            positions: peers.digest,
+            positions: peers.digest(),
             content: self.mirror.digest,
             strays: peers.strays,
             is_whole: peers.is_whole() && self.catch_up.is_idle(),
             wants_holdings: self.barrier.is_open(),
             holdings: &holdings,
         };
-        self.voice.say(Body::Beacon(beacon), buf)
+        self.voice.say(Body::Beacon(beacon))
     }
 }

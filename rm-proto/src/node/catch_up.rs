@@ -192,7 +192,7 @@ impl<S: Storage> Node<S> {
         let CatchUp { donor, token, copying, .. } = &mut self.catch_up;
         let copying = copying.as_mut()?;
         copying.tries = copying.tries.saturating_add(1);
-        let wait = self.config.repair_interval.saturating_mul(copying.tries);
+        let wait = self.config.repair_interval.saturating_mul(copying.tries.into());
         copying.retry_at = Some(after(self.now, wait.min(self.config.beacon_interval)));
         let Copying { stage, start, wanted, .. } = *copying;
         let blocks = self.mirror.batch(stage.scope(), start).filter(|(bit, _)| wanted & bit != 0);

@@ -4,7 +4,8 @@ use super::map::map_len;
 use super::{early, log};
 use crate::error::require;
 use crate::queue::queue_len;
-use crate::wire::WORD;
+use crate::time::{Nanos, nanos};
+use crate::wire::{MAX_FRAME_LEN, WORD};
 use crate::{ConfigError, NodeId};
 
 /// How a node is cabled.
@@ -48,7 +49,7 @@ pub struct Config<'a> {
     /// Every node's ID is under this. Up to 256, the default.
     pub nodes: usize,
     /// How many of its own frames it keeps, to send and to replay. Like the next two, it is a power
-    /// of two up to 65,536. Default: 1,024.
+    /// of two up to 65,536. Default: 512.
     pub log_frames: usize,
     /// How many frames it holds that came after a lost one. Default: 128.
     pub early_frames: usize,
@@ -75,7 +76,7 @@ impl Config<'_> {
             regions: &[],
             topology: Topology::Star,
             nodes: 256,
-            log_frames: 1024,
+            log_frames: 512,
             early_frames: 128,
             relay_frames: 256,
             keep_for: Duration::from_millis(2),
@@ -88,6 +89,7 @@ impl Config<'_> {
     /// The bytes that `with_storage` needs beside the memory.
     pub const fn storage_len(&self) -> usize {
         (self.shared_len())
+            .saturating_add(MAX_FRAME_LEN)
             .saturating_add(map_len(self.regions.len()))
             .saturating_add(log::log_len(self.log_frames))
             .saturating_add(early::early_len(self.early_frames))
@@ -100,37 +102,6 @@ impl Config<'_> {
             (len, rest) = (len.saturating_sub(region.len), later);
         }
         len
-    }
-
-    pub(super) fn without_regions(self) -> Config<'static> {
-        let Self {
-            id,
-            size,
-            regions: _,
-            topology,
-            nodes,
-            log_frames,
-            early_frames,
-            relay_frames,
-            keep_for,
-            repair_interval,
-            beacon_interval,
-            silent_after,
-        } = self;
-        Config {
-            id,
-            size,
-            regions: &[],
-            topology,
-            nodes,
-            log_frames,
-            early_frames,
-            relay_frames,
-            keep_for,
-            repair_interval,
-            beacon_interval,
-            silent_after,
-        }
     }
 
     pub(super) const fn relay_count(&self) -> usize {
@@ -180,5 +151,39 @@ impl Config<'_> {
                 self.silent_after / 4 >= self.beacon_interval,
             ),
         ])
+    }
+}
+
+/// What a running node needs of its `Config`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Settings {
+    pub id: NodeId,
+    pub size: usize,
+    pub topology: Topology,
+    pub log_frames: usize,
+    pub relay_frames: usize,
+    pub keep_for: Nanos,
+    pub repair_interval: Nanos,
+    pub beacon_interval: Nanos,
+    pub silent_after: Nanos,
+}
+
+impl From<&Config<'_>> for Settings {
+    fn from(config: &Config<'_>) -> Self {
+        let Config { id, size, topology, log_frames, relay_frames, .. } = *config;
+        let [keep_for, repair_interval, beacon_interval, silent_after] =
+            [config.keep_for, config.repair_interval, config.beacon_interval, config.silent_after]
+                .map(nanos);
+        Self {
+            id,
+            size,
+            topology,
+            log_frames,
+            relay_frames,
+            keep_for,
+            repair_interval,
+            beacon_interval,
+            silent_after,
+        }
     }
 }

@@ -4,6 +4,7 @@ use heapless::Vec;
 
 use super::Node;
 use super::map::BLOCK;
+use super::sending::Made;
 use super::set::NodeSet;
 use crate::wire::{Block, Body, Holding, Holdings, Query, Scope};
 use crate::{NodeId, Storage};
@@ -45,7 +46,7 @@ impl<S: Storage> Node<S> {
         self.askers.waiting.insert(asker);
     }
 
-    pub(super) fn answer(&mut self, buf: &mut [u8]) -> Option<usize> {
+    pub(super) fn answer(&mut self) -> Option<Made> {
         let to = self.askers.waiting.iter_after(self.askers.last).next()?;
         let job = &mut self.peers[to].job;
         let Job { token, scope, start, same, unsent } = *job;
@@ -60,10 +61,11 @@ impl<S: Storage> Node<S> {
                 let nodes = nodes.filter(|node| u32::from(node.0) >= start).take(Holding::MAX);
                 let holdings: Vec<_, { Holding::MAX }> =
                     nodes.map(|node| self.peers.holding(node)).collect();
-                return Some(
-                    self.voice
-                        .say(Body::Holdings(Holdings { to, token, holdings: &holdings }), buf),
-                );
+                return Some(self.voice.say(Body::Holdings(Holdings {
+                    to,
+                    token,
+                    holdings: &holdings,
+                })));
             }
             Scope::Shared => self.config.id,
             Scope::Owned(owner) => owner,
@@ -72,9 +74,14 @@ impl<S: Storage> Node<S> {
         let found = self.mirror.batch(scope, start).nth(index.into());
         let bytes = found.map_or(&[][..], |(_, block)| self.mirror.block(&block, room));
         let holding = self.peers.holding(subject);
-        Some(self.voice.say(
-            Body::Block(Block { to, token, same, index: index % 64, is_last, holding, bytes }),
-            buf,
-        ))
+        Some(self.voice.say(Body::Block(Block {
+            to,
+            token,
+            same,
+            index: index % 64,
+            is_last,
+            holding,
+            bytes,
+        })))
     }
 }

@@ -3,7 +3,7 @@
 use zerocopy::native_endian::U64;
 
 use super::peers::Peers;
-use crate::slots::{Slot, Slots, plain_data, slots_len};
+use crate::slots::{Slots, plain_data, slots_len};
 use crate::wire::{Data, Records};
 use crate::{NodeId, Storage};
 
@@ -26,22 +26,15 @@ impl<S: Storage> Early<S> {
 
     /// Returns whether there was room.
     pub fn hold(&mut self, source: NodeId, data: Data<'_>, peers: &Peers<S>) -> bool {
-        let (slots, label) =
-            (self.0.all_mut(), Label { source: source.0, number: data.number.into() });
-        let is_free = |slot: &Slot<Label>| {
-            !peers[NodeId(slot.label.source)].stream.holds(slot.label.number.get())
-        };
+        let label = Label { source: source.0, number: data.number.into() };
+        let is_free = |label: &Label| !peers[NodeId(label.source)].stream.holds(label.number.get());
         // An earlier stream may have left this label, and it must not be there twice.
-        let index = slots
-            .iter()
-            .position(|slot| slot.label == label)
-            .or_else(|| slots.iter().position(is_free));
-        index.map(|index| slots[index].put(label, data.records.bytes())).is_some()
+        let slot = self.0.find(|other| *other == label).or_else(|| self.0.find(is_free));
+        slot.map(|slot| self.0.at_mut(slot).put(label, data.records.bytes())).is_some()
     }
 
     pub fn get(&self, source: NodeId, number: u64) -> Records<'_> {
-        let label = Label { source: source.0, number: number.into() };
-        let slot = self.0.all().iter().find(|slot| slot.label == label);
-        Records::trusted(slot.expect("a frame that is held has a slot").bytes())
+        let slot = self.0.find(|label| *label == Label { source: source.0, number: number.into() });
+        Records::trusted(self.0.at(slot.expect("a frame that is held has a slot")).bytes())
     }
 }

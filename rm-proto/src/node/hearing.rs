@@ -14,15 +14,22 @@ impl<S: Storage> Node<S> {
     pub(super) fn hear(&mut self, port: Port, bytes: &[u8]) {
         let Ok(frame) = Frame::parse(bytes) else { return self.stats.corrupt += 1 };
         let Some(caller) = self.route(port, &frame) else { return };
+        let from = frame.header.source;
+        let is_heeded = caller != Caller::Stranger && !self.peers.sets.ignored.contains(from);
+        match frame.data() {
+            Some(data) if is_heeded => self.hear_data(from, data),
+            _ => self.hear_other(frame, caller, is_heeded),
+        }
+    }
+
+    #[inline(never)]
+    fn hear_other(&mut self, frame: Frame<'_>, caller: Caller, is_heeded: bool) {
         let Ok(body) = frame.body() else { return self.stats.malformed += 1 };
         let (from, me) = (frame.header.source, self.config.id);
         match (caller, body) {
             (Caller::Stranger, Body::Beacon(beacon)) => self.disregard(from, &beacon),
             (Caller::Peer, Body::Beacon(beacon)) => self.hear_beacon(frame.header, &beacon),
-            _ if caller == Caller::Stranger || self.peers.sets.ignored.contains(from) => {
-                self.stats.foreign += 1
-            }
-            (_, Body::Data(data)) => self.hear_data(frame.header, data),
+            _ if !is_heeded => self.stats.foreign += 1,
             (Caller::LatePeer, _) => self.stats.duplicates += 1,
             (_, Body::Nack(gaps)) => self.hear_nack(gaps),
             (_, Body::Query(query)) if query.to == me => self.hear_query(from, query),
@@ -30,6 +37,7 @@ impl<S: Storage> Node<S> {
             (_, Body::Block(block)) if block.to == me => self.hear_block(from, block),
             _ => {}
         }
+        self.drop_discredited_events();
     }
 
     /// Does what the topology asks. Returns whom the frame is from, unless it ends here.
@@ -55,8 +63,27 @@ impl<S: Storage> Node<S> {
     }
 
     #[inline]
-    fn hear_data(&mut self, header: Header, data: Data<'_>) {
-        let from = header.source;
+    fn hear_data(&mut self, from: NodeId, data: Data<'_>) {
+        if !self.peers.sets.writers.contains(from)
+            || !self.peers[from].stream.is_in_step(data.number)
+        {
+            return self.mend_with(from, data);
+        }
+        self.peers.set_next(from, data.number.saturating_add(1));
+        if !apply(
+            from,
+            data.records,
+            self.config.id,
+            &mut self.mirror,
+            &mut self.inbox,
+            &mut self.stats,
+        ) {
+            self.peers.news.refused.insert(from);
+        }
+    }
+
+    #[inline(never)]
+    fn mend_with(&mut self, from: NodeId, data: Data<'_>) {
         if !self.peers.sets.writers.contains(from) {
             // Only a beacon says what its stream carries on from.
             return self.peers.sets.to_ask.insert(from);
@@ -123,7 +150,7 @@ impl<S: Storage> Node<S> {
         let has_strays = strays
             .or((self.link.phase == Phase::Settled).then_some(0))
             .is_some_and(|count| count != beacon.strays);
-        let should_match = beacon.positions == peers.digest
+        let should_match = beacon.positions == peers.digest()
             && beacon.is_whole
             && peers.is_whole()
             && self.catch_up.is_idle();
@@ -145,7 +172,7 @@ impl<S: Storage> Node<S> {
 }
 
 /// Returns whether every write was allowed.
-#[inline]
+#[inline(always)]
 fn apply<S: Storage>(
     from: NodeId,
     records: Records<'_>,

@@ -1,10 +1,10 @@
 //! The node's ports: whether they lead anywhere, and the frames that wait for them.
 
-use super::{Config, Output, Stats, Topology};
+use super::{Config, Output, Settings, Stats, Topology};
 use crate::queue::Queue;
 use crate::time::{Nanos, after};
 use crate::wire::{count_hop, is_newer};
-use crate::{Port, Storage, Transmit};
+use crate::{Port, Storage};
 
 const NO_PORT: Port = Port(u16::MAX);
 
@@ -40,7 +40,7 @@ pub(super) struct Link<S: Storage> {
     pub phase: Phase,
     phase_since: Option<Nanos>,
     ends: [End; 2],
-    queue: Queue<S>,
+    pub queue: Queue<S>,
     last_was_relayed: bool,
     check: Option<Check>,
 }
@@ -59,7 +59,7 @@ impl<S: Storage> Link<S> {
 
     /// Takes proof that a port leads somewhere: in a ring, the serial of a frame that came back.
     #[inline]
-    pub fn hear(&mut self, now: Nanos, port: Port, returned: Option<u32>, config: &Config<'_>) {
+    pub fn hear(&mut self, now: Nanos, port: Port, returned: Option<u32>, config: &Settings) {
         self.ends[usize::from(port.0)].silent_at = Some(after(now, config.silent_after));
         if self.phase < Phase::Listening {
             (self.phase, self.phase_since) = (Phase::Listening, Some(now));
@@ -71,11 +71,11 @@ impl<S: Storage> Link<S> {
         }
     }
 
-    pub fn start_check(&mut self, now: Nanos, after_serial: u32, config: &Config<'_>) {
+    pub fn start_check(&mut self, now: Nanos, after_serial: u32, config: &Settings) {
         self.check = Some(Check::Open { after_serial, fails_at: after(now, config.silent_after) });
     }
 
-    pub fn tick(&mut self, now: Nanos, config: &Config<'_>) {
+    pub fn tick(&mut self, now: Nanos, config: &Settings) {
         self.ends.iter_mut().for_each(|end| _ = end.silent_at.take_if(|time| *time <= now));
         if matches!(self.check, Some(Check::Open { fails_at, .. }) if fails_at <= now) {
             self.check = Some(Check::Done(false));
@@ -101,22 +101,22 @@ impl<S: Storage> Link<S> {
     /// Whether a frame that waits goes before the node's own. In a ring they take turns until the
     /// queue is half full, so nobody starves and nothing is dropped.
     #[inline]
-    pub fn must_relay(&self, config: &Config<'_>) -> bool {
+    pub fn must_relay(&self, config: &Settings) -> bool {
         config.topology != Topology::Ring
             || !self.last_was_relayed
             || self.queue.end - self.ends[0].place >= config.relay_frames as u64 / 2
     }
 
     #[inline]
-    pub fn pop(&mut self, port: Port, buf: &mut [u8]) -> Option<Transmit> {
-        let transmit = self.queue.pop(port, &mut self.ends[usize::from(port.0)].place, buf);
-        self.last_was_relayed |= transmit.is_some();
-        transmit
+    pub fn pop(&mut self, port: Port) -> Option<u64> {
+        let number = self.queue.pop(port, &mut self.ends[usize::from(port.0)].place)?;
+        self.last_was_relayed = true;
+        Some(number)
     }
 
     /// Notes that the node has made a frame for a port, and queues it for the other.
     #[inline]
-    pub fn made(&mut self, port: Port, frame: &[u8], config: &Config<'_>, stats: &mut Stats) {
+    pub fn made(&mut self, port: Port, frame: &[u8], config: &Settings, stats: &mut Stats) {
         self.last_was_relayed = false;
         if config.topology == Topology::Dual {
             for (end, reader) in self.ends.iter_mut().zip([Port(0), Port(1)]) {

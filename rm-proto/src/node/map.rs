@@ -58,6 +58,7 @@ impl Entry {
 
 pub(super) struct Map<S: Storage> {
     entries: S::Slice<u8>,
+    count: usize,
     /// Of the regions.
     pub hash: u32,
 }
@@ -86,17 +87,18 @@ impl<S: Storage> Map<S> {
                 hash = XxHash64::oneshot(hash, fields.as_flattened());
             }
         }
-        Self { entries, hash: hash as u32 }
+        Self { entries, count: config.regions.len() + 1, hash: hash as u32 }
     }
 
     #[inline]
     fn entries_from(&self, address: usize) -> &[Entry] {
-        let table = <[Entry]>::ref_from_bytes(&self.entries).expect("it has whole entries");
+        let (table, _) = <[Entry]>::ref_from_prefix_with_elems(&self.entries, self.count)
+            .expect("it has that many");
         &table[table.partition_point(|entry| entry.end.get() as usize <= address)..]
     }
 
     /// The bytes, if there are any and they are all in one span.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, address: usize, len: usize) -> Option<Span> {
         let [shared, owned] = self.entries_from(address).first()?.spans();
         let span = if address < shared.bytes.end { shared } else { owned };

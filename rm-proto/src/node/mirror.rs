@@ -31,9 +31,14 @@ pub(super) fn mix(mut bits: u64) -> u64 {
     bits ^ bits >> 31
 }
 
+/// The two halves of one product, folded, since each write pays for this twice a word.
 #[inline]
-fn word_digest(address: usize, (stamp, value): (u64, u64)) -> u64 {
-    mix(value ^ (stamp ^ (address as u64) << 36).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+fn word_digest(address: usize, stamp: Word, value: Word) -> u64 {
+    let key = (address as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let factors =
+        [u64::from_le_bytes(value) ^ key, u64::from_le_bytes(stamp) ^ 0xbf58_476d_1ce4_e5b9];
+    let product = u128::from(factors[0]) * u128::from(factors[1]);
+    (product >> 64) as u64 ^ product as u64
 }
 
 impl<S: Storage> Mirror<S> {
@@ -47,32 +52,38 @@ impl<S: Storage> Mirror<S> {
     }
 
     /// Applies this node's own write, and returns the record of it.
-    #[inline]
-    pub fn write(&mut self, writer: NodeId, span: &Span, bytes: &[u8]) -> Record<'_> {
-        if span.owner.is_some() {
-            let memory = &mut self.memory[span.bytes.clone()];
-            memory.copy_from_slice(bytes);
-            return Record::Owned { address: span.bytes.start as u32, bytes: memory };
+    #[inline(always)]
+    pub fn write<'a>(&'a mut self, writer: NodeId, span: &Span, bytes: &'a [u8]) -> Record<'a> {
+        if span.owner.is_none() {
+            return self.write_shared(writer, span.bytes.start, bytes);
         }
+        self.memory[span.bytes.clone()].copy_from_slice(bytes);
+        Record::Owned { address: span.bytes.start as u32, bytes }
+    }
+
+    #[inline(never)]
+    fn write_shared(&mut self, writer: NodeId, address: usize, bytes: &[u8]) -> Record<'_> {
         let stamp = (self.latest_stamp | 0xff).saturating_add(1) & !0xff | u64::from(writer.0);
-        let (start, end) = (span.bytes.start / WORD * WORD, span.bytes.end.next_multiple_of(WORD));
-        let words = self.map.find(start, end - start).expect("regions have whole words");
-        let mut unwritten = (span.bytes.start - start, bytes);
-        self.update(&words, |_, (_, old)| {
-            let ((skip, rest), mut word) = (unwritten, old.to_be_bytes());
-            let len = rest.len().min(WORD - skip);
-            match rest.first_chunk() {
-                Some(whole) if skip == 0 => word = *whole,
-                _ => word[skip..skip + len].copy_from_slice(&rest[..len]),
-            }
-            unwritten = (0, &rest[len..]);
-            (stamp, u64::from_be_bytes(word))
-        });
+        let (start, end) = (address / WORD * WORD, (address + bytes.len()).next_multiple_of(WORD));
+        let span = self.map.find(start, end - start).expect("regions have whole words");
+        let before = self.digest_of(&span);
+        self.memory[address..][..bytes.len()].copy_from_slice(bytes);
+        self.stamps[span.stamps()].as_chunks_mut().0.fill(stamp.to_be_bytes());
+        self.digest ^= before ^ self.digest_of(&span);
+        self.latest_stamp = self.latest_stamp.max(stamp);
         Record::Shared {
             address: start as u32,
             stamp,
             words: self.memory[start..end].as_chunks().0,
         }
+    }
+
+    fn digest_of(&self, span: &Span) -> u64 {
+        let words = self.memory[span.bytes.clone()].as_chunks().0.iter();
+        let pairs = words.zip(self.stamps[span.stamps()].as_chunks().0).enumerate();
+        pairs.fold(0, |digest, (index, (&word, &stamp))| {
+            digest ^ word_digest(span.bytes.start + index * WORD, stamp, word)
+        })
     }
 
     /// Applies a peer's write. Returns whether it was allowed.
@@ -84,29 +95,36 @@ impl<S: Storage> Mirror<S> {
     }
 
     /// Of a write that a larger memory had room for, the part that fits is still applied.
-    #[inline]
+    #[inline(never)]
     pub fn apply_shared(&mut self, address: u32, stamp: u64, words: &[Word]) -> bool {
         let len = size_of_val(words).min(self.memory.len().saturating_sub(address as usize));
         let Some(span @ Span { owner: None, .. }) = self.map.find(address as usize, len) else {
             return false;
         };
-        self.update(&span, |index, old| old.max((stamp, u64::from_be_bytes(words[index]))));
+        self.merge_words(&span, words.iter().map(|&word| (stamp.to_be_bytes(), word)), |_| ());
         len == size_of_val(words)
     }
 
-    /// `choose` is given each word's index, stamp and value.
+    /// Takes stamps and values. `on_win` is told the writer of each that wins.
     #[inline]
-    fn update(&mut self, span: &Span, mut choose: impl FnMut(usize, (u64, u64)) -> (u64, u64)) {
-        let words = self.memory[span.bytes.clone()].as_chunks_mut::<WORD>().0;
-        let stamps = self.stamps[span.stamps()].as_chunks_mut::<WORD>().0;
+    fn merge_words(
+        &mut self,
+        span: &Span,
+        theirs: impl Iterator<Item = (Word, Word)>,
+        mut on_win: impl FnMut(NodeId),
+    ) {
+        let words = self.memory[span.bytes.clone()].as_chunks_mut().0;
+        let stamps = self.stamps[span.stamps()].as_chunks_mut().0;
+        let rank = |stamp, word| (u64::from_be_bytes(stamp), u64::from_be_bytes(word));
         let (mut digest, mut latest) = (self.digest, self.latest_stamp);
-        for (index, (word, stamp)) in words.iter_mut().zip(stamps).enumerate() {
-            let address = span.bytes.start + index * WORD;
-            let old = (u64::from_be_bytes(*stamp), u64::from_be_bytes(*word));
-            let new = choose(index, old);
-            digest ^= word_digest(address, old) ^ word_digest(address, new);
-            latest = latest.max(new.0);
-            (*stamp, *word) = (new.0.to_be_bytes(), new.1.to_be_bytes());
+        for (index, ((stamp, word), new)) in stamps.iter_mut().zip(words).zip(theirs).enumerate() {
+            if rank(new.0, new.1) > rank(*stamp, *word) {
+                let address = span.bytes.start + index * WORD;
+                digest ^= word_digest(address, *stamp, *word) ^ word_digest(address, new.0, new.1);
+                (*stamp, *word) = new;
+                latest = latest.max(u64::from_be_bytes(new.0));
+                on_win(NodeId(new.0[WORD - 1]));
+            }
         }
         (self.digest, self.latest_stamp) = (digest, latest);
     }
@@ -152,13 +170,8 @@ impl<S: Storage> Mirror<S> {
         }
         let both = bytes.as_chunks::<WORD>().0;
         let (words, stamps) = both.split_at(both.len() / 2);
-        self.update(&part(size_of_val(words)), |index, old| {
-            let theirs = (u64::from_be_bytes(stamps[index]), u64::from_be_bytes(words[index]));
-            if theirs > old {
-                writers.insert(NodeId(theirs.0 as u8));
-            }
-            old.max(theirs)
-        });
+        let theirs = stamps.iter().copied().zip(words.iter().copied());
+        self.merge_words(&part(size_of_val(words)), theirs, |writer| writers.insert(writer));
         writers
     }
 }

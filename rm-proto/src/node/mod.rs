@@ -27,6 +27,7 @@ use core::time::Duration;
 use barrier::Barrier;
 use beacons::Beacons;
 use catch_up::CatchUp;
+use config::Settings;
 pub use config::{Config, Region, Topology};
 use donor::Askers;
 use early::Early;
@@ -41,7 +42,7 @@ use peers::Peers;
 use sending::Voice;
 
 use crate::error::require;
-use crate::queue::frame_room;
+use crate::queue::copy_out;
 use crate::storage::carve;
 use crate::time::{Nanos, after, deadline, nanos};
 pub use crate::wire::EventKind;
@@ -53,8 +54,7 @@ pub const EVENT_QUEUE_LEN: usize = 127;
 
 /// One mirror of the memory, which starts as zeros.
 pub struct Node<S: Storage = Owned> {
-    /// Without its regions, which are in the mirror's map.
-    config: Config<'static>,
+    config: Settings,
     now: Nanos,
     stats: Stats,
     mirror: Mirror<S>,
@@ -69,7 +69,7 @@ pub struct Node<S: Storage = Owned> {
     askers: Askers,
     barrier: Barrier,
     beacons: Beacons,
-    voice: Voice,
+    voice: Voice<S>,
     turn: usize,
     tick_at: Option<Nanos>,
     ask_again_at: Option<Nanos>,
@@ -137,7 +137,7 @@ impl<S: Storage> Node<S> {
         mut take: impl FnMut(usize) -> S::Slice<u8>,
     ) -> Self {
         Self {
-            config: config.without_regions(),
+            config: Settings::from(&config),
             now: 0,
             stats: Stats::default(),
             mirror: Mirror::new(&config, memory, &mut take),
@@ -151,7 +151,7 @@ impl<S: Storage> Node<S> {
             askers: Askers::default(),
             barrier: Barrier::None,
             beacons: Beacons::default(),
-            voice: Voice { header: Header { source: config.id, boot, serial: 0, hops: 0 } },
+            voice: Voice::new(Header { source: config.id, boot, serial: 0, hops: 0 }, &mut take),
             turn: 0,
             tick_at: None,
             ask_again_at: None,
@@ -175,9 +175,6 @@ impl<S: Storage> Node<S> {
             Event::Frame(port, bytes) => self.hear(port, bytes),
             Event::Timeout => self.time_out(),
         }
-        while let Some(sender) = self.peers.discredited.pop() {
-            self.inbox.drop_from(sender);
-        }
         Ok(())
     }
 
@@ -193,19 +190,14 @@ impl<S: Storage> Node<S> {
         port: Port,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        let buf = frame_room(buf)?;
+        copy_out(buf, || self.poll_transmit_in_place(now, port))
+    }
+
+    /// As `poll_transmit`, but lends the frame from where it lies, for a caller that sends it at once.
+    #[inline]
+    pub fn poll_transmit_in_place(&mut self, now: Duration, port: Port) -> Option<&[u8]> {
         self.advance(now);
-        if !self.has_port(port) {
-            return Ok(None);
-        }
-        if self.link.must_relay(&self.config)
-            && let Some(transmit) = self.link.pop(port, buf)
-        {
-            return Ok(Some(transmit));
-        }
-        let Some(len) = self.speak(buf) else { return Ok(self.link.pop(port, buf)) };
-        self.link.made(port, &buf[..len], &self.config, &mut self.stats);
-        Ok(Some(Transmit { len }))
+        self.has_port(port).then(|| self.next_frame(port))?
     }
 
     /// The next piece of news.
@@ -229,8 +221,15 @@ impl<S: Storage> Node<S> {
     /// When to send [`Event::Timeout`]. Ask after `poll_transmit`.
     pub fn poll_timeout(&self) -> Option<Duration> {
         let writable_at = self.writable_at().filter(|&time| time > self.now);
-        let timers = [self.tick_at, self.ask_again_at, self.catch_up.timeout(), writable_at];
-        deadline(timers.into_iter().chain(self.beacons.timeouts()))
+        let [tail_at, prompted_at] = self.beacons.timeouts();
+        deadline([
+            self.tick_at,
+            self.ask_again_at,
+            self.catch_up.timeout(),
+            writable_at,
+            tail_at,
+            prompted_at,
+        ])
     }
 
     /// The counters.
@@ -252,12 +251,17 @@ impl<S: Storage> Node<S> {
         self.stats.time_steps_back += u64::from(nanos(now) < self.now);
         self.now = self.now.max(nanos(now));
         if self.tick_at.is_none() {
-            self.tick();
-            // Nodes that start together must not go on sending their beacons together.
-            let stagger =
-                self.config.beacon_interval / 256 * self.config.id.0.reverse_bits().into();
-            self.tick_at = Some(after(self.now, self.config.beacon_interval - stagger));
+            self.start();
         }
+    }
+
+    #[cold]
+    fn start(&mut self) {
+        self.tick();
+        // Nodes that start together must not go on sending their beacons together.
+        let stagger =
+            self.config.beacon_interval / 256 * u64::from(self.config.id.0.reverse_bits());
+        self.tick_at = Some(after(self.now, self.config.beacon_interval - stagger));
     }
 
     fn time_out(&mut self) {
@@ -283,7 +287,14 @@ impl<S: Storage> Node<S> {
             self.peers.settle(self.now, self.voice.header.boot);
         }
         self.plan_copy();
+        self.drop_discredited_events();
         self.has_joined |= self.may_begin();
+    }
+
+    fn drop_discredited_events(&mut self) {
+        while let Some(sender) = self.peers.discredited.pop() {
+            self.inbox.drop_from(sender);
+        }
     }
 }
 

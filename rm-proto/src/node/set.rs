@@ -16,7 +16,10 @@ impl NodeSet {
     #[inline]
     pub fn set(&mut self, node: NodeId, is_member: bool) -> bool {
         let was_member = self.contains(node);
-        self.0[usize::from(node.0 / 64)] ^= u64::from(was_member != is_member) << (node.0 % 64);
+        // A needless store would stall the next load of the whole set.
+        if was_member != is_member {
+            self.0[usize::from(node.0 / 64)] ^= 1 << (node.0 % 64);
+        }
         was_member
     }
 
@@ -32,7 +35,7 @@ impl NodeSet {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|&word| word == 0)
+        self.0.iter().fold(0, u64::bitor) == 0
     }
 
     /// Takes the lowest.

@@ -6,7 +6,7 @@ use zerocopy::{FromBytes, IntoBytes};
 use super::body::PositionFields;
 use super::*;
 
-const DATA: u8 = 0xe1;
+pub(super) const DATA: u8 = 0xe1;
 const BEACON: u8 = 0xe2;
 const NACK: u8 = 0xe3;
 const QUERY: u8 = 0xe4;
@@ -37,10 +37,9 @@ plain_data! {
     struct BlockFields { to: u8, token: U32, same: U64, index: u8, is_last: u8, holding: Holding }
 }
 
-#[inline]
 pub(super) fn parse(kind: u8, body: &[u8]) -> Result<Body<'_>, ParseError> {
     let body = match kind {
-        DATA => data(body),
+        DATA => data(body).map(Body::Data),
         BEACON => beacon(body),
         NACK => FromBytes::ref_from_bytes(body).ok().map(Body::Nack),
         QUERY => query(body),
@@ -52,20 +51,15 @@ pub(super) fn parse(kind: u8, body: &[u8]) -> Result<Body<'_>, ParseError> {
     body.ok_or(ParseError::Malformed)
 }
 
-/// Gives `write` the kind, the fixed fields and what follows them.
-#[inline]
-pub(super) fn lay_out<T>(
-    body: Body<'_>,
-    write: impl FnOnce(u8, [&[u8]; 2]) -> Result<T, TooLong>,
-) -> Result<T, TooLong> {
+pub(super) fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, TooLong> {
     match body {
         Body::Data(Data { number, records }) => {
-            write(DATA, [&number.to_be_bytes(), records.bytes()])
+            write(header, DATA, U64::new(number), records.bytes(), buf)
         }
         Body::Beacon(beacon) => {
-            write(BEACON, [beacon_fields(beacon).as_bytes(), beacon.holdings.as_bytes()])
+            write(header, BEACON, beacon_fields(beacon), beacon.holdings.as_bytes(), buf)
         }
-        Body::Nack(gaps) => write(NACK, [&[], gaps.as_bytes()]),
+        Body::Nack(gaps) => write(header, NACK, (), gaps.as_bytes(), buf),
         Body::Query(Query { to, token, scope, start, wanted, hashes }) => {
             let scope = match scope {
                 Scope::Holdings => [0, 0],
@@ -74,25 +68,25 @@ pub(super) fn lay_out<T>(
             };
             let (token, start, wanted) = (token.into(), start.into(), wanted.into());
             let fields = QueryFields { to: to.0, token, scope, start, wanted };
-            write(QUERY, [fields.as_bytes(), hashes.as_flattened()])
+            write(header, QUERY, fields, hashes.as_flattened(), buf)
         }
         Body::Holdings(Holdings { to, token, holdings }) => {
             let fields = HoldingsFields { to: to.0, token: token.into() };
-            write(HOLDINGS, [fields.as_bytes(), holdings.as_bytes()])
+            write(header, HOLDINGS, fields, holdings.as_bytes(), buf)
         }
         Body::Block(Block { to, token, same, index, is_last, holding, bytes }) => {
             let (token, same, is_last) = (token.into(), same.into(), is_last.into());
             let fields = BlockFields { to: to.0, token, same, index, is_last, holding };
-            write(BLOCK, [fields.as_bytes(), bytes])
+            write(header, BLOCK, fields, bytes, buf)
         }
-        Body::Idle => write(IDLE, [&[]; 2]),
+        Body::Idle => write(header, IDLE, (), &[], buf),
     }
 }
 
 #[inline]
-fn data(body: &[u8]) -> Option<Body<'_>> {
+pub(super) fn data(body: &[u8]) -> Option<Data<'_>> {
     let (number, records) = U64::read_from_prefix(body).ok()?;
-    Some(Body::Data(Data { number: number.get(), records: Records::parse(records).ok()? }))
+    Some(Data { number: number.get(), records: Records::parse(records).ok()? })
 }
 
 fn beacon(body: &[u8]) -> Option<Body<'_>> {

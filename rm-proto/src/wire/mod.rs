@@ -7,7 +7,7 @@ mod layout;
 mod record;
 
 use zerocopy::big_endian::{U16, U32, U64};
-use zerocopy::{FromBytes, IntoBytes};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 pub use body::{
     Beacon, Block, Body, Data, Gap, Holding, HoldingState, Holdings, Position, Query, Scope,
@@ -24,8 +24,9 @@ pub const MAX_WHOLE_WRITE: usize = 1024;
 /// The bytes in a word, the unit in which conflicts are settled.
 pub const WORD: usize = 8;
 
-pub(crate) const MAX_RECORDS_LEN: usize = MAX_FRAME_LEN - size_of::<HeaderFields>() - 8 - CRC_LEN;
-const CRC_LEN: usize = 4;
+pub(crate) const RECORDS_START: usize = size_of::<HeaderFields>() + size_of::<U64>();
+pub(crate) const IDLE_LEN: usize = size_of::<HeaderFields>() + CRC_LEN;
+pub(crate) const CRC_LEN: usize = 4;
 
 plain_data! {
     struct HeaderFields { kind: u8, source: u8, hops: u8, reserved: u8, body_len: U16, serial: U32, boot: U64 }
@@ -93,7 +94,7 @@ impl<'a> Frame<'a> {
     ///
     /// # Errors
     /// If it is damaged.
-    #[inline]
+    #[inline(always)]
     pub fn parse(bytes: &'a [u8]) -> Result<Self, ParseError> {
         let (fields, _) =
             HeaderFields::ref_from_prefix(bytes).map_err(|_| ParseError::BadLength)?;
@@ -113,19 +114,17 @@ impl<'a> Frame<'a> {
     ///
     /// # Errors
     /// If it is not understood.
-    #[inline]
     pub fn body(&self) -> Result<Body<'a>, ParseError> {
-        layout::parse(
-            self.bytes[0],
-            &self.bytes[size_of::<HeaderFields>()..self.bytes.len() - CRC_LEN],
-        )
+        layout::parse(self.bytes[0], self.body_bytes())
     }
 
     /// The frame without its padding.
+    #[inline]
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
 
+    #[inline]
     pub(crate) fn is_idle(&self) -> bool {
         self.bytes[0] == layout::IDLE
     }
@@ -134,29 +133,58 @@ impl<'a> Frame<'a> {
     ///
     /// # Errors
     /// If it is longer than `buf` or [`MAX_FRAME_LEN`].
-    #[inline]
     pub fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, TooLong> {
-        layout::lay_out(body, |kind, parts| {
-            let body_len = parts.iter().map(|part| part.len()).sum::<usize>();
-            let len = size_of::<HeaderFields>() + body_len + CRC_LEN;
-            let frame = buf.get_mut(..len).filter(|_| len <= MAX_FRAME_LEN).ok_or(TooLong)?;
-            let fields = HeaderFields {
-                kind,
-                source: header.source.0,
-                hops: header.hops,
-                reserved: 0,
-                body_len: (body_len as u16).into(),
-                serial: header.serial.into(),
-                boot: header.boot.0.into(),
-            };
-            let mut rest = &mut *frame;
-            for part in [fields.as_bytes(), parts[0], parts[1]] {
-                rest.split_off_mut(..part.len()).ok_or(TooLong)?.copy_from_slice(part);
-            }
-            seal(frame);
-            Ok(len)
-        })
+        layout::emit(header, body, buf)
     }
+
+    /// The body, if it is sound data.
+    #[inline]
+    pub(crate) fn data(&self) -> Option<Data<'a>> {
+        (self.bytes[0] == layout::DATA).then(|| layout::data(self.body_bytes()))?
+    }
+
+    #[inline]
+    fn body_bytes(&self) -> &'a [u8] {
+        &self.bytes[size_of::<HeaderFields>()..self.bytes.len() - CRC_LEN]
+    }
+}
+
+fn write<Fields: IntoBytes + Immutable>(
+    header: Header,
+    kind: u8,
+    fields: Fields,
+    tail: &[u8],
+    buf: &mut [u8],
+) -> Result<usize, TooLong> {
+    let start = size_of::<HeaderFields>() + size_of::<Fields>();
+    let len = start + tail.len() + CRC_LEN;
+    let frame = buf.get_mut(..len).filter(|_| len <= MAX_FRAME_LEN).ok_or(TooLong)?;
+    frame[start..][..tail.len()].copy_from_slice(tail);
+    wrap(header, kind, fields, frame);
+    Ok(len)
+}
+
+/// Makes a frame of records that lie between [`RECORDS_START`] and the room for the CRC.
+#[inline]
+pub(crate) fn wrap_records(header: Header, number: u64, frame: &mut [u8]) {
+    wrap(header, layout::DATA, U64::new(number), frame);
+}
+
+#[inline]
+fn wrap<Fields: IntoBytes + Immutable>(header: Header, kind: u8, fields: Fields, frame: &mut [u8]) {
+    let header = HeaderFields {
+        kind,
+        source: header.source.0,
+        hops: header.hops,
+        reserved: 0,
+        body_len: ((frame.len() - size_of::<HeaderFields>() - CRC_LEN) as u16).into(),
+        serial: header.serial.into(),
+        boot: header.boot.0.into(),
+    };
+    let (header_room, body) = frame.split_at_mut(size_of::<HeaderFields>());
+    header_room.copy_from_slice(header.as_bytes());
+    body[..size_of::<Fields>()].copy_from_slice(fields.as_bytes());
+    seal(frame);
 }
 
 #[inline]

@@ -82,7 +82,7 @@ impl<'a> Record<'a> {
     ///
     /// # Errors
     /// If it is longer than `buf`, or than the format allows.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&self, buf: &mut [u8]) -> Result<usize, TooLong> {
         let len = self.wire_len();
         let (head, tail) = buf.get_mut(..len).ok_or(TooLong)?.split_at_mut(size_of::<Head>());

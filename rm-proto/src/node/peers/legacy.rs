@@ -2,7 +2,8 @@
 //!
 //! Each node lists in its beacons how much of them it holds, and copies from whoever holds the most.
 
-use super::{Config, Peers};
+use super::Peers;
+use crate::node::Settings;
 use crate::node::mirror::mix;
 use crate::time::{Nanos, after};
 use crate::wire::{Holding, Position};
@@ -10,7 +11,7 @@ use crate::{BootId, NodeId, Storage};
 
 impl<S: Storage> Peers<S> {
     /// Takes note that a node has fallen silent.
-    pub(super) fn bereave(&mut self, now: Nanos, node: NodeId, config: &Config<'_>) {
+    pub(super) fn bereave(&mut self, now: Nanos, node: NodeId, config: &Settings) {
         self.withdraw_offers(now, node, config);
         self.sets.to_ask.remove(node);
         if self.sets.writers.set(node, false) {
@@ -26,7 +27,7 @@ impl<S: Storage> Peers<S> {
         self.unsettle(now, node, config);
     }
 
-    fn unsettle(&mut self, now: Nanos, node: NodeId, config: &Config<'_>) {
+    fn unsettle(&mut self, now: Nanos, node: NodeId, config: &Settings) {
         self[node].overdue_at = after(now, config.silent_after);
         self.sets.unsettled.insert(node);
     }
@@ -37,7 +38,7 @@ impl<S: Storage> Peers<S> {
     }
 
     /// Forgets what a holder has offered, and gives others time to offer theirs.
-    pub fn withdraw_offers(&mut self, now: Nanos, holder: NodeId, config: &Config<'_>) {
+    pub fn withdraw_offers(&mut self, now: Nanos, holder: NodeId, config: &Settings) {
         for node in self.sets.offered.iter() {
             if self[node].offer.is_some_and(|(offerer, _)| offerer == holder) {
                 self.set_offer(node, None);

@@ -25,6 +25,8 @@ use crate::{NodeId, Storage};
 pub struct PeerSlot {
     pub(super) presence: Presence,
     pub(super) stream: Stream,
+    /// The stream's share of the digest.
+    digest: u64,
     /// The best that a holder has offered of a stream whose writer is gone.
     pub(super) offer: Option<(NodeId, Position)>,
     /// When to stop waiting for a better.
@@ -39,6 +41,7 @@ impl PeerSlot {
     pub const EMPTY: Self = Self {
         presence: Presence::NONE,
         stream: Stream::at(Position::START),
+        digest: 0,
         offer: None,
         overdue_at: 0,
         job: Job::NONE,
@@ -104,6 +107,10 @@ impl News {
     }
 
     pub fn poll(&mut self) -> Option<Output> {
+        let presence = self.silent | self.joined | self.duplicate | self.mismatch;
+        if (presence | self.refused | self.missed | self.lost).is_empty() {
+            return None;
+        }
         (self.silent.pop().map(Output::Silent))
             .or_else(|| self.joined.pop().map(Output::Joined))
             .or_else(|| self.duplicate.pop().map(Output::DuplicateId))
@@ -120,8 +127,9 @@ pub(super) struct Peers<S: Storage> {
     pub news: News,
     /// Senders whose waiting events follow writes that are lost.
     pub discredited: NodeSet,
-    /// Of all positions.
-    pub digest: u64,
+    digest: u64,
+    /// Those whose positions have moved since it was last asked for.
+    undigested: NodeSet,
     /// As in a beacon.
     pub strays: u8,
 }
@@ -136,6 +144,7 @@ impl<S: Storage> Peers<S> {
             news: News::default(),
             discredited: NodeSet::default(),
             digest: 0,
+            undigested: NodeSet::default(),
             strays: 0,
         }
     }

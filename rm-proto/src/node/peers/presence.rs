@@ -3,8 +3,9 @@
 //! A boot keeps its ID until it falls silent. Another that is heard meanwhile is its next self or a
 //! duplicate, and is a duplicate if both go on being heard.
 
-use super::{Config, Peers};
-use crate::time::{Nanos, after, nanos};
+use super::Peers;
+use crate::node::Settings;
+use crate::time::{Nanos, after};
 use crate::wire::{Header, is_newer};
 use crate::{BootId, NodeId, Storage};
 
@@ -48,7 +49,7 @@ impl<S: Storage> Peers<S> {
         now: Nanos,
         header: Header,
         boot: BootId,
-        config: &Config<'_>,
+        config: &Settings,
     ) -> Caller {
         let node = header.source;
         if !self.has_room_for(node) {
@@ -85,7 +86,8 @@ impl<S: Storage> Peers<S> {
         Caller::Stranger
     }
 
-    fn hear_rival(&mut self, now: Nanos, node: NodeId, config: &Config<'_>) {
+    #[cold]
+    fn hear_rival(&mut self, now: Nanos, node: NodeId, config: &Settings) {
         let presence = &mut self[node].presence;
         presence.rival.take_if(|rival| after(rival.heard_at, config.silent_after) <= now);
         let rival =
@@ -93,13 +95,12 @@ impl<S: Storage> Peers<S> {
         rival.heard_at = now;
         // The last frames of a boot can arrive after the first of the next, but not by this much.
         let overlap = presence.heard_at.saturating_sub(rival.since);
-        if overlap > nanos(config.silent_after) / 2 && !core::mem::replace(&mut rival.is_told, true)
-        {
+        if overlap > config.silent_after / 2 && !core::mem::replace(&mut rival.is_told, true) {
             self.news.duplicate.insert(node);
         }
     }
 
-    pub fn find_silent(&mut self, now: Nanos, config: &Config<'_>) {
+    pub fn find_silent(&mut self, now: Nanos, config: &Settings) {
         for node in self.sets.live.iter() {
             if after(self[node].presence.heard_at, config.silent_after) <= now {
                 let sets = &mut self.sets;

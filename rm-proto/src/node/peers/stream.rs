@@ -44,6 +44,12 @@ impl Stream {
         offset < WINDOW && self.held >> offset & 1 != 0
     }
 
+    /// Whether a frame is the next, and there is nothing to mend.
+    #[inline]
+    pub fn is_in_step(&self, number: u64) -> bool {
+        number == self.position.next && self.known.max(self.whole_at) <= number && self.held == 0
+    }
+
     pub fn hold(&mut self, number: u64) {
         self.held |= 1 << (number - self.position.next);
     }
@@ -57,7 +63,6 @@ pub(in crate::node) enum Arrival {
     Duplicate,
 }
 
-#[inline]
 fn position_digest(node: NodeId, Position { generation, boot, next }: Position) -> u64 {
     // Boot IDs may be small numbers, which must not cancel against node IDs.
     let stream = mix(boot.0) ^ (u64::from(generation) << 8 | u64::from(node.0));
@@ -66,9 +71,20 @@ fn position_digest(node: NodeId, Position { generation, boot, next }: Position) 
 
 impl<S: Storage> Peers<S> {
     #[inline]
-    pub fn set_position(&mut self, node: NodeId, position: Position) {
-        let old = core::mem::replace(&mut self[node].stream.position, position);
-        self.digest ^= position_digest(node, old) ^ position_digest(node, position);
+    pub fn set_next(&mut self, node: NodeId, next: u64) {
+        self[node].stream.position.next = next;
+        self.undigested.insert(node);
+    }
+
+    /// Of all positions.
+    pub fn digest(&mut self) -> u64 {
+        while let Some(node) = self.undigested.pop() {
+            let position = self[node].stream.position;
+            let share =
+                if position == Position::START { 0 } else { position_digest(node, position) };
+            self.digest ^= core::mem::replace(&mut self[node].digest, share) ^ share;
+        }
+        self.digest
     }
 
     pub fn holding(&self, node: NodeId) -> Holding {
@@ -97,9 +113,8 @@ impl<S: Storage> Peers<S> {
     /// Moves past the next frame. Returns the number of the one after, if that is held.
     #[inline]
     pub fn step(&mut self, node: NodeId) -> Option<u64> {
-        let position = self[node].stream.position;
-        let next = position.next.saturating_add(1);
-        self.set_position(node, Position { next, ..position });
+        let next = self[node].stream.position.next.saturating_add(1);
+        self.set_next(node, next);
         self[node].stream.held >>= 1;
         self[node].stream.holds(next).then_some(next)
     }
@@ -149,7 +164,7 @@ impl<S: Storage> Peers<S> {
 
     /// Starts a stream at a position, as if all before it were in the memory.
     pub(super) fn restart(&mut self, node: NodeId, position: Position) {
-        self.set_position(node, position);
+        self.undigested.insert(node);
         self[node].stream = Stream::at(position);
         let sets = &mut self.sets;
         for set in [
