@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crc32fast::Hasher;
 use rm_proto::hub::{self, Hub};
-use rm_proto::node::{Config, Event, Node, Region};
+use rm_proto::node::{Config, Event, PeerSlot, Region};
 use rm_proto::wire::{Body, Data, Frame, Header, MAX_FRAME_LEN, Record, Records};
 use rm_proto::{BootId, NodeId, Port};
 use scaleup_bench::work::REPEATS;
@@ -15,8 +15,11 @@ use scaleup_bench::{Contender, print_ratios, race};
 const BURST: usize = 8 << 10;
 /// The virtual clock runs as if the line were a 5565 card's, so that timers do their usual work.
 const BURST_TIME: Duration = Duration::from_micros(47);
+const SIZE: usize = 64 << 10;
 const CARD_MB_PER_SECOND: u32 = 174;
 const SWITCH_NS: u32 = 130;
+
+type Node = rm_proto::node::Node<rm_proto::Borrowed<'static>>;
 
 #[repr(align(64))]
 struct Aligned<const LEN: usize>([u8; LEN]);
@@ -99,13 +102,16 @@ fn floor<const LEN: usize>() -> Contender<'static> {
     })
 }
 
-/// Two nodes with the default settings.
+/// Two nodes with the default settings, over memory that is aligned as the floor's is.
 fn nodes<const LEN: usize, const IN_PLACE: bool>(is_owned: bool) -> Contender<'static> {
     let regions = [Region { start: 0, len: BURST, owner: NodeId(0) }];
     let [mut writer, mut reader] = [0, 1].map(|id| {
-        let mut config = Config::new(NodeId(id), 1 << 20);
+        let mut config = Config::new(NodeId(id), SIZE);
         config.regions = if is_owned { &regions } else { &[] };
-        Node::new(BootId(id.into()), config).unwrap()
+        let memory = &mut Box::leak(Box::new(Aligned([0; SIZE]))).0;
+        let (storage, peers) =
+            (vec![0; config.storage_len()].leak(), vec![PeerSlot::EMPTY; config.nodes].leak());
+        Node::with_storage(BootId(id.into()), config, memory, storage, peers).unwrap()
     });
     let (mut now, mut source, mut buf) =
         (Duration::ZERO, source(), Box::new(Aligned([0; MAX_FRAME_LEN])));

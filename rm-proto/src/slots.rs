@@ -1,13 +1,14 @@
 //! Room for frames, each with a label.
 
 use core::marker::PhantomData;
+use core::mem::offset_of;
 use core::ops::Range;
 
 use zerocopy::native_endian::U16;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::Storage;
-use crate::wire::MAX_FRAME_LEN;
+use crate::wire::{FIRST_WRITE_START, MAX_FRAME_LEN};
 
 /// Declares structs that are read straight from bytes.
 macro_rules! plain_data {
@@ -72,12 +73,20 @@ impl<Label> Slot<Label> {
 
 pub(crate) struct Slots<S: Storage, Label> {
     bytes: S::Slice<u8>,
+    /// Where the first starts.
+    skew: usize,
     pub count: u64,
     label: PhantomData<Label>,
 }
 
+const CACHE_LINE: usize = 64;
+
+const fn stride<Label>() -> usize {
+    size_of::<Slot<Label>>().next_multiple_of(CACHE_LINE)
+}
+
 pub(crate) const fn slots_len<Label>(count: usize) -> usize {
-    size_of::<Slot<Label>>().saturating_mul(count)
+    if count == 0 { 0 } else { stride::<Label>().saturating_mul(count).saturating_add(CACHE_LINE) }
 }
 
 impl<S: Storage, Label: FromBytes + IntoBytes + Immutable + KnownLayout + Unaligned>
@@ -85,7 +94,15 @@ impl<S: Storage, Label: FromBytes + IntoBytes + Immutable + KnownLayout + Unalig
 {
     /// `take` gives zeroed bytes.
     pub fn new(count: usize, take: impl FnOnce(usize) -> S::Slice<u8>) -> Self {
-        Self { bytes: take(slots_len::<Label>(count)), count: count as u64, label: PhantomData }
+        let bytes = take(slots_len::<Label>(count));
+        // The first write in a frame starts a cache line, which makes its copies faster.
+        let first_write = bytes.as_ptr().addr() + offset_of!(Slot<Label>, room) + FIRST_WRITE_START;
+        Self {
+            skew: first_write.wrapping_neg() % CACHE_LINE,
+            bytes,
+            count: count as u64,
+            label: PhantomData,
+        }
     }
 
     /// The numbers go round, so the count must be a power of two.
@@ -106,7 +123,7 @@ impl<S: Storage, Label: FromBytes + IntoBytes + Immutable + KnownLayout + Unalig
 
     #[inline]
     fn place(&self, number: u64) -> Range<usize> {
-        let start = (number & (self.count - 1)) as usize * size_of::<Slot<Label>>();
+        let start = self.skew + (number & (self.count - 1)) as usize * stride::<Label>();
         start..start + size_of::<Slot<Label>>()
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded runs against a model that shares no code with the crate, and reads nothing from it.
 //!
-//! The model knows who wins because writes come in rounds. All who are in touch start a round with the
-//! same clock, and write before any frame moves. So a node's nth write has that clock plus n.
+//! The model knows who wins because writes come in rounds. All who are in touch start a round with
+//! the same clock, and write before any frame moves. So a node's nth write has that clock plus n.
 
 mod support;
 

@@ -1,8 +1,9 @@
 //! A virtual clock and seeded faulty wires. The same seed always gives the same run.
 //!
 //! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
-//! [`Network`], and runs that until its goal is met. A [`Mesh`] does the same for many [`Device`]s with many ports. [`Noise`] makes bit errors, and
-//! [`optics`] makes the readings of healthy and decaying links.
+//! [`Network`], and runs that until its goal is met. A [`Mesh`] does the same for many [`Device`]s
+//! with many ports. [`Noise`] makes bit errors, and [`optics`] makes the readings of healthy and
+//! decaying links.
 
 #![forbid(unsafe_code)]
 

@@ -31,7 +31,8 @@ enum Due {
     Free,
 }
 
-/// What is due where, earliest first. An entry is one number, since comparing them is most of the work.
+/// What is due where, earliest first. An entry is one number, since comparing them is most of the
+/// work.
 #[derive(Debug, Default)]
 struct Agenda(BinaryHeap<Reverse<u128>>);
 
@@ -127,8 +128,8 @@ impl<D: Device> Mesh<D> {
         self.connect(other, one, config);
     }
 
-    /// Joins ports through as few new hubs as can take them, and returns the hubs' numbers. The root
-    /// is the last.
+    /// Joins ports through as few new hubs as can take them, and returns the hubs' numbers. The
+    /// root is the last.
     pub fn join_by_hubs(
         &mut self,
         mut leaves: Vec<Socket>,

@@ -1,4 +1,5 @@
-//! `rm-proto`: one node writes through a hub that loses frames, and another joins late and catches up.
+//! `rm-proto`: one node writes through a hub that loses frames, and another joins late and catches
+//! up.
 
 use core::time::Duration;
 

@@ -1,8 +1,8 @@
 //! A hub: each sound frame goes out unchanged on every port but the one that it came from.
 //!
 //! Frames that collide wait in one queue, so every port sends them in the same order. A port that
-//! falls [`Config::queue_frames`] behind loses the oldest, and its node asks for them again. No other
-//! port is held up.
+//! falls [`Config::queue_frames`] behind loses the oldest, and its node asks for them again. No
+//! other port is held up.
 
 mod config;
 mod port;
@@ -64,7 +64,7 @@ pub enum Output {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Stats {
-    /// Calls whose `now` was earlier than one before. Time stood still for them.
+    /// Times that `now` went back. Time stood still instead.
     pub time_steps_back: u64,
 }
 
@@ -72,6 +72,8 @@ pub struct Stats {
 pub struct Hub<S: Storage = Owned> {
     config: Config,
     now: Nanos,
+    /// Most calls repeat the time of the one before.
+    last_given: Option<Duration>,
     ports: S::Slice<PortSlot>,
     queue: Queue<S>,
     senders: Senders<S>,
@@ -131,6 +133,7 @@ impl<S: Storage> Hub<S> {
             idle,
             config,
             now: 0,
+            last_given: None,
             ports,
             queue: Queue::new(config.queue_frames, &mut take),
             senders: Senders(take(senders_len(config.nodes))),
@@ -243,6 +246,14 @@ impl<S: Storage> Hub<S> {
 
     #[inline]
     fn advance(&mut self, now: Duration) {
+        if self.last_given != Some(now) {
+            self.set_time(now);
+        }
+    }
+
+    #[inline(never)]
+    fn set_time(&mut self, now: Duration) {
+        self.last_given = Some(now);
         self.stats.time_steps_back += u64::from(nanos(now) < self.now);
         self.now = self.now.max(nanos(now));
         self.idle_at.get_or_insert_with(|| after(self.now, nanos(self.config.idle_interval)));

@@ -11,9 +11,9 @@ use crate::{NodeId, Storage};
 impl<S: Storage> Node<S> {
     /// Writes to this node's memory, and queues the write for all others.
     ///
-    /// A write of up to [`MAX_WHOLE_WRITE`] bytes is seen whole or not at all. A longer one is cut at
-    /// the addresses that are multiples of that. In shared memory, it stands for every word that it
-    /// touches: of two writes at once to different bytes of a word, one is undone.
+    /// A write of up to [`MAX_WHOLE_WRITE`] bytes is seen whole or not at all. A longer one is cut
+    /// at the addresses that are multiples of that. In shared memory, it stands for every word that
+    /// it touches: of two writes at once to different bytes of a word, one is undone.
     ///
     /// # Errors
     /// If it is not allowed, or must wait. Nothing is written then.
@@ -85,8 +85,8 @@ impl<S: Storage> Node<S> {
         self.inbox.pop(kind, self.is_deliverable())
     }
 
-    /// Whether the node is connected, has caught up, and knows of no way in which its memory differs
-    /// from the others', apart from frames that are on their way or being replayed.
+    /// Whether the node is connected, has caught up, and knows of no way in which its memory
+    /// differs from the others', apart from frames that are on their way or being replayed.
     pub fn is_synced(&self) -> bool {
         self.link.phase == Phase::Settled && self.is_at_rest()
     }
@@ -96,14 +96,14 @@ impl<S: Storage> Node<S> {
         self.link.phase >= Phase::Listening
     }
 
-    /// Asks for `BarrierPassed` once every node that is heard has this node's writes so far, and this
-    /// node has theirs. A second call takes the place of the first.
+    /// Asks for `BarrierPassed` once every node that is heard has this node's writes so far, and
+    /// this node has theirs. A second call takes the place of the first.
     pub fn barrier(&mut self) {
         self.barrier = Barrier::Wanted;
     }
 
-    /// Asks for `RingChecked`: whether a frame sent from now on comes back within `silent_after`. In
-    /// a star, it is whether anything is heard.
+    /// Asks for `RingChecked`: whether a frame sent from now on comes back within `silent_after`.
+    /// In a star, it is whether anything is heard.
     pub fn check_ring(&mut self, now: core::time::Duration) {
         self.advance(now);
         self.link.start_check(self.now, self.voice.header.serial, &self.config);
@@ -151,7 +151,8 @@ impl<S: Storage> Node<S> {
             && self.disregarding_until.is_none()
     }
 
-    /// A first write on stale memory would undo newer bytes, and claim the node's regions as they are.
+    /// A first write on stale memory would undo newer bytes, and claim the node's regions as they
+    /// are.
     pub(super) fn may_begin(&self) -> bool {
         matches!(self.link.phase, Phase::Alone | Phase::Settled) && self.is_at_rest()
     }

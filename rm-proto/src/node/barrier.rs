@@ -1,7 +1,7 @@
 //! Waiting until this node and the others have each other's writes.
 //!
-//! The barrier is a frame in the node's stream. A beacon that shows it as held was sent after it, so
-//! that beacon also says which of its sender's frames came before.
+//! The barrier is a frame in the node's stream. A beacon that shows it as held was sent after it,
+//! so that beacon also says which of its sender's frames came before.
 
 use super::Node;
 use super::set::NodeSet;

@@ -2,8 +2,8 @@
 //!
 //! The asker sends hashes of 64 blocks at a time, and is sent those that differ. Shared blocks are
 //! merged, so they can come from anyone whose holdings, asked for first, cover the debts. An owned
-//! block replaces the old one, so it comes from its owner, in order with the owner's frames, or from
-//! a holder once the owner is gone.
+//! block replaces the old one, so it comes from its owner, in order with the owner's frames, or
+//! from a holder once the owner is gone.
 //!
 //! Blocks are read at different times, so they can show part of a write. Memory is whole again once
 //! the frames that they may have shown have been applied. The donor's holdings, asked for last, say

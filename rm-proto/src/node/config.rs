@@ -41,8 +41,8 @@ pub struct Config<'a> {
     pub id: NodeId,
     /// The bytes of memory: a multiple of 8, from 4 KiB to 256 MiB.
     pub size: usize,
-    /// Up to 1,024, in order of address, and the same at every node. All other memory is shared: any
-    /// node may write it, and it takes as much again for stamps. Default: none.
+    /// Up to 1,024, in order of address, and the same at every node. All other memory is shared:
+    /// any node may write it, and it takes as much again for stamps. Default: none.
     pub regions: &'a [Region],
     /// Default: [`Topology::Star`].
     pub topology: Topology,
@@ -57,8 +57,8 @@ pub struct Config<'a> {
     pub relay_frames: usize,
     /// A frame is kept at least this long for replay, even if that holds up writes. Default: 2 ms.
     pub keep_for: Duration,
-    /// How long to wait for a replay, and before saying that a frame was the last. It should be over
-    /// the longest round trip. Default: 500 µs.
+    /// How long to wait for a replay, and before saying that a frame was the last. It should be
+    /// over the longest round trip. Default: 500 µs.
     pub repair_interval: Duration,
     /// How often it shows that it is alive. At least `repair_interval`. Default: 10 ms.
     pub beacon_interval: Duration,

@@ -8,8 +8,8 @@ pub enum WriteError {
     /// The transmit queue is full. `Writable` says when there is room.
     #[error("the transmit queue is full")]
     Full,
-    /// A node's first write waits until it is in sync, or has found that it is connected to nothing.
-    /// `Writable` says when.
+    /// A node's first write waits until it is in sync, or has found that it is connected to
+    /// nothing. `Writable` says when.
     #[error("the node is not yet in sync")]
     Joining,
     /// It reaches past the end of the memory.

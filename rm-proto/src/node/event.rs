@@ -42,19 +42,21 @@ pub enum Output {
     Joined(NodeId),
     /// A node is no longer heard. One that restarts falls silent, and then joins.
     Silent(NodeId),
-    /// Two nodes have this ID, which may be this node's own. The one that was heard first is followed.
+    /// Two nodes have this ID, which may be this node's own. The one that was heard first is
+    /// followed.
     DuplicateId(NodeId),
-    /// A node has another size of memory. Or it is ignored, because it has other regions or its ID is
-    /// not under `Config::nodes`.
+    /// A node has another size of memory. Or it is ignored, because it has other regions or its ID
+    /// is not under `Config::nodes`.
     Mismatch(NodeId),
-    /// A node's write was out of range, or in a region that is not its own. Those bytes were not written.
+    /// A node's write was out of range, or in a region that is not its own. Those bytes were not
+    /// written.
     Refused(NodeId),
     /// Some of a node's frames could not be replayed. Their writes are being copied from another
     /// mirror, but any events in them are lost.
     Missed(NodeId),
-    /// A node has died or restarted, and its last writes are in no mirror that can be reached whole.
-    /// The mirrors will agree, but some of those writes may be absent or undone. Its events that were
-    /// waiting are dropped.
+    /// A node has died or restarted, and its last writes are in no mirror that can be reached
+    /// whole. The mirrors will agree, but some of those writes may be absent or undone. Its events
+    /// that were waiting are dropped.
     Lost(NodeId),
     /// `recv_event` has more of this kind.
     Events(EventKind),
@@ -95,6 +97,6 @@ pub struct Stats {
     pub events_dropped: u64,
     /// Blocks of up to 1 KiB that were copied from another mirror.
     pub blocks_copied: u64,
-    /// Calls whose `now` was earlier than one before. Time stood still for them.
+    /// Times that `now` went back. Time stood still instead.
     pub time_steps_back: u64,
 }

@@ -48,6 +48,11 @@ impl Inbox {
         self.0.iter_mut().for_each(|queue| queue.events.retain(|&(from, _)| from != sender));
     }
 
+    #[inline]
+    pub fn may_have_news(&self) -> bool {
+        self.0.iter().any(|queue| queue.has_untold || queue.has_untold_drop)
+    }
+
     pub fn poll_news(&mut self, is_whole: impl Fn(NodeId) -> bool) -> Option<Output> {
         self.0.iter_mut().zip(EventKind::ALL).find_map(|(queue, kind)| {
             if core::mem::take(&mut queue.has_untold_drop) {

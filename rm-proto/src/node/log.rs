@@ -1,7 +1,7 @@
 //! This node's own stream: the frames that wait to be sent, and the latest that have been.
 //!
-//! Writes share the newest frame until it is full or leaves, so a busy line batches by itself. Records
-//! are laid out where they will be in the frame, which is then sent from here.
+//! Writes share the newest frame until it is full or leaves, so a busy line batches by itself.
+//! Records are laid out where they will be in the frame, which is then sent from here.
 
 use core::ops::Range;
 

@@ -94,7 +94,14 @@ impl<S: Storage> Map<S> {
     fn entries_from(&self, address: usize) -> &[Entry] {
         let (table, _) = <[Entry]>::ref_from_prefix_with_elems(&self.entries, self.count)
             .expect("it has that many");
-        &table[table.partition_point(|entry| entry.end.get() as usize <= address)..]
+        let is_before = |entry: &Entry| entry.end.get() as usize <= address;
+        // Most maps are short, and a walk is then quicker than a search.
+        let skipped = if table.len() <= 8 {
+            table.iter().take_while(|entry| is_before(entry)).count()
+        } else {
+            table.partition_point(is_before)
+        };
+        &table[skipped..]
     }
 
     /// The bytes, if there are any and they are all in one span.

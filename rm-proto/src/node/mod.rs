@@ -56,6 +56,8 @@ pub const EVENT_QUEUE_LEN: usize = 127;
 pub struct Node<S: Storage = Owned> {
     config: Settings,
     now: Nanos,
+    /// Most calls repeat the time of the one before.
+    last_given: Option<Duration>,
     stats: Stats,
     mirror: Mirror<S>,
     log: Log<S>,
@@ -139,6 +141,7 @@ impl<S: Storage> Node<S> {
         Self {
             config: Settings::from(&config),
             now: 0,
+            last_given: None,
             stats: Stats::default(),
             mirror: Mirror::new(&config, memory, &mut take),
             log: Log::new(config.log_frames, &mut take),
@@ -178,8 +181,8 @@ impl<S: Storage> Node<S> {
         Ok(())
     }
 
-    /// Writes the next frame for a port. Call it for each port that is free, after any other call. A
-    /// port that does not exist has none.
+    /// Writes the next frame for a port. Call it for each port that is free, after any other call.
+    /// A port that does not exist has none.
     ///
     /// # Errors
     /// If `buf` is under [`MAX_FRAME_LEN`](crate::wire::MAX_FRAME_LEN).
@@ -193,7 +196,8 @@ impl<S: Storage> Node<S> {
         copy_out(buf, || self.poll_transmit_in_place(now, port))
     }
 
-    /// As `poll_transmit`, but lends the frame from where it lies, for a caller that sends it at once.
+    /// As `poll_transmit`, but lends the frame from where it lies, for a caller that sends it at
+    /// once.
     #[inline]
     pub fn poll_transmit_in_place(&mut self, now: Duration, port: Port) -> Option<&[u8]> {
         self.advance(now);
@@ -214,7 +218,11 @@ impl<S: Storage> Node<S> {
             self.refused_frames = None;
             return Some(Output::Writable);
         }
-        let events = self.inbox.poll_news(self.is_deliverable());
+        let events = self
+            .inbox
+            .may_have_news()
+            .then(|| self.inbox.poll_news(self.is_deliverable()))
+            .flatten();
         events.or_else(|| self.take_passed_barrier().then_some(Output::BarrierPassed))
     }
 
@@ -242,26 +250,30 @@ impl<S: Storage> Node<S> {
         port.0 <= u16::from(self.config.topology == Topology::Dual)
     }
 
+    #[inline]
     fn writable_at(&self) -> Option<Nanos> {
         self.log.room_at(self.refused_frames?).filter(|_| self.base.is_some() || self.may_begin())
     }
 
     #[inline]
     fn advance(&mut self, now: Duration) {
-        self.stats.time_steps_back += u64::from(nanos(now) < self.now);
-        self.now = self.now.max(nanos(now));
-        if self.tick_at.is_none() {
-            self.start();
+        if self.last_given != Some(now) {
+            self.set_time(now);
         }
     }
 
-    #[cold]
-    fn start(&mut self) {
-        self.tick();
-        // Nodes that start together must not go on sending their beacons together.
-        let stagger =
-            self.config.beacon_interval / 256 * u64::from(self.config.id.0.reverse_bits());
-        self.tick_at = Some(after(self.now, self.config.beacon_interval - stagger));
+    #[inline(never)]
+    fn set_time(&mut self, now: Duration) {
+        self.last_given = Some(now);
+        self.stats.time_steps_back += u64::from(nanos(now) < self.now);
+        self.now = self.now.max(nanos(now));
+        if self.tick_at.is_none() {
+            self.tick();
+            // Nodes that start together must not go on sending their beacons together.
+            let stagger =
+                self.config.beacon_interval / 256 * u64::from(self.config.id.0.reverse_bits());
+            self.tick_at = Some(after(self.now, self.config.beacon_interval - stagger));
+        }
     }
 
     fn time_out(&mut self) {

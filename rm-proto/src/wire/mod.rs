@@ -1,6 +1,7 @@
 //! The frames, for sniffers and test benches. `docs/rm-wire.md` in the repository sets them out.
 //!
-//! [`Frame::parse`] checks all that a hub needs to pass a frame on. [`Frame::body`] checks the rest.
+//! [`Frame::parse`] checks all that a hub needs to pass a frame on. [`Frame::body`] checks the
+//! rest.
 
 mod body;
 mod layout;
@@ -25,6 +26,7 @@ pub const MAX_WHOLE_WRITE: usize = 1024;
 pub const WORD: usize = 8;
 
 pub(crate) const RECORDS_START: usize = size_of::<HeaderFields>() + size_of::<U64>();
+pub(crate) const FIRST_WRITE_START: usize = RECORDS_START + record::HEAD_LEN;
 pub(crate) const IDLE_LEN: usize = size_of::<HeaderFields>() + CRC_LEN;
 pub(crate) const CRC_LEN: usize = 4;
 
@@ -138,7 +140,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The body, if it is sound data.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn data(&self) -> Option<Data<'a>> {
         (self.bytes[0] == layout::DATA).then(|| layout::data(self.body_bytes()))?
     }

@@ -11,6 +11,8 @@ const OWNED: u8 = 1;
 const SHARED: u8 = 2;
 const EVENT: u8 = 3;
 
+pub(super) const HEAD_LEN: usize = size_of::<Head>();
+
 plain_data! {
     /// `value` is a write's address, or an event's data.
     struct Head { kind: u8, tail_len: U16, value: U32 }

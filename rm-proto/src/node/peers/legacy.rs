@@ -1,6 +1,7 @@
 //! Streams whose writer is gone.
 //!
-//! Each node lists in its beacons how much of them it holds, and copies from whoever holds the most.
+//! Each node lists in its beacons how much of them it holds, and copies from whoever holds the
+//! most.
 
 use super::Peers;
 use crate::node::Settings;
@@ -61,7 +62,8 @@ impl<S: Storage> Peers<S> {
         }
     }
 
-    /// The offer, if it is worth taking now. Less than there is here will do only once no more comes.
+    /// The offer, if it is worth taking now. Less than there is here will do only once no more
+    /// comes.
     pub fn ripe_offer(&self, node: NodeId) -> Option<(NodeId, Position)> {
         let is_overdue = !self.sets.unsettled.contains(node);
         self[node].offer.filter(|&(_, theirs)| theirs >= self[node].stream.position || is_overdue)

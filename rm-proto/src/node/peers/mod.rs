@@ -1,6 +1,7 @@
 //! What the node knows of each ID, its own included.
 //!
-//! Flags are kept as sets of IDs, so that a question about all 256 costs no more than one about one.
+//! Flags are kept as sets of IDs, so that a question about all 256 costs no more than one about
+//! one.
 
 mod legacy;
 mod presence;
@@ -106,6 +107,7 @@ impl News {
         }
     }
 
+    #[inline]
     pub fn poll(&mut self) -> Option<Output> {
         let presence = self.silent | self.joined | self.duplicate | self.mismatch;
         if (presence | self.refused | self.missed | self.lost).is_empty() {
@@ -159,6 +161,7 @@ impl<S: Storage> Peers<S> {
         self.sets.shared_debts | self.sets.owned_debts | self.sets.behind
     }
 
+    #[inline]
     pub fn is_whole(&self) -> bool {
         (self.torn() | self.sets.offered | self.sets.hazy).is_empty()
     }

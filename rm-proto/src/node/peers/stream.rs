@@ -192,7 +192,8 @@ impl<S: Storage> Peers<S> {
         base
     }
 
-    /// Takes the beacon of a node that is writing. `is_first` says that none was heard from this boot.
+    /// Takes the beacon of a node that is writing. `is_first` says that none was heard from this
+    /// boot.
     pub fn follow(
         &mut self,
         node: NodeId,
