@@ -1,8 +1,14 @@
-/// The caller misused the API. No event does that yet: a peer's bad frame is only counted.
+use crate::Line;
+
+/// The caller misused the API. A peer's bad frame is only counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Error {}
+pub enum Error {
+    /// The line is past the last.
+    #[error("there is no line {0}")]
+    NoSuchLine(Line),
+}
 
 /// Why `send` took nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

@@ -10,17 +10,24 @@ extern crate std;
 
 mod engine;
 mod error;
+mod intake;
 #[cfg(all(test, feature = "alloc"))]
 mod model_check;
 mod news;
 mod path;
+pub mod phy;
+pub mod port;
+pub mod premigration;
+pub mod ramp;
 pub mod retry;
+pub mod shift;
 mod storage;
 pub mod switchover;
 mod time;
+pub mod training;
 pub mod wire;
 
 pub use error::{BufferTooSmall, ConfigError, Error, SendError};
 pub use news::{Alarms, Restart, Stats, Transmit};
-pub use path::{BootId, Path};
+pub use path::{BootId, Line, Path};
 pub use storage::{Owned, Storage};

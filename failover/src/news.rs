@@ -10,6 +10,8 @@ use core::ops::Range;
 pub struct Transmit {
     /// How many bytes of the buffer to send.
     pub len: usize,
+    /// Whether it goes on the low-speed channel, as only the frames of training do.
+    pub is_low_speed: bool,
 }
 
 /// The peer has lost its memory, been replaced, or had another peer in between. Restarts that are

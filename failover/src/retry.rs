@@ -143,7 +143,7 @@ impl<S: Storage> Retry<S> {
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         self.engine.advance(now);
-        self.engine.transmit(PATH, buf, |_| None)
+        self.engine.transmit(PATH, true, buf, |_| None)
     }
 
     /// The next piece of news.

@@ -18,7 +18,7 @@ fn assert_layout(path: Path, body: Body<'_>, hex: &str) {
     let digits = hex.replace(' ', "");
     let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
     let bytes = sealed(&(0..digits.len()).step_by(2).map(byte).collect::<Vec<_>>());
-    let (frame, mut buf) = (Frame { path, session: 0x1122_3344, body }, [0; 128]);
+    let (frame, mut buf) = (Frame { path, step: Step::Hold, session: 0x1122_3344, body }, [0; 128]);
     let len = frame.emit(&mut buf).unwrap();
     assert_eq!((&buf[..len], Frame::parse(&bytes)), (&bytes[..], Ok(frame)));
     assert!(frame.emit(&mut buf[..len - 1]).is_err());
@@ -76,10 +76,64 @@ fn each_kind_has_its_documented_layout() {
 }
 
 #[test]
+fn a_line_s_own_frames_are_laid_out_as_documented() {
+    use failover::phy::{Capabilities, Profile};
+    let training = Training {
+        boot: BootId(1),
+        partner: Some(BootId(2)),
+        round: 4,
+        progress: 3,
+        capabilities: Capabilities::DEFAULT,
+        ceiling: 5,
+        snapshot_gbps: 6,
+    };
+    let hex = "f6 00 002e 11223344 0000000000000001 0000000000000002 01 03 00000004 \
+               0064 00c8 012c 0190 0000 0000 0000 0000 00000001 0005 0006";
+    assert_layout(Path::Working, Body::Training(training), hex);
+    let shift = Shift {
+        number: 1,
+        target: Some(Profile { gbps: 300, fec: 2 }),
+        stage: ShiftStage::Resumed,
+    };
+    assert_layout(Path::Working, Body::Shift(shift), "f7 00 0006 11223344 0001 012c 02 03");
+    let test = Test { number: 1, stamp: 2, payload: &[3] };
+    assert_layout(Path::Working, Body::Test(test), "f8 00 0007 11223344 0001 00000002 03");
+    let verdict = Verdict { echo: 1, received: 2, damaged: 3 };
+    assert_layout(Path::Working, Body::Verdict(verdict), "f9 00 0008 11223344 00000001 0002 0003");
+    let binding = Binding { number: 1, lines: [2, 3] };
+    assert_layout(
+        Path::Working,
+        Body::Binding { binding, wants_answer: true },
+        "fa 40 0006 11223344 00000001 02 03",
+    );
+}
+
+#[test]
+fn the_command_is_three_bits_of_the_flags() {
+    let steps = [
+        Step::Hold,
+        Step::Down,
+        Step::Up,
+        Step::Retrain,
+        Step::Hold,
+        Step::Hold,
+        Step::Hold,
+        Step::Hold,
+    ];
+    for (bits, step) in (0..).zip(steps) {
+        let bytes = sealed(&[0xf1, bits << 1, 0, 4, 0, 0, 0, 0, 0, 0, 0, 0]);
+        let (frame, mut buf) = (Frame::parse(&bytes).unwrap(), [0; 16]);
+        frame.emit(&mut buf).unwrap();
+        assert_eq!((frame.step, buf[..] == bytes), (step, bits < 4));
+    }
+}
+
+#[test]
 fn the_longest_payload_sets_the_seventeenth_bit_of_the_length() {
     let (payload, mut buf) = (vec![7; 65_537], vec![0; 70_000]);
     let frame = |payload| Frame {
         path: Path::Working,
+        step: Step::Hold,
         session: 0,
         body: Body::Data(Data { number: 0, wants_ack: false, payload }),
     };
@@ -94,7 +148,7 @@ fn each_fault_has_its_error() {
     let poll = sealed(&[0xf3, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
     assert!((0..poll.len()).all(|len| parse(&poll[..len]) == Some(ParseError::Truncated)));
     assert_eq!(parse(&[&poll[..19], &[!poll[19]]].concat()), Some(ParseError::BadCrc));
-    assert_eq!(parse(&sealed(&[0xf9, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::UnknownKind(0xf9)));
+    assert_eq!(parse(&sealed(&[0xfb, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::UnknownKind(0xfb)));
     assert_eq!(parse(&sealed(&[0xf3, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::Malformed));
 }
 

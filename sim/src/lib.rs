@@ -3,7 +3,7 @@
 //! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
 //! [`Network`], and runs that until its goal is met. A [`Mesh`] does the same for many [`Device`]s
 //! with many ports. [`Noise`] makes bit errors, and [`optics`] makes the readings of healthy and
-//! decaying links.
+//! decaying links. [`phy`] is a SerDes to be trained.
 
 #![forbid(unsafe_code)]
 
@@ -11,6 +11,7 @@ mod mesh;
 mod network;
 mod noise;
 pub mod optics;
+pub mod phy;
 mod wire;
 
 pub use mesh::{Device, Mesh, Socket};

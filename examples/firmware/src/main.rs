@@ -9,6 +9,7 @@ mod health;
 mod optics;
 mod protection;
 mod reflection;
+mod training;
 mod transport;
 
 use cortex_m_semihosting::debug;
@@ -21,6 +22,7 @@ fn main() -> ! {
     optics::watch();
     health::foresee();
     protection::survive();
+    training::train();
     reflection::mirror();
     debug::exit(debug::EXIT_SUCCESS);
     loop {

@@ -64,7 +64,7 @@ impl<S: Storage> Engine<S> {
             Body::Poll(poll) => self.receiver.hear_poll(path, poll, &self.config),
             Body::Status(status) => return self.hear_status(path, &status),
             Body::Notice(notice) => return Heard::Notice(notice),
-            Body::Hello(_) => {}
+            _ => self.stats.foreign += 1,
         }
         Heard::Nothing
     }

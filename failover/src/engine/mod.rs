@@ -17,11 +17,12 @@ use receiver::Receiver;
 use round_trip::RoundTrip;
 use sender::Sender;
 use session::Session;
+pub(crate) use session::mix;
 use slots::Slots;
 
 use crate::error::require;
 use crate::time::{Nanos, after, earliest, nanos};
-use crate::wire::{Body, Frame, Gap, MAX_GAPS, Mode, Notice, Settings};
+use crate::wire::{Body, Frame, Gap, MAX_GAPS, Mode, Notice, Settings, Step};
 use crate::{
     Alarms, BootId, BufferTooSmall, ConfigError, Path, Restart, SendError, Stats, Storage, Transmit,
 };
@@ -145,14 +146,16 @@ impl<S: Storage> Engine<S> {
     pub fn transmit(
         &mut self,
         path: Path,
+        admits_data: bool,
         buf: &mut [u8],
         mut notice: impl FnMut(&Self) -> Option<Notice>,
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         let too_small = BufferTooSmall { needed: self.config.wire_len() };
         let buf = buf.get_mut(..too_small.needed).ok_or(too_small)?;
         let mut emit = |session, body: Body<'_>| {
-            let len = Frame { path, session, body }.emit(buf).map_err(|_| too_small)?;
-            Ok(Some(Transmit { len }))
+            let len =
+                Frame { path, step: Step::Hold, session, body }.emit(buf).map_err(|_| too_small)?;
+            Ok(Some(Transmit { len, is_low_speed: false }))
         };
         loop {
             let turn = core::mem::take(&mut self.ports[path].turn);
@@ -188,7 +191,10 @@ impl<S: Storage> Engine<S> {
                     return emit(session, Body::Poll(poll));
                 }
                 let slots = Slots::split(self.storage.bytes(), &self.config).0;
-                if let Some(data) = self.sender.next_data(self.now, path, slots, &mut self.stats) {
+                if admits_data
+                    && let Some(data) =
+                        self.sender.next_data(self.now, path, slots, &mut self.stats)
+                {
                     return emit(session, Body::Data(data));
                 }
             }
@@ -247,6 +253,21 @@ impl<S: Storage> Engine<S> {
     pub fn distrust(&mut self, path: Path) {
         self.ports[path].fresh_from = self.sender.stamp.saturating_add(1);
         self.ports[path].wiring.remove(Alarms::CROSSED);
+    }
+
+    /// Forgets what was measured on a path that now takes another line.
+    pub fn replace(&mut self, path: Path) {
+        self.ports[path] = Port::new(self.sender.stamp.saturating_add(1));
+        self.ask(path);
+    }
+
+    pub fn backlog(&self, path: Path) -> usize {
+        self.sender.backlog(path)
+    }
+
+    pub fn newest_frame(&mut self) -> &[u8] {
+        let slots = Slots::split(self.storage.bytes(), &self.config).0;
+        self.sender.queued.checked_sub(1).map_or(&[], |number| slots.into_payload(number))
     }
 
     pub fn has_peer(&self) -> bool {

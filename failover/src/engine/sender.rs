@@ -33,7 +33,7 @@ pub(super) struct Sender {
     first: u64,
     pub acked: u64,
     sent: u64,
-    queued: u64,
+    pub queued: u64,
     /// The peer has room for the frames before this.
     limit: u64,
     peer_window: u64,
@@ -78,6 +78,13 @@ impl Sender {
 
     pub fn unacknowledged(&self) -> usize {
         (self.queued - self.acked) as usize
+    }
+
+    /// How many frames could go on a path now. Replays count as one.
+    pub fn backlog(&self, path: Path) -> usize {
+        let flow = &self.flows[path];
+        let fresh = self.queued.min(self.limit).saturating_sub(flow.next.max(self.acked));
+        if flow.is_open { fresh as usize + usize::from(!flow.replays.is_empty()) } else { 0 }
     }
 
     pub fn take_writable(&mut self, config: &Config) -> bool {

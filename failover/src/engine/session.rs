@@ -113,12 +113,13 @@ impl Session {
 }
 
 /// SplitMix64's finaliser, so that IDs that are close give tags that are far apart.
+pub(crate) fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
 fn tag(from: Challenge, to: Challenge) -> u32 {
-    let mix = |mut bits: u64| {
-        bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^ bits >> 31
-    };
     let counts = u64::from(from.count) << 32 | u64::from(to.count);
     mix(mix(mix(!from.boot.0) ^ to.boot.0) ^ counts) as u32
 }

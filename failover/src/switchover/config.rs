@@ -67,7 +67,7 @@ impl Config {
         self.retry.wire_len()
     }
 
-    pub(super) fn check(&self) -> Result<(), ConfigError> {
+    pub(crate) fn check(&self) -> Result<(), ConfigError> {
         self.retry.check()?;
         require(&[
             ("keepalive_interval", "must not be zero", !self.keepalive_interval.is_zero()),

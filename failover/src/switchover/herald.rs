@@ -20,6 +20,11 @@ impl Herald {
         self.is_due |= self.sent != Some(position);
     }
 
+    /// The next notice is news, even if the position is the same.
+    pub fn forget_sent(&mut self) {
+        self.sent = None;
+    }
+
     /// Returns the position, if it is news.
     pub fn hear(&mut self, notice: Notice) -> Option<Position> {
         self.is_due |= notice.wants_answer;

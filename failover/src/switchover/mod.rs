@@ -8,6 +8,7 @@ mod errors;
 mod event;
 mod health;
 mod herald;
+mod hooks;
 mod priority;
 mod selector;
 
@@ -162,12 +163,7 @@ impl<S: Storage> Switchover<S> {
         path: Path,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        self.engine.advance(now);
-        self.engine.transmit(path, buf, |engine| {
-            let answer_due = |tries| engine.answer_due(path, tries);
-            (self.notice_path == Some(path))
-                .then(|| self.herald.next_notice(&self.selector.local, answer_due))?
-        })
+        self.transmit(now, path, true, buf)
     }
 
     /// The next piece of news.

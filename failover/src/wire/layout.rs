@@ -3,6 +3,7 @@
 use zerocopy::big_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use super::line_layout::{self as line, BINDING, SHIFT, TEST, TRAINING, VERDICT};
 use super::*;
 
 const DATA: u8 = 0xf1;
@@ -18,6 +19,7 @@ bitflags::bitflags! {
         const WANTS_ANSWER = 0x40;
         const SURVEY = 0x20;
         const ECHO = 0x10;
+        const STEP = 0x0e;
         /// Bit 16 of the body's length.
         const LONG = 0x01;
     }
@@ -36,6 +38,7 @@ macro_rules! layouts {
         struct $name { $($field: $type),+ }
     )+};
 }
+pub(crate) use layouts;
 
 layouts! {
     struct Header { kind: u8, flags: u8, body_len: U16, session: U32 }
@@ -58,11 +61,11 @@ layouts! {
 const MODES: [Option<Mode>; 3] = [None, Some(Mode::OneForOne), Some(Mode::OnePlusOne)];
 
 #[cfg(feature = "std")]
-use crc32fast::hash as crc;
+pub(crate) use crc32fast::hash as crc;
 
 /// With a table of 1 KiB, where `crc32fast` has one of 16.
 #[cfg(not(feature = "std"))]
-fn crc(bytes: &[u8]) -> u32 {
+pub(crate) fn crc(bytes: &[u8]) -> u32 {
     static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     CRC.checksum(bytes)
 }
@@ -90,10 +93,19 @@ impl<'a> Frame<'a> {
             POLL => poll(flags, body),
             NOTICE => notice(flags, body),
             HELLO => hello(flags, body),
+            TRAINING..=BINDING => {
+                line::parse(header.kind, flags.contains(Flags::WANTS_ANSWER), body)
+            }
             kind => return Err(ParseError::UnknownKind(kind)),
         };
         let path = if flags.contains(Flags::STANDBY) { Path::Standby } else { Path::Working };
-        Ok(Self { path, session: header.session.get(), body: body.ok_or(ParseError::Malformed)? })
+        let step = Step::from_bits((flags & Flags::STEP).bits() >> 1);
+        Ok(Self {
+            path,
+            step,
+            session: header.session.get(),
+            body: body.ok_or(ParseError::Malformed)?,
+        })
     }
 
     /// Writes the frame, and returns its length.
@@ -118,7 +130,20 @@ impl<'a> Frame<'a> {
                 };
                 self.write(buf, STATUS, flags, fields, gaps.as_bytes())
             }
-            Body::Data(_) | Body::Status(_) => Err(TooLong),
+            Body::Test(Test { number, stamp, payload }) if payload.len() <= MAX_TEST_LEN => {
+                self.write(buf, TEST, Flags::empty(), line::test(number, stamp), payload)
+            }
+            Body::Data(_) | Body::Status(_) | Body::Test(_) => Err(TooLong),
+            Body::Training(training) => {
+                self.write(buf, TRAINING, Flags::empty(), line::training(training), &[])
+            }
+            Body::Shift(shift) => self.write(buf, SHIFT, Flags::empty(), line::shift(shift), &[]),
+            Body::Verdict(verdict) => {
+                self.write(buf, VERDICT, Flags::empty(), line::verdict(verdict), &[])
+            }
+            Body::Binding { binding, wants_answer } => {
+                self.write(buf, BINDING, asks(wants_answer), line::binding(binding), &[])
+            }
             Body::Poll(Poll { stamp, sent, is_survey }) => {
                 let fields = PollFields { stamp: stamp.into(), sent: sent.into() };
                 self.write(buf, POLL, Flags::SURVEY.only_if(is_survey), fields, &[])
@@ -149,6 +174,7 @@ impl<'a> Frame<'a> {
     ) -> Result<usize, TooLong> {
         let body_len = size_of::<Fields>() + tail.len();
         let flags = flags
+            | Flags::from_bits_retain((self.step as u8) << 1)
             | Flags::STANDBY.only_if(self.path == Path::Standby)
             | Flags::LONG.only_if(body_len >> 16 != 0);
         let header = Header {
@@ -168,6 +194,42 @@ impl<'a> Frame<'a> {
         *check = crc(covered).to_le_bytes();
         Ok(len)
     }
+}
+
+/// The machine that a frame claims to be for.
+pub(crate) enum Layer {
+    Data {
+        has_step: bool,
+    },
+    /// Or anything that is not known, which the link counts.
+    Link {
+        has_step: bool,
+    },
+    Training,
+    Shift,
+    Premigration,
+    Binding,
+}
+
+#[inline]
+pub(crate) fn layer_of(bytes: &[u8]) -> Layer {
+    let [kind, flags] = bytes.first_chunk().copied().unwrap_or_default();
+    let has_step = flags & Flags::STEP.bits() != 0;
+    match kind {
+        DATA => Layer::Data { has_step },
+        TRAINING => Layer::Training,
+        SHIFT => Layer::Shift,
+        TEST | VERDICT => Layer::Premigration,
+        BINDING => Layer::Binding,
+        _ => Layer::Link { has_step },
+    }
+}
+
+/// Puts a command on a sound frame that has none.
+pub(crate) fn set_step(frame: &mut [u8], step: Step) {
+    frame[1] |= (step as u8) << 1;
+    let (covered, check) = frame.split_at_mut(frame.len() - 4);
+    check.copy_from_slice(&crc(covered).to_le_bytes());
 }
 
 #[inline]

@@ -2,6 +2,8 @@
 //! out.
 
 mod layout;
+mod line;
+mod line_layout;
 mod position;
 
 use core::ops::Range;
@@ -9,6 +11,8 @@ use core::ops::Range;
 use zerocopy::big_endian::U16;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+pub(crate) use layout::{Layer, crc, layer_of, layouts, set_step};
+pub use line::{Binding, Shift, ShiftStage, Step, Test, Training, Verdict};
 pub use position::{Cause, Command, Condition, Position};
 
 use crate::{BootId, Path};
@@ -17,6 +21,8 @@ use crate::{BootId, Path};
 pub const MAX_PAYLOAD_LEN: usize = 1 << 16;
 /// What a frame adds to its payload.
 pub const OVERHEAD: usize = 16;
+/// The longest payload of a [`Test`].
+pub const MAX_TEST_LEN: usize = MAX_PAYLOAD_LEN - 2;
 /// The most gaps in a [`Status`].
 pub const MAX_GAPS: usize = 16;
 /// The longest frame that carries no payload.
@@ -27,7 +33,10 @@ pub const MAX_CONTROL_LEN: usize = 22 + 4 * MAX_GAPS;
 pub struct Frame<'a> {
     /// The path that its sender took it to be on.
     pub path: Path,
-    /// Stands for both ends' challenges and the direction. It is 0 in a [`Hello`].
+    /// The command for the line that it is on.
+    pub step: Step,
+    /// Stands for both ends' challenges and the direction. A [`Shift`] has its training's, and a
+    /// [`Test`] or a [`Verdict`] its trial's. The rest, such as a [`Hello`], have 0.
     pub session: u32,
     /// What it says.
     pub body: Body<'a>,
@@ -43,6 +52,11 @@ pub enum Body<'a> {
     Poll(Poll),
     Notice(Notice),
     Hello(Hello),
+    Training(Training),
+    Shift(Shift),
+    Test(Test<'a>),
+    Verdict(Verdict),
+    Binding { binding: Binding, wants_answer: bool },
 }
 
 /// A frame of the layer above.

@@ -1,0 +1,169 @@
+//! What is said to a PHY and heard from it, as plain values.
+
+use core::ops::{Deref, DerefMut};
+
+/// The most lanes in a line.
+pub const MAX_LANES: usize = 8;
+/// The symbols in a probe sequence.
+pub const PROBE_LEN: usize = 120;
+
+/// A line's rate and its error correction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Profile {
+    /// In Gb/s.
+    pub gbps: u16,
+    /// An ID under 32, which the caller maps to a code. Give stronger codes higher IDs.
+    pub fec: u8,
+}
+
+/// The profiles that an end can run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Capabilities {
+    /// The steps, in Gb/s and in any order. Zero is none.
+    pub rates: [u16; 8],
+    /// A bit for each FEC ID.
+    pub fecs: u32,
+}
+
+impl Capabilities {
+    /// 100, 200, 300 and 400 Gb/s, with FEC 0.
+    pub const DEFAULT: Self = Self { rates: [100, 200, 300, 400, 0, 0, 0, 0], fecs: 1 };
+
+    pub(crate) fn common(self, other: Self) -> Self {
+        let rates = self.rates.map(|rate| if other.has_rate(rate) { rate } else { 0 });
+        Self { rates, fecs: self.fecs & other.fecs }
+    }
+
+    pub(crate) fn steps(self) -> impl Iterator<Item = u16> {
+        self.rates.into_iter().filter(|&rate| rate > 0)
+    }
+
+    pub(crate) fn has_rate(self, gbps: u16) -> bool {
+        self.steps().any(|rate| rate == gbps)
+    }
+
+    pub(crate) fn has_fec(self, fec: u8) -> bool {
+        self.fecs.checked_shr(fec.into()).is_some_and(|bits| bits & 1 != 0)
+    }
+
+    pub(crate) fn below(self, gbps: u16) -> Option<u16> {
+        self.steps().filter(|&rate| rate < gbps).max()
+    }
+
+    pub(crate) fn above(self, gbps: u16) -> Option<u16> {
+        self.steps().filter(|&rate| rate > gbps).min()
+    }
+}
+
+/// One lane's settings, in the PHY's own units. Training chooses the gain, and the PHY the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Lane {
+    /// The equaliser's gain step.
+    pub gain: u8,
+    /// The equaliser's taps.
+    pub taps: [i8; 8],
+    /// The signal's amplitude.
+    pub amplitude: u16,
+    /// The state of clock recovery.
+    pub clock: i32,
+}
+
+/// The settings of a line's lanes, as a slice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Lanes {
+    all: [Lane; MAX_LANES],
+    count: u8,
+}
+
+impl Lanes {
+    pub(crate) fn new(lane: Lane, count: usize) -> Self {
+        Self { all: [lane; MAX_LANES], count: count as u8 }
+    }
+}
+
+impl Deref for Lanes {
+    type Target = [Lane];
+
+    fn deref(&self) -> &[Lane] {
+        &self.all[..self.count.into()]
+    }
+}
+
+impl DerefMut for Lanes {
+    fn deref_mut(&mut self) -> &mut [Lane] {
+        &mut self.all[..self.count.into()]
+    }
+}
+
+/// A third of the spectrum up to half the symbol rate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Band {
+    /// Shows dispersion.
+    Low,
+    /// Shows polarisation effects.
+    Middle,
+    /// Shows a loss of bandwidth.
+    High,
+}
+
+impl Band {
+    /// From the lowest.
+    pub const ALL: [Self; 3] = [Self::Low, Self::Middle, Self::High];
+
+    /// Symbols of ±1, to be sent at the outer levels and repeated. Over 80% of their power is in
+    /// the band.
+    ///
+    /// They are the 15 chips of x⁴ + x³ + 1, of 8 symbols each, on a square wave at no frequency, a
+    /// quarter of the symbol rate, or a half.
+    pub fn sequence(self) -> [i8; PROBE_LEN] {
+        let mut register = 0xf_u8;
+        let chips = [(); PROBE_LEN / 8].map(|()| {
+            register = register << 1 | (register >> 3 ^ register >> 2) & 1;
+            usize::from(register & 1)
+        });
+        core::array::from_fn(|index| {
+            let carrier = [0, index / 2, index][self as usize];
+            [1, -1][(chips[index / 8] + carrier) % 2]
+        })
+    }
+}
+
+/// What the PHY is to do, in place of any earlier order. Frames that it has been given leave first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Order {
+    /// Carry only the low-speed channel, which works in every other state too.
+    Handshake,
+    /// Send a training pattern at this many Gb/s, and receive with these settings. Report
+    /// [`Locked`](Report::Locked), and then [`Measured`](Report::Measured) for each block.
+    Train(u16, Lanes),
+    /// Send [`Band::sequence`], and report [`Probed`](Report::Probed) for the peer's.
+    Probe(Band),
+    /// Carry frames. Report `Locked`, and go on reporting `Measured`.
+    Run(Profile),
+}
+
+/// What the PHY has found, since its last order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Report<'a> {
+    /// It has carried out the order, and each lane has settled on these settings. Give it again
+    /// when they drift.
+    Locked(&'a [Lane]),
+    /// Each lane's pre-FEC bit error ratio over one block, of any length. A lane that has no lock
+    /// gives 0.5.
+    Measured(&'a [f32]),
+    /// The strength with which the probe came through, in any linear unit.
+    Probed(f32),
+}
+
+/// A lane that is missing or is no number counts as dead.
+pub(crate) fn lane_ber(ratios: &[f32], lane: usize) -> f32 {
+    ratios.get(lane).copied().filter(|&ber| ber >= 0.0).unwrap_or(0.5)
+}

@@ -1,0 +1,66 @@
+use core::time::Duration;
+
+use crate::error::require;
+use crate::{ConfigError, premigration, ramp, shift, switchover, training};
+
+/// A [`Port`](super::Port)'s settings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// Retry and switching.
+    pub switchover: switchover::Config,
+    /// Each line's training.
+    pub training: training::Config,
+    /// Changes of rate and FEC. A change should take less than half of `silent_after`.
+    pub shift: shift::Config,
+    /// Admission after training.
+    pub ramp: ramp::Config,
+    /// Getting other lines ready.
+    pub premigration: premigration::Config,
+    /// A trained line that admits no traffic for this long counts as lost, and goes down a step.
+    /// Default: 5 ms.
+    pub admit_within: Duration,
+    /// A trained line whose path is silent for this long is trained again. Default: 30 ms.
+    pub retrain_after: Duration,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        switchover: switchover::Config::DEFAULT,
+        training: training::Config::DEFAULT,
+        shift: shift::Config::DEFAULT,
+        ramp: ramp::Config::DEFAULT,
+        premigration: premigration::Config::DEFAULT,
+        admit_within: Duration::from_millis(5),
+        retrain_after: Duration::from_millis(30),
+    };
+
+    /// The bytes that `with_storage` needs.
+    pub const fn storage_len(&self) -> usize {
+        self.switchover.storage_len()
+    }
+
+    /// The bytes that `poll_transmit`'s buffer needs.
+    pub const fn wire_len(&self) -> usize {
+        self.switchover.wire_len()
+    }
+
+    pub(super) fn check(&self) -> Result<(), ConfigError> {
+        self.switchover.check()?;
+        require(&[
+            (
+                "admit_within",
+                "must be over the ramp's step_interval",
+                self.admit_within > self.ramp.step_interval,
+            ),
+            ("retrain_after", "must not be zero", !self.retrain_after.is_zero()),
+        ])
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

@@ -1,0 +1,100 @@
+//! Which machine each frame is for, and whose goes next.
+
+use core::time::Duration;
+
+use super::Port;
+use crate::intake::emit;
+use crate::time::nanos;
+use crate::wire::{Body, Layer, Step, layer_of, set_step};
+use crate::{
+    BufferTooSmall, Error, Line, Storage, Transmit, premigration, shift, switchover, training,
+};
+
+impl<const LINES: usize, S: Storage> Port<LINES, S> {
+    #[inline]
+    pub(super) fn hear(&mut self, now: Duration, line: Line, bytes: &[u8]) -> Result<(), Error> {
+        let (path, circuit) = (self.binder.path(line), &mut self.circuits[usize::from(line.0)]);
+        match layer_of(bytes) {
+            Layer::Data { has_step: false } if let Some(path) = path => {
+                return self.link.handle_event(now, switchover::Event::Frame(path, bytes));
+            }
+            Layer::Data { has_step } | Layer::Link { has_step } => {
+                if has_step && let Some(frame) = self.intake.parse(bytes) {
+                    circuit.shifter.handle_event(now, shift::Event::Rider(frame.step))?;
+                }
+                match path {
+                    Some(path) => {
+                        self.link.handle_event(now, switchover::Event::Frame(path, bytes))?
+                    }
+                    None => self.intake.stats.foreign += 1,
+                }
+            }
+            Layer::Training => circuit.trainer.handle_event(now, training::Event::Frame(bytes))?,
+            Layer::Shift => circuit.shifter.handle_event(now, shift::Event::Frame(bytes))?,
+            Layer::Premigration => {
+                self.planner.handle_event(now, premigration::Event::Frame(line, bytes))?
+            }
+            Layer::Binding => {
+                if let Some(Body::Binding { binding, wants_answer }) =
+                    self.intake.parse(bytes).map(|frame| frame.body)
+                {
+                    self.binder.hear(line, binding, wants_answer);
+                }
+            }
+        }
+        self.settle(now)
+    }
+
+    /// Management frames go first. The buffer has been checked.
+    #[inline]
+    pub(super) fn next_frame(
+        &mut self,
+        now: Duration,
+        line: Line,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        let (path, circuit) = (self.binder.path(line), &mut self.circuits[usize::from(line.0)]);
+        if let Some(transmit) = circuit.trainer.poll_transmit(now, buf)? {
+            return Ok(Some(transmit));
+        }
+        let is_changing = !circuit.shifter.is_steady();
+        if is_changing {
+            let backlog =
+                path.filter(|_| circuit.percent() > 0).map_or(0, |path| self.link.backlog(path));
+            _ = circuit.shifter.handle_event(now, shift::Event::Backlog(backlog));
+        }
+        if let Some(transmit) = circuit.shifter.poll_transmit(now, buf)? {
+            _ = self.settle(now);
+            return Ok(Some(transmit));
+        }
+        let Some(step) = circuit.shifter.rider() else { return Ok(None) };
+        if let Some(body) =
+            self.binder.next(nanos(now), line, self.config.switchover.keepalive_interval)
+        {
+            return Ok(Some(emit(0, Step::Hold, body, buf)));
+        }
+        if circuit.percent() > 0
+            && let Some(transmit) =
+                self.planner.poll_transmit(now, line, self.link.newest_frame(), buf)?
+        {
+            return Ok(Some(transmit));
+        }
+        let Some(path) = path else { return Ok(None) };
+        let transmit = self.link.transmit(now, path, circuit.admits_data(nanos(now)), buf)?;
+        if let Some(Transmit { len, .. }) = transmit {
+            if let Layer::Data { .. } = layer_of(buf) {
+                circuit.pace(nanos(now), len);
+                if path == self.link.active() {
+                    self.planner.count_frame();
+                }
+                if is_changing {
+                    _ = circuit.shifter.handle_event(now, shift::Event::Sent);
+                }
+            }
+            if step != Step::Hold {
+                set_step(&mut buf[..len], step);
+            }
+        }
+        Ok(transmit)
+    }
+}

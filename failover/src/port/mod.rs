@@ -1,0 +1,429 @@
+//! Retry, switching, training, changes of rate and pre-migration, driven as one.
+//!
+//! A port has two or more lines, numbered alike at both ends. The working path starts on line 0 and
+//! the standby on line 1. `docs/failover-training.md` in the repository says how the parts are
+//! joined.
+//!
+//! ```
+//! # #[cfg(feature = "alloc")] {
+//! use core::time::Duration;
+//! use failover::phy::{Order, Report};
+//! use failover::port::{Config, Event, Output, Port};
+//! use failover::{BootId, Line};
+//!
+//! let config = Config::default();
+//! let mut ends = [1, 2].map(|boot| Port::<2>::new(BootId(boot), config).unwrap());
+//! let (mut now, mut buf) = (Duration::ZERO, vec![0; config.wire_len()]);
+//! ends[0].send(b"hello").unwrap();
+//!
+//! while ends[1].recv() != Some(b"hello") {
+//!     for (from, to) in [(0, 1), (1, 0)] {
+//!         // The PHY's part. This one is perfect, and does all that it is told at once.
+//!         while let Some(output) = ends[from].poll_output() {
+//!             if let Output::Phy(line, order) = output {
+//!                 let report = match &order {
+//!                     Order::Train(_, lanes) => Report::Locked(lanes),
+//!                     Order::Probe(_) => Report::Probed(1.0),
+//!                     _ => Report::Locked(&[]),
+//!                 };
+//!                 ends[from].handle_event(now, Event::Phy(line, report)).unwrap();
+//!             }
+//!         }
+//!         for line in [Line(0), Line(1)] {
+//!             ends[from].handle_event(now, Event::Phy(line, Report::Measured(&[0.0; 4]))).unwrap();
+//!             // A real one would put a frame on the slow channel if `transmit.is_low_speed`.
+//!             while let Some(transmit) = ends[from].poll_transmit(now, line, &mut buf).unwrap() {
+//!                 ends[to].handle_event(now, Event::Frame(line, &buf[..transmit.len])).unwrap();
+//!             }
+//!         }
+//!         ends[from].handle_event(now, Event::Timeout).unwrap(); // Or wait for `poll_timeout`.
+//!     }
+//!     now += Duration::from_micros(20);
+//! }
+//! assert_eq!(ends[0].profile(Line(0)).unwrap().gbps, 400);
+//! # }
+//! ```
+
+mod binder;
+mod circuit;
+mod config;
+mod event;
+mod frames;
+
+use core::time::Duration;
+
+use binder::Binder;
+use circuit::Circuit;
+pub use config::Config;
+pub use event::{Event, NoneReady, Output};
+
+use crate::intake::Intake;
+use crate::phy::Profile;
+use crate::premigration::{self, Planner};
+use crate::shift::{Refusal, Request};
+use crate::switchover::{self, Command, Condition, Outranked, Signal, Switchover};
+use crate::time::{after, deadline, earliest, nanos};
+use crate::{
+    BootId, BufferTooSmall, ConfigError, Error, Line, Owned, Path, SendError, Stats, Storage,
+    Transmit, training,
+};
+
+/// What switching has been told of a path.
+#[derive(Debug, Clone, Copy)]
+struct Route {
+    line: Line,
+    signal: Signal,
+    is_untold: bool,
+}
+
+/// One end of a link with from 2 to 256 lines.
+#[derive(Debug, Clone)]
+pub struct Port<const LINES: usize = 2, S = Owned> {
+    config: Config,
+    intake: Intake,
+    link: Switchover<S>,
+    circuits: [Circuit; LINES],
+    planner: Planner<LINES>,
+    binder: Binder<LINES>,
+    routes: [Route; 2],
+    /// A line that traffic is to move to, once its path is proven.
+    destination: Option<Line>,
+}
+
+#[cfg(feature = "alloc")]
+impl<const LINES: usize> Port<LINES> {
+    /// An end that allocates its windows.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        Self::with_storage(boot, config, Owned::new(config.storage_len()))
+    }
+}
+
+impl<const LINES: usize, S: Storage> Port<LINES, S> {
+    /// An end that keeps its windows in `storage`.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the storage is under [`Config::storage_len`].
+    pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
+        const { assert!(LINES >= 2, "a port has a working line and a standby") };
+        config.check()?;
+        let circuit = Circuit::new(boot, &config)?;
+        Ok(Self {
+            config,
+            intake: Intake::default(),
+            link: Switchover::with_storage(boot, config.switchover, storage)?,
+            circuits: core::array::from_fn(|_| circuit.clone()),
+            planner: Planner::new(boot, config.premigration)?,
+            binder: Binder::new(),
+            routes: [0, 1].map(|line| Route {
+                line: Line(line),
+                signal: Signal::Healthy,
+                is_untold: false,
+            }),
+            destination: None,
+        })
+    }
+
+    /// As [`Switchover::send`].
+    ///
+    /// # Errors
+    /// If the window is full, or the frame is too long.
+    #[inline]
+    pub fn send(&mut self, frame: &[u8]) -> Result<u64, SendError> {
+        self.link.send(frame)
+    }
+
+    /// As [`Switchover::recv`].
+    #[inline]
+    pub fn recv(&mut self) -> Option<&[u8]> {
+        self.link.recv()
+    }
+
+    /// As [`Switchover::command`].
+    ///
+    /// # Errors
+    /// If a request of higher priority is in force.
+    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), Outranked> {
+        self.destination = None;
+        self.link.command(now, command)
+    }
+
+    /// Changes a line's rate or FEC, or trains it again. No frame is lost.
+    ///
+    /// # Errors
+    /// If it cannot be had now.
+    pub fn request(&mut self, now: Duration, line: Line, request: Request) -> Result<(), Refusal> {
+        let now = self.advance(now);
+        self.circuits
+            .get_mut(usize::from(line.0))
+            .ok_or(Refusal::Down)?
+            .shifter
+            .request(now, request)
+    }
+
+    /// Gets the healthiest other lines ready, until traffic moves, the line in use recovers, or
+    /// they are released. If that line fails or is degraded and the standby is no better, a ready
+    /// one takes over by itself.
+    pub fn prepare(&mut self, now: Duration) {
+        let now = self.advance(now);
+        self.planner.prepare(now, self.active()).expect("the line in use exists");
+    }
+
+    /// Stops preparing.
+    pub fn release(&mut self) {
+        self.planner.release();
+    }
+
+    /// Moves traffic to the healthiest line that is ready, and returns that. It is a manual switch,
+    /// which stands until [`Command::Clear`].
+    ///
+    /// # Errors
+    /// If none is ready.
+    pub fn migrate(&mut self, now: Duration) -> Result<Line, NoneReady> {
+        let (now, line) = (self.advance(now), self.bind_ready().ok_or(NoneReady)?);
+        self.destination = Some(line);
+        _ = self.settle(now);
+        Ok(line)
+    }
+
+    /// Takes a frame, news of a line, or the passing of time. Give frames that are waiting before a
+    /// timeout that is due.
+    ///
+    /// # Errors
+    /// If the line does not exist. A bad frame is counted.
+    #[inline]
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        let now = self.advance(now);
+        match event {
+            Event::Frame(line, bytes) => {
+                return self.circuit(line).map(drop).and_then(|()| self.hear(now, line, bytes));
+            }
+            Event::Damaged(line) => {
+                self.planner.handle_event(now, premigration::Event::Damaged(line))?;
+                if let Some(path) = self.binder.path(line) {
+                    self.link.handle_event(now, switchover::Event::Damaged(path))?;
+                }
+            }
+            Event::Signal(line, signal) => {
+                self.circuit(line)?.signal = signal;
+                self.train(now, line, training::Event::Light(signal != Signal::Lost))?;
+            }
+            Event::Phy(line, report) => {
+                let circuit =
+                    self.circuits.get_mut(usize::from(line.0)).ok_or(Error::NoSuchLine(line))?;
+                circuit.take_report(now, report, &self.config)?;
+            }
+            Event::Health(line, health) => {
+                self.planner.handle_event(now, premigration::Event::Health(line, health))?
+            }
+            Event::Module(line, serial) => {
+                self.train(now, line, training::Event::Module(serial))?
+            }
+            Event::Stored(line, bytes) => self.train(now, line, training::Event::Stored(bytes))?,
+            Event::WallClock(wall) => {
+                Line::all()
+                    .take(LINES)
+                    .try_for_each(|line| self.train(now, line, training::Event::WallClock(wall)))?;
+            }
+            Event::Timeout => {
+                self.circuits
+                    .iter_mut()
+                    .try_for_each(|circuit| circuit.time_out(now, &self.config))?;
+                self.binder.time_out(nanos(now));
+                self.planner.handle_event(now, premigration::Event::Timeout)?;
+                self.link.handle_event(now, switchover::Event::Timeout)?;
+            }
+        }
+        self.settle(now)
+    }
+
+    /// Writes the next frame for a line. Call it for each line that is free, after any other call.
+    /// A line that does not exist has none.
+    ///
+    /// # Errors
+    /// If `buf` is under [`Config::wire_len`].
+    #[inline]
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        line: Line,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        let needed = self.config.wire_len();
+        let buf = buf.get_mut(..needed).ok_or(BufferTooSmall { needed })?;
+        let now = self.advance(now);
+        if usize::from(line.0) < LINES { self.next_frame(now, line, buf) } else { Ok(None) }
+    }
+
+    /// The next piece of news. There may be some after `poll_transmit`.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        let mut circuits = self.circuits.iter_mut().zip(Line::all());
+        (circuits.find_map(|(circuit, line)| circuit.poll_news(line)))
+            .or_else(|| {
+                self.planner
+                    .poll_output()
+                    .map(|premigration::Output::State(line, state)| Output::Candidate(line, state))
+            })
+            .or_else(|| {
+                let path = Path::BOTH
+                    .into_iter()
+                    .find(|&path| core::mem::take(&mut self.routes[path].is_untold))?;
+                Some(Output::Bound(path, self.routes[path].line))
+            })
+            .or_else(|| self.link.poll_output().map(Output::Link))
+    }
+
+    /// When to send [`Event::Timeout`]. Ask after `poll_transmit`.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let has_data =
+            |line| self.binder.path(line).is_some_and(|path| self.link.backlog(path) > 0);
+        let circuits = self.circuits.iter().zip(Line::all());
+        let own = circuits.map(|(circuit, line)| circuit.timeout(self.intake.now, has_data(line)));
+        let parts =
+            [self.link.poll_timeout(), self.planner.poll_timeout()].map(|time| time.map(nanos));
+        deadline(earliest(own.chain(parts).chain([self.binder.repeat_at])))
+    }
+
+    /// The line that traffic takes.
+    pub fn active(&self) -> Line {
+        self.binder.line(self.link.active())
+    }
+
+    /// What a line runs, while it is up.
+    pub fn profile(&self, line: Line) -> Option<Profile> {
+        self.circuits.get(usize::from(line.0)).filter(|circuit| circuit.is_up)?.shifter.profile()
+    }
+
+    /// The link, for its state.
+    pub fn link(&self) -> &Switchover<S> {
+        &self.link
+    }
+
+    /// The link's counters, with the bad frames that any part has had.
+    pub fn stats(&self) -> Stats {
+        let parts = self
+            .circuits
+            .iter()
+            .flat_map(|circuit| [circuit.trainer.stats(), circuit.shifter.stats()]);
+        parts.chain([self.planner.stats(), self.intake.stats]).fold(
+            self.link.stats(),
+            |sum, part| Stats {
+                damaged: sum.damaged + part.damaged,
+                malformed: sum.malformed + part.malformed,
+                foreign: sum.foreign + part.foreign,
+                time_steps_back: sum.time_steps_back + part.time_steps_back,
+                ..sum
+            },
+        )
+    }
+
+    /// The parts are given a time that never goes back.
+    #[inline]
+    fn advance(&mut self, now: Duration) -> Duration {
+        let latest = self.intake.advance(now);
+        if latest == nanos(now) { now } else { Duration::from_nanos(latest) }
+    }
+
+    fn circuit(&mut self, line: Line) -> Result<&mut Circuit, Error> {
+        self.circuits.get_mut(usize::from(line.0)).ok_or(Error::NoSuchLine(line))
+    }
+
+    fn train(
+        &mut self,
+        now: Duration,
+        line: Line,
+        event: training::Event<'_>,
+    ) -> Result<(), Error> {
+        self.circuit(line)?.trainer.handle_event(now, event)
+    }
+
+    /// Gives the path that is not in use the best ready line.
+    fn bind_ready(&mut self) -> Option<Line> {
+        let line = self.planner.best_ready()?;
+        if self.binder.path(line).is_none() {
+            self.binder.bind(self.link.active().other(), line);
+        }
+        Some(line)
+    }
+
+    /// Passes on to each part what the others have done.
+    fn settle(&mut self, now: Duration) -> Result<(), Error> {
+        for (circuit, line) in self.circuits.iter_mut().zip(Line::all()) {
+            let was_up = circuit.is_up;
+            circuit.settle(now, &self.config);
+            match (was_up, circuit.is_up) {
+                (false, true) => self.binder.announce(),
+                (true, false) => self.planner.handle_event(now, premigration::Event::Down(line))?,
+                _ => {}
+            }
+        }
+        self.route(now)?;
+        let is_ill = |path| self.link.condition(path) != Condition::Healthy;
+        let spare = self.binder.line(self.link.active().other());
+        if Path::BOTH.into_iter().all(is_ill)
+            && !self.planner.is_ready(spare)
+            && self.bind_ready().is_some()
+        {
+            self.route(now)?;
+        }
+        self.follow_through(now);
+        self.watch_lines(now);
+        Ok(())
+    }
+
+    /// Tells switching of each path's line and signal.
+    fn route(&mut self, now: Duration) -> Result<(), Error> {
+        for (route, path) in self.routes.iter_mut().zip(Path::BOTH) {
+            let line = self.binder.line(path);
+            if route.line != line {
+                *route = Route { line, signal: Signal::Healthy, is_untold: true };
+                self.link.replace_path(now, path);
+            }
+            let signal = self.circuits[usize::from(line.0)].effective_signal();
+            if core::mem::replace(&mut route.signal, signal) != signal {
+                self.link.handle_event(now, switchover::Event::Signal(path, signal))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_through(&mut self, now: Duration) {
+        if let Some(line) = self.destination {
+            let path = self.binder.path(line).filter(|_| self.profile(line).is_some());
+            let proven = path.filter(|&path| self.link.condition(path) == Condition::Healthy);
+            if let Some(path) = proven {
+                // A fault that outranks it moves the traffic anyway, and an operator's command
+                // stands.
+                if self.link.own_command() == Command::ManualToWorking {
+                    _ = self.link.command(now, Command::Clear);
+                }
+                _ = self
+                    .link
+                    .command(now, [Command::ManualToWorking, Command::ManualToStandby][path]);
+            }
+            self.destination = path.filter(|_| proven.is_none()).map(|_| line);
+        }
+        if self.planner.in_use().is_some_and(|line| line != self.active()) {
+            self.planner.release();
+        }
+    }
+
+    /// A line is trained in full while another can carry the traffic, and fast only as the last
+    /// resort.
+    fn watch_lines(&mut self, now: Duration) {
+        for (circuit, line) in self.circuits.iter_mut().zip(Line::all()) {
+            let path = self.binder.path(line);
+            let is_only_hope =
+                path.is_some_and(|path| self.link.condition(path.other()).is_failed());
+            circuit.trainer.allow_fast(is_only_hope);
+            let is_silent =
+                circuit.percent() > 0 && path.is_some_and(|path| !self.link.is_answering(path));
+            let retrain_at =
+                circuit.retrain_at.unwrap_or(after(nanos(now), self.config.retrain_after));
+            circuit.retrain_at = is_silent.then_some(retrain_at);
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Getting other lines ready before the one in use fails.
+//!
+//! Both ends need a planner. The one that prepares sends tests, and the other answers them.
+
+mod candidate;
+mod config;
+
+use core::time::Duration;
+
+use candidate::Candidate;
+pub use config::Config;
+
+use crate::intake::{Intake, control_room, emit};
+use crate::time::{deadline, earliest};
+use crate::wire::{Body, MAX_TEST_LEN, OVERHEAD, Step, Test};
+use crate::{BootId, BufferTooSmall, ConfigError, Error, Line, Stats, Transmit};
+
+/// What a test's frame adds to its payload.
+const TEST_OVERHEAD: usize = OVERHEAD + 2;
+
+/// What a line is to the planner.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum State {
+    /// It is not needed.
+    #[default]
+    Released,
+    /// It has been picked. Preload it, and it is tested.
+    Standby,
+    /// It has passed. When that expires, it is `Standby` again.
+    Ready,
+    /// It has failed, and may be released. It is not picked again for a while.
+    Failed,
+}
+
+/// A line's recent health.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Health {
+    /// From 0 to 100.
+    pub mean: f32,
+    /// The standard deviation.
+    pub deviation: f32,
+}
+
+/// An input to a [`Planner`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A reading of a line's health, from 0 to 100. One that is no number counts as 0.
+    Health(Line, f32),
+    /// A frame from the other planner. It may be damaged or padded.
+    Frame(Line, &'a [u8]),
+    /// The layer below has lost something on a line.
+    Damaged(Line),
+    /// A line has gone down, so it is no longer ready.
+    Down(Line),
+    /// A frame of traffic has been sent on the line in use.
+    Sent,
+    /// The time that `poll_timeout` gave has come.
+    Timeout,
+}
+
+/// News from a [`Planner`]. For each line, only the newest is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// A line's state has changed.
+    State(Line, State),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Plan {
+    in_use: Line,
+    has_been_ill: bool,
+}
+
+/// One end's record of up to 256 lines.
+#[derive(Debug, Clone)]
+pub struct Planner<const LINES: usize> {
+    config: Config,
+    intake: Intake,
+    candidates: [Candidate; LINES],
+    plan: Option<Plan>,
+    unmirrored: u32,
+    token: u32,
+}
+
+impl<const LINES: usize> Planner<LINES> {
+    /// A planner that has no readings.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
+        const { assert!(LINES <= 256, "a line's number is a byte") };
+        config.check()?;
+        let (candidates, token) =
+            (core::array::from_fn(|_| Candidate::default()), crate::engine::mix(boot.0) as u32);
+        Ok(Self { config, intake: Intake::default(), candidates, plan: None, unmirrored: 0, token })
+    }
+
+    /// Keeps the best lines but `in_use` ready, until that recovers or they are released.
+    ///
+    /// # Errors
+    /// If the line does not exist.
+    pub fn prepare(&mut self, now: Duration, in_use: Line) -> Result<(), Error> {
+        self.intake.advance(now);
+        self.candidate(in_use)?.release();
+        self.plan = self
+            .plan
+            .filter(|plan| plan.in_use == in_use)
+            .or(Some(Plan { in_use, has_been_ill: false }));
+        self.review();
+        Ok(())
+    }
+
+    /// Stops preparing.
+    pub fn release(&mut self) {
+        self.plan = None;
+        self.candidates
+            .iter_mut()
+            .filter(|candidate| candidate.is_held())
+            .for_each(Candidate::release);
+    }
+
+    /// The healthiest line that is ready.
+    pub fn best_ready(&self) -> Option<Line> {
+        self.best(|_, candidate| candidate.state == State::Ready)
+    }
+
+    /// A line's health, once there has been a reading.
+    pub fn health(&self, line: Line) -> Option<Health> {
+        self.candidates.get(usize::from(line.0))?.health()
+    }
+
+    /// Takes a reading, a frame, or the passing of time.
+    ///
+    /// # Errors
+    /// If the line does not exist. A bad frame is counted.
+    #[inline]
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        let (now, config) = (self.intake.advance(now), self.config);
+        match event {
+            Event::Sent => {
+                self.count_frame();
+                return Ok(());
+            }
+            Event::Health(line, health) => self
+                .candidate(line)?
+                .add(if health >= 0.0 { health.min(100.0) } else { 0.0 }, &config),
+            Event::Frame(line, bytes) => {
+                self.candidate(line)?;
+                match self.intake.parse(bytes).map(|frame| (frame.session, frame.body)) {
+                    Some((token, Body::Test(test))) => self.candidate(line)?.hear_test(token, test),
+                    Some((token, Body::Verdict(verdict))) => {
+                        self.candidate(line)?.hear_verdict(now, token, verdict, &config)
+                    }
+                    Some(_) => self.intake.stats.foreign += 1,
+                    None => self.candidate(line)?.hear_damage(),
+                }
+            }
+            Event::Damaged(line) => self.candidate(line)?.hear_damage(),
+            Event::Down(line) => {
+                if let candidate @ Candidate { state: State::Ready, .. } = self.candidate(line)? {
+                    candidate.release();
+                }
+            }
+            Event::Timeout => {
+                self.candidates.iter_mut().for_each(|candidate| candidate.time_out(now, &config))
+            }
+        }
+        self.review();
+        Ok(())
+    }
+
+    /// Writes the next frame for a line that is up. A test carries as much of `sample`, a recent
+    /// frame of traffic, as fits.
+    ///
+    /// # Errors
+    /// If `buf` is under [`MAX_CONTROL_LEN`](crate::wire::MAX_CONTROL_LEN).
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        line: Line,
+        sample: &[u8],
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        control_room(buf)?;
+        let now = self.intake.advance(now);
+        let Some(candidate) = self.candidates.get_mut(usize::from(line.0)) else { return Ok(None) };
+        if let Some((token, verdict)) = candidate.next_verdict() {
+            return Ok(Some(emit(token, Step::Hold, Body::Verdict(verdict), buf)));
+        }
+        let payload = &sample[..sample.len().min(buf.len() - TEST_OVERHEAD).min(MAX_TEST_LEN)];
+        let test = |number| Body::Test(Test { number, stamp: now as u32, payload });
+        Ok(candidate
+            .next_test(now, &self.config)
+            .map(|(token, number)| emit(token, Step::Hold, test(number), buf)))
+    }
+
+    /// The next piece of news.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.candidates.iter_mut().zip(Line::all()).find_map(|(candidate, line)| {
+            let state = candidate.state;
+            (core::mem::replace(&mut candidate.told_state, state) != state)
+                .then_some(Output::State(line, state))
+        })
+    }
+
+    /// When to send [`Event::Timeout`]. Ask after `poll_transmit`.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        deadline(earliest(self.candidates.iter().flat_map(Candidate::timeouts)))
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.intake.stats
+    }
+
+    pub(crate) fn is_ready(&self, line: Line) -> bool {
+        self.candidates[usize::from(line.0)].state == State::Ready
+    }
+
+    pub(crate) fn in_use(&self) -> Option<Line> {
+        self.plan.map(|plan| plan.in_use)
+    }
+
+    #[inline]
+    pub(crate) fn count_frame(&mut self) {
+        self.unmirrored = (self.unmirrored + 1) % self.config.mirror_every;
+        if self.unmirrored == 0 {
+            self.candidates.iter_mut().for_each(|candidate| candidate.mirror(&self.config));
+        }
+    }
+
+    fn candidate(&mut self, line: Line) -> Result<&mut Candidate, Error> {
+        self.candidates.get_mut(usize::from(line.0)).ok_or(Error::NoSuchLine(line))
+    }
+
+    fn best(&self, is_wanted: impl Fn(Line, &Candidate) -> bool) -> Option<Line> {
+        let wanted = Line::all()
+            .zip(&self.candidates)
+            .filter(|&(line, candidate)| is_wanted(line, candidate));
+        let scored = wanted.filter_map(|(line, candidate)| Some((line, candidate.health()?.mean)));
+        scored.min_by(|one, other| other.1.total_cmp(&one.1)).map(|(line, _)| line)
+    }
+
+    /// Lines that are held stay so while they are fit, or each reading could start new trials.
+    fn review(&mut self) {
+        let Some(Plan { in_use, has_been_ill }) = self.plan else { return };
+        let is_well = self.health(in_use).map(|health| health.mean > self.config.recovered);
+        if has_been_ill && is_well == Some(true) {
+            return self.release();
+        }
+        self.plan = Some(Plan { in_use, has_been_ill: has_been_ill || is_well == Some(false) });
+        let config = &self.config;
+        let unfit = self
+            .candidates
+            .iter_mut()
+            .filter(|candidate| candidate.is_held() && !candidate.is_fit(config));
+        unfit.for_each(Candidate::release);
+        for _ in self.candidates.iter().filter(|candidate| candidate.is_held()).count()
+            ..self.config.count
+        {
+            let is_free = |line, candidate: &Candidate| {
+                line != in_use
+                    && candidate.state == State::Released
+                    && candidate.is_fit(&self.config)
+            };
+            let Some(line) = self.best(is_free) else { break };
+            self.token = self.token.wrapping_add(1);
+            self.candidates[usize::from(line.0)].start_trial(
+                self.intake.now,
+                self.token,
+                &self.config,
+            );
+        }
+    }
+}

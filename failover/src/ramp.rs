@@ -1,0 +1,90 @@
+//! Letting traffic onto a line in steps, after training.
+
+use core::time::Duration;
+
+use crate::ConfigError;
+use crate::error::require;
+use crate::time::{Nanos, after, nanos};
+
+/// A [`Ramp`]'s settings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// The most pre-FEC BER that the FEC corrects. Traffic is admitted under a tenth of it, or
+    /// under 1e-6 if there is none, as by default.
+    pub fec_limit: Option<f32>,
+    /// How many equal steps there are to the full rate. Default: 4.
+    pub steps: u8,
+    /// How long each is judged for. Default: 500 µs.
+    pub step_interval: Duration,
+}
+
+impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self =
+        Self { fec_limit: None, steps: 4, step_interval: Duration::from_micros(500) };
+
+    pub(crate) fn check(&self) -> Result<(), ConfigError> {
+        require(&[
+            ("fec_limit", "must be over 0", self.fec_limit.is_none_or(|limit| limit > 0.0)),
+            ("steps", "must be from 1 to 100", (1..=100).contains(&self.steps)),
+        ])
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The share of a line that traffic may have. It starts at none, so only management frames go.
+///
+/// Each interval whose mean BER is under the admission limit adds a step, and each other takes one
+/// away. Once the full rate has lasted an interval, the ramp is over.
+#[derive(Debug, Clone)]
+pub struct Ramp {
+    config: Config,
+    /// One past the last means that it is over.
+    step: u8,
+    judge_at: Option<Nanos>,
+    sum: f32,
+    count: u32,
+}
+
+impl Ramp {
+    /// A ramp at its start.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        Ok(Self { config, step: 0, judge_at: None, sum: 0.0, count: 0 })
+    }
+
+    /// Goes back to the start, as after each training.
+    pub fn restart(&mut self) {
+        (self.step, self.judge_at, self.sum, self.count) = (0, None, 0.0, 0);
+    }
+
+    /// Takes the pre-FEC BER of the latest block.
+    pub fn measure(&mut self, now: Duration, ber: f32) {
+        if self.step > self.config.steps {
+            return;
+        }
+        (self.sum, self.count) = (self.sum + ber, self.count.saturating_add(1));
+        let next = after(nanos(now), self.config.step_interval);
+        if *self.judge_at.get_or_insert(next) <= nanos(now) {
+            let limit = self.config.fec_limit.map_or(1e-6, |limit| limit / 10.0);
+            let is_clean = self.sum < limit * self.count as f32;
+            self.step = if is_clean { self.step + 1 } else { self.step.saturating_sub(1) };
+            (self.judge_at, self.sum, self.count) = (Some(next), 0.0, 0);
+        }
+    }
+
+    /// From 0 to 100.
+    #[inline]
+    pub fn percent(&self) -> u8 {
+        (100 * u16::from(self.step) / u16::from(self.config.steps)).min(100) as u8
+    }
+}

@@ -1,0 +1,64 @@
+use crate::phy::{Order, Profile};
+use crate::wire::Step;
+
+/// A change that either end may ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Request {
+    /// To the next lower rate.
+    Down,
+    /// To the next higher rate.
+    Up,
+    /// To this FEC.
+    Fec(u8),
+    /// Stop at a boundary, and train again.
+    Retrain,
+}
+
+/// Why a [`Request`] was not taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The line is not trained, or does not exist.
+    #[error("the line is down")]
+    Down,
+    /// Another change is under way. Ask again after `Changed`.
+    #[error("a change is under way")]
+    Busy,
+    /// The two ends have no such rate or FEC in common.
+    #[error("the ends have no such profile in common")]
+    Unsupported,
+}
+
+/// An input to a [`Shifter`](super::Shifter).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A frame from the other shifter.
+    Frame(&'a [u8]),
+    /// An ordinary frame has come with this command.
+    Rider(Step),
+    /// This many ordinary frames wait to be sent. Give it before `poll_transmit` during a change.
+    Backlog(usize),
+    /// One of those has gone.
+    Sent,
+    /// The PHY has carried out its order.
+    Locked,
+    /// The time that `poll_timeout` gave has come.
+    Timeout,
+}
+
+/// News from a [`Shifter`](super::Shifter). Of each kind, only the newest is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// Give this to the PHY.
+    Phy(Order),
+    /// Both ends run this, and ordinary frames can flow.
+    Changed(Profile),
+    /// The line must be trained again: an end asked for that, or a change was not finished in time.
+    Retrain,
+}

@@ -1,0 +1,379 @@
+//! Changing a live line's rate or FEC, at a frame boundary.
+//!
+//! Each end sends the frames that were waiting, and then a mark that names its target. Targets that
+//! cross are merged, the same way at both ends. An end changes only after it has seen its own
+//! target in the other's mark, and resumes only when it hears the other under the new profile. What
+//! cannot be finished in time ends in training, so the two never stay apart.
+
+mod config;
+mod event;
+
+use core::time::Duration;
+
+pub use config::Config;
+pub use event::{Event, Output, Refusal, Request};
+
+use crate::intake::{Intake, control_room, emit};
+use crate::phy::{Order, Profile};
+use crate::time::{Nanos, after, deadline, earliest};
+use crate::training::Agreement;
+use crate::wire::{Body, Shift, ShiftStage, Step};
+use crate::{BufferTooSmall, ConfigError, Error, Stats, Transmit};
+
+/// An end that has agreed and then hears nothing for this many repeats takes it that the other has
+/// changed, and that its last mark was lost.
+const QUIET_REPEATS: u32 = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// With the frames that are left, once that has been chosen.
+    Draining(Option<usize>),
+    Stopped,
+    Changing,
+    Changed,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Change {
+    /// `None` is to retrain.
+    target: Option<Profile>,
+    stage: Stage,
+    /// How far the peer's marks with this target have got.
+    peer: Option<ShiftStage>,
+    is_due: bool,
+    repeat_at: Option<Nanos>,
+    /// The end of the drain, or of the wait for the peer's last mark.
+    move_on_at: Option<Nanos>,
+    fails_at: Nanos,
+}
+
+/// One end of a line's changes.
+#[derive(Debug, Clone)]
+pub struct Shifter {
+    config: Config,
+    intake: Intake,
+    line: Option<Agreement>,
+    /// Of the last change that was finished.
+    number: u16,
+    change: Option<Change>,
+    backlog: usize,
+    owes_answer: bool,
+    untold_order: Option<Order>,
+    untold_outcome: Option<Output>,
+}
+
+/// Retraining beats any profile. Otherwise a change beats none, a lower rate a higher, and a higher
+/// FEC ID a lower.
+fn merge(current: Profile, one: Option<Profile>, other: Option<Profile>) -> Option<Profile> {
+    let both = [one?, other?].into_iter();
+    let gbps = both.clone().map(|target| target.gbps).filter(|&gbps| gbps != current.gbps).min();
+    let fec = both.map(|target| target.fec).filter(|&fec| fec != current.fec).max();
+    Some(Profile { gbps: gbps.unwrap_or(current.gbps), fec: fec.unwrap_or(current.fec) })
+}
+
+impl Shifter {
+    /// An end whose line is not yet trained.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        Ok(Self::down(config, Intake::default()))
+    }
+
+    /// Takes a line that has just been trained, and negotiates its FEC.
+    pub fn start(&mut self, now: Duration, line: Agreement) {
+        self.stop();
+        self.intake.advance(now);
+        self.line = Some(line);
+        let preferred = self.target_of(Request::Fec(self.config.preferred_fec));
+        self.propose(preferred.unwrap_or(Some(line.profile)));
+    }
+
+    /// Forgets the line, as when it goes down.
+    pub fn stop(&mut self) {
+        *self = Self::down(self.config, core::mem::take(&mut self.intake));
+    }
+
+    /// Begins a change. If the peer asks for another at the same time, the two are merged, and
+    /// `Changed` says what came of it.
+    ///
+    /// # Errors
+    /// If it cannot be had now.
+    pub fn request(&mut self, now: Duration, request: Request) -> Result<(), Refusal> {
+        self.intake.advance(now);
+        let target = self.target_of(request)?;
+        self.change.is_none().then(|| self.propose(target)).ok_or(Refusal::Busy)
+    }
+
+    /// The command for the next ordinary frame to carry, or `None` if it must wait.
+    #[inline]
+    pub fn rider(&self) -> Option<Step> {
+        match self.change {
+            None => self.line.map(|_| Step::Hold),
+            Some(Change { stage: Stage::Draining(Some(1..)), .. }) => Some(self.step()),
+            Some(_) => None,
+        }
+    }
+
+    /// What the line runs, or did before the change that is under way.
+    #[inline]
+    pub fn profile(&self) -> Option<Profile> {
+        self.line.map(|line| line.profile)
+    }
+
+    /// Whether the line is trained, and no change is under way.
+    #[inline]
+    pub fn is_steady(&self) -> bool {
+        self.line.is_some() && self.change.is_none()
+    }
+
+    /// Takes a frame, news of the line, or the passing of time.
+    ///
+    /// # Errors
+    /// None yet. A bad frame is counted.
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        let now = self.intake.advance(now);
+        match (event, &mut self.change) {
+            (Event::Frame(bytes), _) => {
+                match self.intake.parse(bytes).map(|frame| (frame.session, frame.body)) {
+                    Some((session, Body::Shift(shift)))
+                        if self.line.is_some_and(|line| line.session == session) =>
+                    {
+                        self.hear(shift)
+                    }
+                    frame => self.intake.stats.foreign += u64::from(frame.is_some()),
+                }
+            }
+            (Event::Rider(step), None) => {
+                let requests =
+                    [None, Some(Request::Down), Some(Request::Up), Some(Request::Retrain)];
+                if let Some(Ok(target)) =
+                    requests[step as usize].map(|request| self.target_of(request))
+                {
+                    self.propose(target);
+                }
+            }
+            (Event::Backlog(frames), _) => self.backlog = frames,
+            (Event::Sent, Some(Change { stage: Stage::Draining(Some(left)), .. })) => {
+                *left = left.saturating_sub(1)
+            }
+            (Event::Locked, Some(change))
+                if change.stage == Stage::Changing && self.untold_order.is_none() =>
+            {
+                (change.stage, change.is_due) = (Stage::Changed, true);
+            }
+            (Event::Timeout, Some(_)) => self.time_out(now),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Writes the next frame of its own. Call it before asking for [`rider`](Self::rider).
+    ///
+    /// # Errors
+    /// If `buf` is under [`MAX_CONTROL_LEN`](crate::wire::MAX_CONTROL_LEN).
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        let buf = control_room(buf)?;
+        self.intake.advance(now);
+        let Some(line) = self.line else { return Ok(None) };
+        let (step, shift) = if core::mem::take(&mut self.owes_answer) {
+            (
+                Step::Hold,
+                Some(Shift {
+                    number: self.number,
+                    target: Some(line.profile),
+                    stage: ShiftStage::Resumed,
+                }),
+            )
+        } else {
+            (self.step(), self.next_mark())
+        };
+        Ok(shift.map(|shift| emit(line.session, step, Body::Shift(shift), buf)))
+    }
+
+    /// The next piece of news. There may be some after `poll_transmit`.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.untold_outcome.take().or_else(|| self.untold_order.take().map(Output::Phy))
+    }
+
+    /// When to send [`Event::Timeout`]. Ask after `poll_transmit`.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let change = self.change?;
+        deadline(earliest([change.repeat_at, change.move_on_at, Some(change.fails_at)]))
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.intake.stats
+    }
+
+    fn down(config: Config, intake: Intake) -> Self {
+        Self {
+            config,
+            intake,
+            line: None,
+            number: 0,
+            change: None,
+            backlog: 0,
+            owes_answer: false,
+            untold_order: None,
+            untold_outcome: None,
+        }
+    }
+
+    fn target_of(&self, request: Request) -> Result<Option<Profile>, Refusal> {
+        let Agreement { profile, common, .. } = self.line.ok_or(Refusal::Down)?;
+        let target = match request {
+            Request::Down => common.below(profile.gbps).map(|gbps| Profile { gbps, ..profile }),
+            Request::Up => common.above(profile.gbps).map(|gbps| Profile { gbps, ..profile }),
+            Request::Fec(fec) => common.has_fec(fec).then_some(Profile { fec, ..profile }),
+            Request::Retrain => return Ok(None),
+        };
+        target.map(Some).ok_or(Refusal::Unsupported)
+    }
+
+    fn step(&self) -> Step {
+        let (Some(line), Some(Change { target, stage: Stage::Draining(_) | Stage::Stopped, .. })) =
+            (self.line, self.change)
+        else {
+            return Step::Hold;
+        };
+        match target.map(|target| target.gbps.cmp(&line.profile.gbps)) {
+            None => Step::Retrain,
+            Some(core::cmp::Ordering::Less) => Step::Down,
+            Some(core::cmp::Ordering::Equal) => Step::Hold,
+            Some(core::cmp::Ordering::Greater) => Step::Up,
+        }
+    }
+
+    fn propose(&mut self, target: Option<Profile>) {
+        let (now, window) = (self.intake.now, self.config.window);
+        self.change = Some(Change {
+            target,
+            stage: Stage::Draining(None),
+            peer: None,
+            is_due: true,
+            repeat_at: None,
+            move_on_at: Some(after(now, window / 4)),
+            fails_at: after(now, window),
+        });
+    }
+
+    fn hear(&mut self, shift: Shift) {
+        let is_mark = matches!(shift.stage, ShiftStage::Stopped | ShiftStage::Agreed);
+        let is_changed = self.change.is_some_and(|change| change.stage == Stage::Changed);
+        match shift.number.wrapping_sub(self.number) {
+            0 => self.owes_answer |= shift.stage == ShiftStage::Changed,
+            1 if is_mark => self.hear_mark(shift),
+            1 if is_changed => {
+                self.finish();
+                self.owes_answer = shift.stage == ShiftStage::Changed;
+            }
+            // The peer has resumed, and gone on to the next.
+            2 if is_mark && is_changed => {
+                self.finish();
+                self.hear_mark(shift);
+            }
+            _ => {}
+        }
+    }
+
+    fn hear_mark(&mut self, Shift { target, stage, .. }: Shift) {
+        let Some(Agreement { profile, common, .. }) = self.line else { return };
+        if target.is_some_and(|target| !common.has_rate(target.gbps) || !common.has_fec(target.fec))
+        {
+            return self.intake.stats.malformed += 1;
+        }
+        if self.change.is_none() {
+            self.propose(target);
+        }
+        let Some(change @ Change { stage: Stage::Draining(_) | Stage::Stopped, .. }) =
+            &mut self.change
+        else {
+            return;
+        };
+        let before = (change.target, change.peer);
+        change.target = merge(profile, change.target, target);
+        if change.peer != Some(ShiftStage::Agreed) || change.target != before.0 {
+            change.peer = (change.target == target).then_some(stage);
+        }
+        change.is_due |= (change.target, change.peer) != before;
+        if change.stage == Stage::Stopped {
+            change.move_on_at = change.peer.map(|_| quiet_at(self.intake.now, &self.config));
+        }
+    }
+
+    fn next_mark(&mut self) -> Option<Shift> {
+        let (now, change) = (self.intake.now, self.change.as_mut()?);
+        if let Stage::Draining(left) = &mut change.stage {
+            if *left.insert(left.unwrap_or(self.config.max_drain).min(self.backlog)) > 0 {
+                return None;
+            }
+            (change.stage, change.is_due) = (Stage::Stopped, true);
+            change.move_on_at = change.peer.map(|_| quiet_at(now, &self.config));
+        }
+        let stage = match (change.stage, change.peer) {
+            (Stage::Stopped, None) => ShiftStage::Stopped,
+            (Stage::Stopped, Some(_)) => ShiftStage::Agreed,
+            (Stage::Changed, _) => ShiftStage::Changed,
+            _ => return None,
+        };
+        if !core::mem::take(&mut change.is_due) {
+            return None;
+        }
+        change.repeat_at = Some(after(now, self.config.repeat_interval));
+        let mark = Shift { number: self.number.wrapping_add(1), target: change.target, stage };
+        if stage == ShiftStage::Agreed && change.peer == Some(ShiftStage::Agreed) {
+            self.change_over();
+        }
+        Some(mark)
+    }
+
+    fn time_out(&mut self, now: Nanos) {
+        let Some(change) = &mut self.change else { return };
+        if change.fails_at <= now {
+            return self.retrain();
+        }
+        change.is_due |= change.repeat_at.take_if(|time| *time <= now).is_some();
+        if change.move_on_at.take_if(|time| *time <= now).is_some() {
+            match change.stage {
+                Stage::Draining(_) => change.stage = Stage::Draining(Some(0)),
+                _ => self.change_over(),
+            }
+        }
+    }
+
+    fn change_over(&mut self) {
+        let current = self.profile();
+        let Some(change @ Change { target: Some(_), .. }) = &mut self.change else {
+            return self.retrain();
+        };
+        self.untold_order = change.target.filter(|_| change.target != current).map(Order::Run);
+        change.stage = if self.untold_order.is_some() { Stage::Changing } else { Stage::Changed };
+        (change.is_due, change.repeat_at, change.move_on_at) = (true, None, None);
+        change.fails_at = after(self.intake.now, self.config.change_timeout);
+    }
+
+    fn finish(&mut self) {
+        if let Some((line, profile)) =
+            self.line.as_mut().zip(self.change.take().and_then(|change| change.target))
+        {
+            (line.profile, self.number) = (profile, self.number.wrapping_add(1));
+            self.untold_outcome = Some(Output::Changed(profile));
+        }
+    }
+
+    fn retrain(&mut self) {
+        self.stop();
+        self.untold_outcome = Some(Output::Retrain);
+    }
+}
+
+fn quiet_at(now: Nanos, config: &Config) -> Nanos {
+    after(now, config.repeat_interval.saturating_mul(QUIET_REPEATS))
+}

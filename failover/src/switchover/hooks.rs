@@ -1,0 +1,54 @@
+//! What a `Port` needs beyond the public verbs.
+
+use core::time::Duration;
+
+use super::health::Health;
+use super::{Command, Condition, Switchover};
+use crate::{BufferTooSmall, Path, Storage, Transmit};
+
+impl<S: Storage> Switchover<S> {
+    #[inline]
+    pub(crate) fn transmit(
+        &mut self,
+        now: Duration,
+        path: Path,
+        admits_data: bool,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        self.engine.advance(now);
+        self.engine.transmit(path, admits_data, buf, |engine| {
+            let answer_due = |tries| engine.answer_due(path, tries);
+            (self.notice_path == Some(path))
+                .then(|| self.herald.next_notice(&self.selector.local, answer_due))?
+        })
+    }
+
+    /// The path now takes another line, which has no past and must be proven.
+    pub(crate) fn replace_path(&mut self, now: Duration, path: Path) {
+        self.engine.advance(now);
+        self.paths[path] = Health::new();
+        self.engine.replace(path);
+        // What the peer has said is of the old line. Each end tells the other afresh.
+        if let Some(remote) = &mut self.selector.remote {
+            remote.conditions[path] = Condition::Silent;
+        }
+        self.herald.forget_sent();
+        self.evaluate();
+    }
+
+    pub(crate) fn is_answering(&self, path: Path) -> bool {
+        self.paths[path].is_up()
+    }
+
+    pub(crate) fn own_command(&self) -> Command {
+        self.selector.local.command
+    }
+
+    pub(crate) fn backlog(&self, path: Path) -> usize {
+        self.engine.backlog(path)
+    }
+
+    pub(crate) fn newest_frame(&mut self) -> &[u8] {
+        self.engine.newest_frame()
+    }
+}

@@ -1,0 +1,63 @@
+use core::time::Duration;
+
+use super::{Snapshot, SnapshotError};
+use crate::phy::{Capabilities, Order, Profile, Report};
+
+/// An input to a [`Trainer`](super::Trainer).
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A frame from the low-speed channel.
+    Frame(&'a [u8]),
+    /// What the PHY has found. It is ignored while an order waits to be polled.
+    Phy(Report<'a>),
+    /// Whether there is light, as is assumed at the start.
+    Light(bool),
+    /// The module's serial number. Another one starts training again.
+    Module([u8; 16]),
+    /// The time by a clock that survives reboots, from any fixed origin. Once is enough.
+    WallClock(Duration),
+    /// A snapshot from storage.
+    Stored(&'a [u8]),
+    /// The time that `poll_timeout` gave has come.
+    Timeout,
+}
+
+/// What both ends know once a line is trained.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Agreement {
+    /// The trained rate, with the lowest FEC ID that both have.
+    pub profile: Profile,
+    /// What both can run.
+    pub common: Capabilities,
+    /// The same at both ends, and different after each training.
+    pub session: u32,
+}
+
+/// News from a [`Trainer`](super::Trainer). Of each kind, only the newest is kept.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Output {
+    /// Give this to the PHY.
+    Phy(Order),
+    /// The line was trained, and is no longer.
+    Down,
+    /// The line is trained.
+    #[non_exhaustive]
+    Trained {
+        /// What both ends know.
+        agreement: Agreement,
+        /// Whether it started from the snapshot.
+        was_fast: bool,
+    },
+    /// The PHY's responses in the low, middle and high bands, as inputs for judging health.
+    Probed([f32; 3]),
+    /// Store this in place of the last.
+    Snapshot(Snapshot),
+    /// Why there is no fast retraining.
+    SnapshotUnused(SnapshotError),
+    /// The peer has no rate or no FEC in common with this end.
+    Incompatible,
+}

@@ -1,0 +1,234 @@
+//! Training one line: a handshake, pre-convergence, tuning at full speed, and probes.
+//!
+//! Each end repeats its whole state, and enters a phase once both have finished the one before.
+//! Either can start again by raising the round. `docs/failover-training.md` in the repository has
+//! the rules.
+
+mod config;
+mod event;
+mod keeper;
+mod phases;
+mod snapshot;
+mod window;
+
+use core::time::Duration;
+
+pub use config::{Config, Direction};
+pub use event::{Agreement, Event, Output};
+use keeper::Keeper;
+use phases::{Phase, Round};
+pub use snapshot::{Snapshot, SnapshotError};
+
+use crate::intake::{Intake, control_room, emit};
+use crate::phy::Order;
+use crate::time::{Nanos, after, deadline, earliest};
+use crate::wire::{Body, Step, Training};
+use crate::{BootId, BufferTooSmall, ConfigError, Error, Stats, Transmit};
+
+/// News that waits to be polled.
+#[derive(Debug, Clone, Default)]
+struct Untold {
+    order: Option<Order>,
+    is_down: bool,
+    trained: Option<Output>,
+    probes: Option<[f32; 3]>,
+    is_incompatible: bool,
+}
+
+/// One end of a line's training. It starts at once, and again whenever the line needs it.
+#[derive(Debug, Clone)]
+pub struct Trainer {
+    config: Config,
+    boot: BootId,
+    intake: Intake,
+    keeper: Keeper,
+    round: Round,
+    has_light: bool,
+    may_be_fast: bool,
+    /// Lowered each time that a rate fails.
+    ceiling: u16,
+    is_message_due: bool,
+    repeat_at: Option<Nanos>,
+    peer_silent_at: Option<Nanos>,
+    untold: Untold,
+}
+
+impl Trainer {
+    /// An end that has yet to train.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        Ok(Self {
+            config,
+            boot,
+            intake: Intake::default(),
+            keeper: Keeper::default(),
+            round: Round::new(0, &config),
+            has_light: true,
+            may_be_fast: true,
+            ceiling: u16::MAX,
+            is_message_due: true,
+            repeat_at: None,
+            peer_silent_at: None,
+            untold: Untold { order: Some(Order::Handshake), ..Untold::default() },
+        })
+    }
+
+    /// Trains again, and makes the peer do so.
+    pub fn retrain(&mut self) {
+        self.start_round(self.round.number.wrapping_add(1));
+    }
+
+    /// Says whether training from now on may start from the snapshot, as it may at first. It does
+    /// only if both ends are willing.
+    pub fn allow_fast(&mut self, is_allowed: bool) {
+        self.may_be_fast = is_allowed;
+    }
+
+    /// Takes a frame, news of the line, or the passing of time.
+    ///
+    /// # Errors
+    /// None yet. A bad frame is counted.
+    pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
+        let now = self.intake.advance(now);
+        match event {
+            Event::Frame(bytes) => match self.intake.parse(bytes).map(|frame| frame.body) {
+                Some(Body::Training(peer)) if peer.boot != self.boot => self.hear(peer),
+                body => self.intake.stats.foreign += u64::from(body.is_some()),
+            },
+            Event::Phy(report) if self.untold.order.is_none() => self.take_report(report),
+            Event::Phy(_) => {}
+            Event::Light(has_light) => {
+                if core::mem::replace(&mut self.has_light, has_light) != has_light {
+                    self.ceiling = u16::MAX;
+                    self.retrain();
+                }
+            }
+            Event::Module(serial) => {
+                if core::mem::replace(&mut self.keeper.serial, serial) != serial {
+                    self.retrain();
+                }
+            }
+            Event::WallClock(wall) => self.keeper.wall = Some((wall, now)),
+            Event::Stored(bytes) => self.keeper.load(bytes),
+            Event::Timeout => self.time_out(now),
+        }
+        self.keep_step();
+        Ok(())
+    }
+
+    /// Writes the next frame for the low-speed channel.
+    ///
+    /// # Errors
+    /// If `buf` is under [`MAX_CONTROL_LEN`](crate::wire::MAX_CONTROL_LEN).
+    pub fn poll_transmit(
+        &mut self,
+        now: Duration,
+        buf: &mut [u8],
+    ) -> Result<Option<Transmit>, BufferTooSmall> {
+        let buf = control_room(buf)?;
+        let now = self.intake.advance(now);
+        if !core::mem::take(&mut self.is_message_due) {
+            return Ok(None);
+        }
+        self.repeat_at = (!self.is_trained()).then(|| after(now, self.config.repeat_interval));
+        Ok(Some(emit(0, Step::Hold, Body::Training(self.state()), buf)))
+    }
+
+    /// The next piece of news.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        let untold = &mut self.untold;
+        (core::mem::take(&mut untold.is_down).then_some(Output::Down))
+            .or_else(|| untold.order.take().map(Output::Phy))
+            .or_else(|| {
+                core::mem::take(&mut untold.is_incompatible).then_some(Output::Incompatible)
+            })
+            .or_else(|| self.keeper.poll_fault())
+            .or_else(|| untold.probes.take().map(Output::Probed))
+            .or_else(|| untold.trained.take())
+            .or_else(|| self.keeper.poll_snapshot())
+    }
+
+    /// When to send [`Event::Timeout`]. Ask after `poll_transmit`.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        deadline(earliest([self.repeat_at, self.peer_silent_at, self.round.phy_due_at]))
+    }
+
+    /// What both ends know, while the line is trained.
+    #[inline]
+    pub fn agreement(&self) -> Option<Agreement> {
+        self.round.agreement.filter(|_| self.is_trained())
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.intake.stats
+    }
+
+    #[inline]
+    fn is_trained(&self) -> bool {
+        self.round.phase == Phase::Trained
+    }
+
+    /// The offer of a snapshot is fixed from the first time that it is needed in a round.
+    fn state(&mut self) -> Training {
+        let usable =
+            || self.may_be_fast.then(|| self.keeper.usable(self.intake.now, &self.config))?;
+        let offer = *self.round.offer.get_or_insert_with(usable);
+        Training {
+            boot: self.boot,
+            partner: self.round.peer.map(|peer| peer.boot),
+            round: self.round.number,
+            progress: self.round.progress(),
+            capabilities: self.config.capabilities,
+            ceiling: self.ceiling,
+            snapshot_gbps: offer.map_or(0, |snapshot| snapshot.gbps),
+        }
+    }
+
+    fn start_round(&mut self, number: u32) {
+        // A success that was never polled needs no undoing.
+        self.untold.is_down |= self.is_trained() && self.untold.trained.take().is_none();
+        if self.round.phase != Phase::Handshake {
+            self.untold.order = Some(Order::Handshake);
+        }
+        (self.round, self.peer_silent_at, self.is_message_due) =
+            (Round::new(number, &self.config), None, true);
+    }
+
+    fn hear(&mut self, peer: Training) {
+        match peer.round.wrapping_sub(self.round.number) {
+            _ if !self.has_light => return,
+            0 => {}
+            ahead if ahead < 1 << 31 || (ahead == 1 << 31 && peer.round > self.round.number) => {
+                self.start_round(peer.round)
+            }
+            _ => return self.is_message_due = true,
+        }
+        // One of the two has restarted since this round began.
+        if peer.partner.is_some_and(|partner| partner != self.boot)
+            || self.round.peer.is_some_and(|known| known.boot != peer.boot)
+        {
+            return self.retrain();
+        }
+        if self.is_trained() {
+            return self.is_message_due |= peer.progress < self.round.progress();
+        }
+        self.peer_silent_at = Some(after(self.intake.now, self.config.silent_after));
+        match &mut self.round.peer {
+            Some(known) => known.progress = known.progress.max(peer.progress),
+            None => self.pair(peer),
+        }
+    }
+
+    fn time_out(&mut self, now: Nanos) {
+        self.is_message_due |= self.repeat_at.take_if(|time| *time <= now).is_some();
+        if self.peer_silent_at.is_some_and(|time| time <= now) {
+            self.retrain();
+        } else if self.round.phy_due_at.is_some_and(|time| time <= now) {
+            self.give_up_on_phy();
+        }
+    }
+}

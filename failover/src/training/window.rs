@@ -1,0 +1,94 @@
+//! Judging settings on a window of blocks.
+
+use super::{Config, Direction};
+use crate::phy::{Lanes, MAX_LANES, lane_ber};
+
+pub(super) const MAX_WINDOW: usize = 32;
+/// A lane's search is over this many steps past its best.
+const PATIENCE: u8 = 2;
+
+/// A burst spoils some blocks but bad settings spoil all, so each lane is judged on those that are
+/// clean, or else on its best.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Window {
+    blocks: usize,
+    cleanest: [f32; MAX_LANES],
+    /// The sum of the clean blocks' ratios, and their count.
+    sums: [(f32, u8); MAX_LANES],
+}
+
+impl Window {
+    pub const EMPTY: Self =
+        Self { blocks: 0, cleanest: [0.5; MAX_LANES], sums: [(0.0, 0); MAX_LANES] };
+
+    /// Returns whether it is now full.
+    pub fn add(&mut self, ratios: &[f32], config: &Config) -> bool {
+        for lane in 0..config.lanes {
+            let ber = lane_ber(ratios, lane);
+            self.cleanest[lane] = self.cleanest[lane].min(ber);
+            if ber <= config.block_limit {
+                self.sums[lane] = (self.sums[lane].0 + ber, self.sums[lane].1 + 1);
+            }
+        }
+        self.blocks += 1;
+        self.blocks == config.window
+    }
+
+    pub fn is_filled_with_errors(&self, config: &Config) -> bool {
+        self.sums[..config.lanes].iter().any(|&(_, clean_blocks)| clean_blocks == 0)
+    }
+
+    fn score(&self, lane: usize) -> f32 {
+        let (sum, count) = self.sums[lane];
+        if count > 0 { sum / f32::from(count) } else { self.cleanest[lane] }
+    }
+}
+
+/// One gain step at a time, on all lanes at once.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Search {
+    step: u8,
+    /// For each lane, the best score, and the first and last steps that had it.
+    best: [(f32, u8, u8); MAX_LANES],
+}
+
+impl Search {
+    pub const START: Self = Self { step: 0, best: [(f32::INFINITY, 0, 0); MAX_LANES] };
+
+    pub fn apply(&self, lanes: &mut Lanes, config: &Config) {
+        lanes.iter_mut().for_each(|lane| lane.gain = gain(self.step, config));
+    }
+
+    /// Takes the window of this step, and sets the next. Returns whether those are the best.
+    pub fn advance(&mut self, window: &Window, lanes: &mut Lanes, config: &Config) -> bool {
+        let step = self.step;
+        for (lane, best) in self.best[..config.lanes].iter_mut().enumerate() {
+            let score = window.score(lane);
+            if score < best.0 {
+                *best = (score, step, step);
+            } else if score == best.0 && best.2 + 1 == step {
+                best.2 = step;
+            }
+        }
+        let is_past = |&(score, _, last): &(f32, u8, u8)| {
+            score <= config.block_limit && step - last >= PATIENCE
+        };
+        if step < config.max_gain && !self.best[..config.lanes].iter().all(is_past) {
+            self.step += 1;
+            self.apply(lanes, config);
+            return false;
+        }
+        // Where several steps show no errors at all, the middle one has the most margin.
+        for (lane, &(_, first, last)) in lanes.iter_mut().zip(&self.best) {
+            lane.gain = gain(first.midpoint(last), config);
+        }
+        true
+    }
+}
+
+fn gain(step: u8, config: &Config) -> u8 {
+    match config.direction {
+        Direction::Downwards => config.max_gain - step,
+        Direction::Upwards => step,
+    }
+}
