@@ -80,6 +80,13 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| "expected a time with its unit, such as 200ms, 10s or 5m".into())
 }
 
+/// Parses a time that is over zero.
+pub fn timeout(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "expected more than 0".into())
+}
+
 /// Parses `HOST:PORT`, preferring IPv4 for a name that has both kinds of address.
 pub fn address(text: &str) -> Result<SocketAddr, String> {
     let found = text.to_socket_addrs().map_err(|error| format!("expected HOST:PORT ({error})"))?;

@@ -110,7 +110,33 @@ fn with_no_hub_it_works_locally_and_says_that_nothing_left() {
     assert!(
         ended.stderr.contains(&format!("not in sync after 1s: nothing comes back from {address}"))
     );
-    assert!(ended.stderr.contains("its writes have reached no other node"));
+    assert!(ended.stderr.contains("no other node is known to have its writes"));
+}
+
+#[test]
+fn an_owner_does_not_write_alone() {
+    let (_socket, address) = quiet_socket();
+    let ended = run(
+        &format!("node --hub {address} --id 1 --region 0:8:1 --timeout 700ms"),
+        "write 0 ab\nread 0 1\n",
+    );
+    assert_eq!((ended.code, &ended.stdout[..]), (Some(1), &b"00\n"[..]));
+}
+
+#[test]
+fn writes_are_handed_over_though_stdout_is_closed_and_a_lone_writer_is_warned() {
+    let (_hub, hub) = hub("");
+    assert!(
+        run(&format!("node --hub {hub} --id 2"), "write 8 01\n")
+            .stderr
+            .contains("warning: no other node")
+    );
+    let [mut keeper, mut writer] = [0, 1].map(|id| start(&format!("node --hub {hub} --id {id}")));
+    assert_answers(&mut keeper, "sync\n", "synced\n");
+    assert_answers(&mut writer, "sync\n", "synced\n");
+    drop(writer.0.stdout.take());
+    assert_eq!(writer.finish_with(b"write 0 77\nread 0 1\n").join().unwrap().code, Some(1));
+    assert_answers(&mut keeper, "read 0 1\n", "77\n");
 }
 
 #[test]

@@ -33,7 +33,7 @@ static ROOMS: ConstStaticCell<[Room; 2]> =
 static HUB_STORAGE: ConstStaticCell<[u8; HUB.storage_len()]> = ConstStaticCell::new([0; _]);
 
 pub fn mirror() {
-    let (mut ports, mut peers) = ([PortSlot::EMPTY; 2], [const { [PeerSlot::EMPTY; 2] }; 2]);
+    let (mut ports, mut peers) = ([PortSlot::EMPTY; 2], [[PeerSlot::EMPTY; 2]; 2]);
     let mut hub = Hub::with_storage(HUB, HUB_STORAGE.take(), &mut ports).unwrap();
     let ([one, other], [its_peers, other_peers]) = (ROOMS.take(), &mut peers);
     let mut nodes = [(0, one, its_peers), (1, other, other_peers)].map(|(id, room, peers)| {

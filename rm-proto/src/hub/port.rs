@@ -47,7 +47,7 @@ pub struct PortStats {
 }
 
 /// Room for one port, for [`Hub::with_storage`](super::Hub::with_storage).
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct PortSlot {
     pub(super) is_disabled: bool,
     pub(super) is_dark: bool,

@@ -11,12 +11,13 @@ use crate::{NodeId, Storage};
 impl<S: Storage> Node<S> {
     /// Writes to this node's memory, and queues the write for all others.
     ///
-    /// A write of up to [`MAX_WHOLE_WRITE`] bytes is seen whole or not at all. A longer one is cut
-    /// at the addresses that are multiples of that. In shared memory, it stands for every word that
-    /// it touches: of two writes at once to different bytes of a word, one is undone.
+    /// A write of up to [`MAX_WHOLE_WRITE`] bytes is seen whole or not at all. A longer one is seen
+    /// in pieces, which end at addresses that are multiples of 1,024. In shared memory, it stands
+    /// for every word that it touches: of two writes at once to different bytes of a word, one is
+    /// undone.
     ///
     /// # Errors
-    /// If it is not allowed, or must wait. Nothing is written then.
+    /// If it is not allowed, or must wait: see [`WriteError`]. Nothing is written then.
     #[inline]
     pub fn write(&mut self, address: usize, bytes: &[u8]) -> Result<(), WriteError> {
         self.end_of(address, bytes.len()).ok_or(WriteError::OutOfRange)?;
@@ -97,7 +98,8 @@ impl<S: Storage> Node<S> {
     }
 
     /// Asks for `BarrierPassed` once every node that is heard has this node's writes so far, and
-    /// this node has theirs. A second call takes the place of the first.
+    /// this node has theirs. They may not yet be in sync themselves. A second call takes the place
+    /// of the first.
     pub fn barrier(&mut self) {
         self.barrier = Barrier::Wanted;
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use clap::{Args, Parser, ValueEnum, value_parser};
 use rm_proto::NodeId;
 use rm_proto::node::Region;
-use scaleup_examples::cli::{address, duration, probability, size};
+use scaleup_examples::cli::{address, duration, probability, size, timeout};
 
 use crate::command::number;
 
@@ -51,7 +51,7 @@ pub struct Demo {
     #[arg(long, value_enum, default_value_t = Topology::Star, ignore_case = true)]
     pub topology: Topology,
     /// The chance that a frame is lost, on each wire
-    #[arg(long, value_name = "P", default_value = "0", value_parser = probability)]
+    #[arg(long, value_name = "P", default_value = "0", value_parser = probability, allow_negative_numbers = true)]
     pub loss: f64,
     /// Seeds the writes and the losses
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -105,7 +105,7 @@ pub struct Node {
     #[arg(long, value_name = "TIME", default_value = "250ms", value_parser = silent_after)]
     pub silent_after: Duration,
     /// A command fails once it has waited this long
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = timeout)]
     pub timeout: Duration,
     /// Go on mirroring after the end of stdin
     #[arg(long)]

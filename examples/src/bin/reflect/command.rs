@@ -21,7 +21,9 @@ pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T> {
         text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u64::from_str_radix(hex, 16));
     let value =
         value.map_err(|_| anyhow!("expected a number such as 16 or 0x10, not `{text:.20}`"))?;
-    value.try_into().map_err(|_| anyhow!("{value} is too large"))
+    value
+        .try_into()
+        .map_err(|_| anyhow!("{value} is over the most, {}", u64::MAX >> (64 - 8 * size_of::<T>())))
 }
 
 /// A line that is empty, or a comment after `#`, is no command.

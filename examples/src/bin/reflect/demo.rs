@@ -16,6 +16,7 @@ const SIZE: usize = 16 << 10;
 const WRITES_AN_INTERVAL: usize = 16;
 /// The least share of frames that must cross the longest route. Below it, a run takes very long.
 const LEAST_SURVIVAL: f64 = 0.05;
+const MOST_LOSS: f64 = 0.6;
 
 struct Demo {
     network: Network,
@@ -32,11 +33,11 @@ fn config(args: &args::Demo) -> Result<Config<'static>> {
         2 + 2 * (args.nodes - 1).ilog(8) as u16
     };
     let survival = (1.0 - args.loss).powi(wires.into());
-    let most = 100.0 * (1.0 - LEAST_SURVIVAL.powf(1.0 / f64::from(wires)));
+    let most = 100.0 * (1.0 - LEAST_SURVIVAL.powf(1.0 / f64::from(wires))).min(MOST_LOSS);
     ensure!(
-        survival >= LEAST_SURVIVAL,
+        100.0 * args.loss <= most,
         Usage(format!(
-            "--loss must be under {most:.2}% here, or hardly a frame crosses all {wires} wires"
+            "--loss must be under {most:.2}% here, or too few frames cross all {wires} wires"
         ))
     );
     let mut config = Config::new(NodeId(0), SIZE);
@@ -77,7 +78,7 @@ pub fn run(args: &args::Demo) -> Result<()> {
             )?;
         }
     }
-    ensure!(is_identical, "the mirrors did not come to agree");
+    ensure!(is_identical, "the mirrors had not come to agree when the time was up");
     Ok(())
 }
 

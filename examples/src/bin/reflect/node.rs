@@ -20,6 +20,7 @@ pub struct Station {
     pub answer: Option<Output>,
     /// Why it may not be in sync.
     trouble: Option<String>,
+    last_news: Option<Output>,
 }
 
 impl Station {
@@ -48,7 +49,14 @@ impl Station {
         let addresses: Vec<_> =
             peers.iter().map(|&peer| args.bind.unwrap_or(any_port_towards(Some(peer)))).collect();
         let paths = peers.into_iter().map(|remote| Path { remote, local: None }).collect();
-        Ok(Self { node, sockets: Sockets::bind(&addresses)?, paths, answer: None, trouble: None })
+        Ok(Self {
+            node,
+            sockets: Sockets::bind(&addresses)?,
+            paths,
+            answer: None,
+            trouble: None,
+            last_news: None,
+        })
     }
 
     /// Sends what there is, sleeps until something happens, and takes that in.
@@ -123,7 +131,9 @@ impl Station {
             Output::BarrierPassed | Output::RingChecked(_) => return self.answer = Some(output),
             _ => return,
         };
-        note(&news);
+        if self.last_news.replace(output) != Some(output) {
+            note(&news);
+        }
         match output {
             Output::DuplicateId(_) | Output::Mismatch(_) => self.trouble = Some(news),
             Output::Synced => self.trouble = None,

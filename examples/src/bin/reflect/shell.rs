@@ -1,6 +1,6 @@
 //! Carries out the commands on stdin, one at a time, while the node goes on mirroring.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use rm_proto::node::{EventKind, Node, Output, WriteError};
 use scaleup_examples::cli::note;
 use scaleup_examples::net::Waker;
+use scaleup_examples::stream;
 
 use crate::args;
 use crate::command::{Command, parse};
@@ -25,17 +26,19 @@ fn read_commands(waker: Waker) -> Receiver<(u64, Result<Command>)> {
         let mut stdin = io::stdin().lock();
         for number in 1.. {
             let mut line = Vec::new();
-            let (command, is_last) =
-                match stdin.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
-                    Ok(0) => break,
-                    Ok(MAX_LINE) => {
-                        (Err(anyhow!("it is longer than 8 MiB, so the rest is not read")), true)
-                    }
-                    Ok(_) => (parse(&String::from_utf8_lossy(&line)), false),
-                    Err(error) => (Err(error.into()), true),
-                };
+            let command = match stdin.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
+                Ok(0) => break,
+                Ok(MAX_LINE) if line.last() != Some(&b'\n') => {
+                    _ = stdin.skip_until(b'\n');
+                    Err(anyhow!("it is longer than 8 MiB"))
+                }
+                Ok(_) => parse(&String::from_utf8_lossy(&line)),
+                Err(error) => {
+                    _ = commands.send((number, Err(error.into())));
+                    break;
+                }
+            };
             if command.transpose().is_some_and(|command| commands.send((number, command)).is_err())
-                || is_last
             {
                 break;
             }
@@ -51,50 +54,60 @@ struct Shell<'a> {
     args: &'a args::Node,
     station: Station,
     has_waited_to_join: bool,
+    has_written: bool,
     /// Whether it has written since the last barrier.
     is_dirty: bool,
 }
 
 pub fn run(args: &args::Node) -> Result<()> {
+    let station = Station::new(args)?;
+    let waker = station.sockets.waker();
+    let mut answers =
+        stream::Output::spawn(io::stdout(), "standard output".into(), move || waker.wake());
     let mut shell =
-        Shell { args, station: Station::new(args)?, has_waited_to_join: false, is_dirty: false };
-    let (commands, mut failures) = (read_commands(shell.station.sockets.waker()), 0);
-    let mut turned_at = Duration::ZERO;
-    loop {
-        let next = commands.try_recv();
-        // A long script must not keep the node from its peers.
-        if next.is_err() || shell.station.sockets.now() - turned_at > args.silent_after / 100 {
-            if next
-                .as_ref()
-                .err()
-                .is_none_or(|&error| error == TryRecvError::Disconnected && !args.stay)
-            {
-                shell.station.sockets.waker().wake();
-            }
-            shell.station.turn()?;
-            turned_at = shell.station.sockets.now();
-        }
-        match next {
-            Ok((line, command)) => match command.and_then(|command| shell.obey(command)) {
-                Ok(Some(answer)) => writeln!(io::stdout(), "{answer}")?,
-                Ok(None) => {}
-                Err(error) => {
-                    note(format_args!("error: line {line}: {error:#}"));
-                    failures += 1;
-                }
-            },
-            Err(TryRecvError::Disconnected) if !args.stay => break,
-            Err(_) => {}
-        }
-    }
-    if shell.is_dirty {
-        shell.hand_over()?;
-    }
+        Shell { args, station, has_waited_to_join: false, has_written: false, is_dirty: false };
+    let failures = shell.serve(&mut answers);
+    // Even if nobody reads the answers.
+    let handed_over = if shell.is_dirty { shell.hand_over() } else { Ok(()) };
+    let failures = handed_over.and(answers.finish()).and(failures)?;
     ensure!(failures == 0, "{failures} of the commands failed");
     Ok(())
 }
 
 impl Shell<'_> {
+    /// Returns how many commands failed.
+    fn serve(&mut self, answers: &mut stream::Output) -> Result<u64> {
+        let commands = read_commands(self.station.sockets.waker());
+        let (mut failures, mut turned_at) = (0, Duration::ZERO);
+        loop {
+            answers.flush()?;
+            let next =
+                if answers.has_room() { commands.try_recv() } else { Err(TryRecvError::Empty) };
+            match next {
+                Ok((line, command)) => {
+                    match command.and_then(|command| self.obey(command)) {
+                        Ok(answer) => answer
+                            .iter()
+                            .for_each(|answer| answers.push(format!("{answer}\n").as_bytes())),
+                        Err(error) => {
+                            note(format_args!("error: line {line}: {error:#}"));
+                            failures += 1;
+                        }
+                    }
+                    // A long script must not keep the node from its peers.
+                    if self.station.sockets.now() - turned_at < self.args.silent_after / 100 {
+                        continue;
+                    }
+                    self.station.sockets.waker().wake();
+                }
+                Err(TryRecvError::Disconnected) if !self.args.stay => return Ok(failures),
+                Err(_) => {}
+            }
+            self.station.turn()?;
+            turned_at = self.station.sockets.now();
+        }
+    }
+
     fn obey(&mut self, command: Command) -> Result<Option<String>> {
         Ok(Some(match command {
             Command::Write { address, bytes } => {
@@ -137,7 +150,10 @@ impl Shell<'_> {
         if !std::mem::replace(&mut self.has_waited_to_join, true) {
             let is_connected = |station: &mut Station| station.node.is_connected().then_some(());
             if self.station.until(GRACE.min(self.args.timeout), is_connected)?.is_none() {
-                note(format_args!("going on alone: {}", self.station.trouble()));
+                note(format_args!(
+                    "going on alone, so reads may be stale and writes may undo newer bytes: {}",
+                    self.station.trouble()
+                ));
             }
         }
         Ok(())
@@ -157,11 +173,16 @@ impl Shell<'_> {
         send: impl Fn(&mut Node) -> Result<(), WriteError>,
     ) -> Result<Option<String>> {
         self.join()?;
+        // Writing alone would replace the others' copies of this node's regions.
+        if !self.has_written && self.args.region.iter().any(|region| region.owner.0 == self.args.id)
+        {
+            self.wait(|station| station.node.is_synced().then_some(()))?;
+        }
         self.wait(|station| {
             Some(send(&mut station.node))
                 .filter(|result| !result.is_err_and(WriteError::is_transient))
         })??;
-        self.is_dirty = true;
+        (self.is_dirty, self.has_written) = (true, true);
         Ok(None)
     }
 
@@ -175,12 +196,25 @@ impl Shell<'_> {
 
     /// The memory dies with the process, so its writes must be elsewhere by then.
     fn hand_over(&mut self) -> Result<()> {
+        self.station.answer = None;
+        self.station.node.barrier();
+        let has_passed = self.wait(|station| {
+            let has_passed = station.answer == Some(Output::BarrierPassed);
+            (has_passed || !station.node.is_connected()).then_some(has_passed)
+        })?;
         ensure!(
-            self.station.node.is_connected(),
-            "its writes have reached no other node: {}",
+            has_passed,
+            "no other node is known to have its writes: {}",
             self.station.trouble()
         );
-        self.barrier()
+        if self.station.node.peers().next().is_none() {
+            note("warning: no other node is there, so the writes end with this one");
+        }
+        if self.args.next.is_some() {
+            // Others that are finishing need the ring a moment longer.
+            self.station.until(self.args.silent_after, |_| None::<()>)?;
+        }
+        Ok(())
     }
 
     fn status(&self) -> String {

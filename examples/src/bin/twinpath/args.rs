@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser};
-use scaleup_examples::cli::{address, duration, size};
+use scaleup_examples::cli::{address, duration, size, timeout};
 
 /// Moves a byte stream over two UDP paths, and loses nothing when one is cut.
 ///
@@ -80,12 +80,6 @@ pub struct Link {
     /// Give up once both paths have been down for this long
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = timeout)]
     pub timeout: Duration,
-}
-
-fn timeout(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?)
-        .filter(|time| !time.is_zero())
-        .ok_or_else(|| "expected more than 0".into())
 }
 
 /// With less, the whole stream could be past the path before the cut.

@@ -16,7 +16,7 @@ impl<S: Storage> Peers<S> {
         self.withdraw_offers(now, node, config);
         self.sets.to_ask.remove(node);
         if self.sets.writers.set(node, false) {
-            let stream = self[node].stream.clone();
+            let stream = self[node].stream;
             if self.sets.behind.contains(node) {
                 self.jump(node, stream.position);
                 self[node].stream.known = stream.known.max(stream.whole_at);

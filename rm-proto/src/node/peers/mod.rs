@@ -22,7 +22,7 @@ use crate::wire::Position;
 use crate::{NodeId, Storage};
 
 /// Room for what is known of one node, for [`Node::with_storage`](super::Node::with_storage).
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub struct PeerSlot {
     pub(super) presence: Presence,
     pub(super) stream: Stream,

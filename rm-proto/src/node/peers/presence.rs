@@ -9,7 +9,7 @@ use crate::time::{Nanos, after};
 use crate::wire::{Header, is_newer};
 use crate::{BootId, NodeId, Storage};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(in crate::node) struct Presence {
     boot: BootId,
     serial: u32,

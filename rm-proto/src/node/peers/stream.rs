@@ -11,7 +11,7 @@ use crate::{BootId, NodeId, Storage};
 /// How far past a lost frame others are held and asked for.
 const WINDOW: u64 = 64;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(in crate::node) struct Stream {
     pub position: Position,
     /// The frames before this are known to exist.
