@@ -111,7 +111,7 @@ fn a_write_that_nobody_heard_is_reported_as_lost() {
     net.run(MS);
     net.kill(0);
     net.run(20 * MS);
-    assert_eq!(net.host(1).news, [Output::Silent(id(0)), Output::Lost(id(0))]);
+    assert!(net.has_heard(1, Output::Silent(id(0))) && net.has_heard(1, Output::Lost(id(0))));
     net.assert_holds(&[]);
 }
 

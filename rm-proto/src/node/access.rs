@@ -89,7 +89,8 @@ impl<S: Storage> Node<S> {
     /// Whether the node is connected, has caught up, and knows of no way in which its memory
     /// differs from the others', apart from frames that are on their way or being replayed.
     pub fn is_synced(&self) -> bool {
-        self.link.phase == Phase::Settled && self.is_at_rest()
+        let is_stalled = !(self.peers.sets.stalled & self.peers.sets.gaps).is_empty();
+        self.link.phase == Phase::Settled && self.is_at_rest() && !is_stalled
     }
 
     /// Whether a port hears a hub or a node. In a ring, whether this node's frames come back.
@@ -98,8 +99,8 @@ impl<S: Storage> Node<S> {
     }
 
     /// Asks for `BarrierPassed` once every node that is heard has this node's writes so far, and
-    /// this node has theirs. They may not yet be in sync themselves. A second call takes the place
-    /// of the first.
+    /// this node has theirs. They may not yet be in sync themselves. Like a write, it claims the
+    /// node's regions. A second call takes the place of the first.
     pub fn barrier(&mut self) {
         self.barrier = Barrier::Wanted;
     }
@@ -137,7 +138,7 @@ impl<S: Storage> Node<S> {
 
     #[inline]
     fn has_joined(&self) -> bool {
-        self.has_joined || self.may_begin()
+        self.peers.has_joined || self.may_begin()
     }
 
     /// Whether a sender's events may be seen.
@@ -150,7 +151,7 @@ impl<S: Storage> Node<S> {
         self.peers.is_whole()
             && self.peers.sets.differing.is_empty()
             && self.catch_up.is_idle()
-            && self.disregarding_until.is_none()
+            && self.doubtful_until.is_none()
     }
 
     /// A first write on stale memory would undo newer bytes, and claim the node's regions as they
@@ -186,7 +187,7 @@ impl<S: Storage> Node<S> {
     pub(super) fn begin(&mut self) {
         if self.base.is_none() {
             self.base = Some(self.peers.begin(self.config.id, self.voice.header.boot));
-            (self.has_joined, self.beacons.is_due, self.turn) = (true, true, 0);
+            (self.peers.has_joined, self.beacons.is_due, self.turn) = (true, true, 0);
         }
     }
 

@@ -25,9 +25,12 @@ impl<S: Storage> Node<S> {
     #[inline]
     pub(super) fn open_barrier(&mut self) {
         if matches!(self.barrier, Barrier::Wanted) && self.is_synced() && self.has_room(0, 1) {
-            self.begin();
-            self.log.grow(0);
-            self.note_queued();
+            // With nobody to wait for, there is no need to claim the node's regions.
+            if self.base.is_some() || !self.peers.sets.live.is_empty() {
+                self.begin();
+                self.log.grow(0);
+                self.note_queued();
+            }
             self.barrier = Barrier::Open { next: self.log.queued, confirmed: NodeSet::default() };
         }
     }

@@ -52,11 +52,7 @@ impl Beacons {
 impl<S: Storage> Node<S> {
     pub(super) fn beacon(&mut self) -> Made {
         let (beacons, peers) = (&mut self.beacons, &mut self.peers);
-        let listed = if beacons.lists_legacies {
-            peers.sets.legacies - peers.torn()
-        } else {
-            NodeSet::default()
-        };
+        let listed = if beacons.lists_legacies { peers.sets.legacies } else { NodeSet::default() };
         let mut holdings = Vec::<_, { Holding::MAX }>::new();
         holdings.extend(
             (beacons.owed | listed).iter_after(beacons.last_listed).take(Holding::MAX).map(

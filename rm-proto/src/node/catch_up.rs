@@ -14,6 +14,7 @@ use heapless::Vec;
 use super::Node;
 use super::link::Phase;
 use super::peers::Peers;
+use super::set::NodeSet;
 use crate::time::{Nanos, after};
 use crate::wire::{Block, Holding, HoldingState, Holdings, Query, Scope};
 use crate::{NodeId, Storage};
@@ -51,7 +52,8 @@ struct Copying {
     retry_at: Option<Nanos>,
     tries: u32,
     give_up_at: Nanos,
-    has_merged: bool,
+    /// The writers of the shared words that have changed.
+    merged: NodeSet,
 }
 
 #[derive(Debug)]
@@ -61,11 +63,19 @@ pub(super) struct CatchUp {
     donor: NodeId,
     token: u32,
     merged_at: Nanos,
+    /// Whether the donor may be the only one to hold what is being copied.
+    is_for_strays: bool,
 }
 
 impl CatchUp {
     pub fn new(first_token: u32) -> Self {
-        Self { copying: None, donor: NodeId(u8::MAX), token: first_token, merged_at: 0 }
+        Self {
+            copying: None,
+            donor: NodeId(u8::MAX),
+            token: first_token,
+            merged_at: 0,
+            is_for_strays: false,
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -73,7 +83,7 @@ impl CatchUp {
     }
 
     pub fn tears_shared(&self) -> bool {
-        self.copying.is_some_and(|copying| copying.has_merged)
+        self.copying.is_some_and(|copying| !copying.merged.is_empty())
     }
 
     #[inline]
@@ -123,7 +133,7 @@ impl<S: Storage> Node<S> {
             self.peers.sets.covered = Default::default();
             match stage {
                 Stage::Owned(owner) => self.peers.sets.covered.insert(owner),
-                _ => self.peers.sets.differing.remove(donor),
+                _ => self.catch_up.is_for_strays = self.peers.sets.differing.set(donor, false),
             }
             self.start_batch(stage, 0);
         }
@@ -134,9 +144,17 @@ impl<S: Storage> Node<S> {
         if after(self.catch_up.merged_at, self.config.silent_after) <= self.now {
             self.peers.sets.hazy = self.peers.sets.hazy & self.peers.sets.writers;
         }
+        self.peers.shunned_until.take_if(|time| *time <= self.now);
         let is_live = self.peers.sets.live.contains(self.catch_up.donor);
         if self.catch_up.copying.is_some_and(|copying| !is_live || copying.give_up_at <= self.now) {
             self.peers.withdraw_offers(self.now, self.catch_up.donor, &self.config);
+            self.peers.shunned.insert(self.catch_up.donor);
+            self.peers.shunned_until = Some(after(self.now, self.config.silent_after / 2));
+            if let Some(copying) =
+                self.catch_up.copying.filter(|_| self.catch_up.is_for_strays && !is_live)
+            {
+                copying.merged.iter().for_each(|writer| self.peers.news.lost.insert(writer));
+            }
             self.abandon_copy();
         }
     }
@@ -152,7 +170,9 @@ impl<S: Storage> Node<S> {
             .take()
             .is_some_and(|copying| !matches!(copying.stage, Stage::Owned(_)))
         {
-            self.peers.sets.differing.set(donor, self.peers.sets.live.contains(donor));
+            let is_still_wanted =
+                self.catch_up.is_for_strays && self.peers.sets.live.contains(donor);
+            self.peers.sets.differing.set(donor, is_still_wanted);
         }
     }
 
@@ -171,7 +191,7 @@ impl<S: Storage> Node<S> {
             retry_at: None,
             tries: 0,
             give_up_at: after(self.now, self.config.silent_after),
-            has_merged: self.catch_up.tears_shared(),
+            merged: self.catch_up.copying.map(|copying| copying.merged).unwrap_or_default(),
         });
     }
 
@@ -180,6 +200,7 @@ impl<S: Storage> Node<S> {
         let debts =
             if stage == Stage::Closing { &mut sets.shared_debts } else { &mut sets.owned_debts };
         *debts = *debts - sets.covered;
+        self.peers.shunned = NodeSet::default();
         self.peers.close_offers();
         self.catch_up.copying = None;
         self.plan_copy();
@@ -233,7 +254,9 @@ impl<S: Storage> Node<S> {
             return;
         }
         if stage == Stage::Opening {
-            let may_vouch = node == donor || !peers.sets.smaller.contains(donor);
+            let may_vouch = node == donor
+                || !peers.sets.smaller.contains(donor)
+                || !peers.sets.writers.contains(node);
             let covers =
                 may_vouch && holding.is_whole() && theirs.next >= peers[node].stream.jumped_to;
             peers.sets.covered.set(node, covers);
@@ -268,6 +291,7 @@ impl<S: Storage> Node<S> {
         copying.wanted &= !block.same;
         if let Some((bit, span)) = found.filter(|(bit, _)| copying.wanted & bit != 0) {
             let (mut writers, sets) = (self.mirror.merge(&span, block.bytes), &mut self.peers.sets);
+            copying.merged = copying.merged | writers;
             if self.base.is_some() {
                 writers.remove(self.config.id);
             }
@@ -276,7 +300,6 @@ impl<S: Storage> Node<S> {
             }
             self.stats.blocks_copied += 1;
             copying.wanted &= !bit;
-            copying.has_merged |= stage == Stage::Shared;
         }
         if copying.wanted != wanted {
             copying.give_up_at = after(self.now, self.config.silent_after);

@@ -120,7 +120,7 @@ impl<S: Storage> Node<S> {
     fn disregard(&mut self, from: NodeId, beacon: &Beacon<'_>) {
         self.stats.foreign += 1;
         if beacon.base.is_some() || (from == self.config.id && self.base.is_none()) {
-            self.disregarding_until = Some(after(self.now, self.config.silent_after));
+            self.doubtful_until = Some(after(self.now, self.config.silent_after));
         }
     }
 
@@ -143,6 +143,14 @@ impl<S: Storage> Node<S> {
         for &holding in beacon.holdings {
             if peers.has_room_for(holding.node()) {
                 peers.hear_offer(from, holding);
+            }
+            // The peer has yet to sort out what this node's last boot wrote.
+            let is_own = holding.node() == self.config.id && self.base.is_none();
+            if is_own
+                && !holding.is_whole()
+                && peers[self.config.id].stream.position < holding.position()
+            {
+                self.doubtful_until = Some(after(self.now, self.config.silent_after));
             }
         }
 

@@ -75,8 +75,7 @@ pub struct Node<S: Storage = Owned> {
     turn: usize,
     tick_at: Option<Nanos>,
     ask_again_at: Option<Nanos>,
-    disregarding_until: Option<Nanos>,
-    has_joined: bool,
+    doubtful_until: Option<Nanos>,
     /// How many frames the last write that was refused needs.
     refused_frames: Option<usize>,
     told_synced: bool,
@@ -158,8 +157,7 @@ impl<S: Storage> Node<S> {
             turn: 0,
             tick_at: None,
             ask_again_at: None,
-            disregarding_until: None,
-            has_joined: false,
+            doubtful_until: None,
             refused_frames: None,
             told_synced: false,
         }
@@ -211,7 +209,7 @@ impl<S: Storage> Node<S> {
         }
         if self.told_synced != self.is_synced() {
             self.told_synced = !self.told_synced;
-            self.has_joined = true;
+            self.peers.has_joined = true;
             return Some(if self.told_synced { Output::Synced } else { Output::Unsynced });
         }
         if self.writable_at().is_some_and(|time| time <= self.now) {
@@ -281,7 +279,7 @@ impl<S: Storage> Node<S> {
             self.tick();
         }
         if self.ask_again_at.take_if(|time| *time <= self.now).is_some() {
-            self.peers.ask_again();
+            self.peers.ask_again(self.peers.sets.gaps - self.peers.sets.stalled);
         }
         self.beacons.time_out(self.now);
         self.catch_up.time_out(self.now);
@@ -292,15 +290,16 @@ impl<S: Storage> Node<S> {
         self.tick_at = Some(after(self.now, self.config.beacon_interval));
         self.beacons.tick();
         self.link.tick(self.now, &self.config);
-        self.disregarding_until.take_if(|time| *time <= self.now);
+        self.doubtful_until.take_if(|time| *time <= self.now);
         self.peers.find_silent(self.now, &self.config);
+        self.peers.find_stalled(self.now, self.config.silent_after);
         self.check_donor();
         if self.link.phase == Phase::Settled && self.catch_up.is_idle() {
             self.peers.settle(self.now, self.voice.header.boot);
         }
         self.plan_copy();
         self.drop_discredited_events();
-        self.has_joined |= self.may_begin();
+        self.peers.has_joined |= self.may_begin();
     }
 
     fn drop_discredited_events(&mut self) {

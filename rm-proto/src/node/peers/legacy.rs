@@ -51,7 +51,8 @@ impl<S: Storage> Peers<S> {
     /// Takes a holding of an ID for which there is room.
     pub fn hear_offer(&mut self, holder: NodeId, holding: Holding) {
         let (node, theirs) = (holding.node(), holding.position());
-        if self.sets.writers.contains(node) || self.sets.smaller.contains(holder) {
+        let is_shunned = self.shunned_until.is_some() && self.shunned.contains(holder);
+        if self.sets.writers.contains(node) || is_shunned {
             return;
         }
         let is_of_use = holding.is_whole()
@@ -75,15 +76,18 @@ impl<S: Storage> Peers<S> {
         if theirs == ours {
             return;
         }
-        if ours != Position::START {
+        if self.has_joined || ours != Position::START {
             self.news.missed.insert(node);
-            if theirs < ours || !theirs.shares_stream(ours) {
-                self.note_strays();
-            }
         }
+        if ours != Position::START && (theirs < ours || !theirs.shares_stream(ours)) {
+            self.note_strays();
+        }
+        // Nothing says that another boot's stream carried on from all of this one.
+        let may_undo =
+            ours.generation > 0 && !theirs.shares_stream(ours) && self.sets.owners.contains(node);
         self.jump(node, theirs);
         self.sets.legacies.insert(node);
-        if theirs < ours || theirs.generation == 0 {
+        if may_undo || theirs < ours || theirs.generation == 0 {
             self.note_loss(node);
         } else if theirs.shares_stream(ours) {
             self[node].stream.known = known.max(theirs.next);

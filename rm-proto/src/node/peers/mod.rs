@@ -63,7 +63,7 @@ pub(super) struct Sets {
     pub live: NodeSet,
     /// Live, but with other regions.
     pub ignored: NodeSet,
-    /// With less memory, so that they can vouch only for their own writes.
+    /// With less memory, so that a live writer is a better source of its own writes.
     pub smaller: NodeSet,
     /// Live and writing, so that what is missed can be asked of them. This node may be one.
     pub writers: NodeSet,
@@ -85,6 +85,8 @@ pub(super) struct Sets {
     /// Their shared memory may hold writes that this node lacks, whoever made them.
     pub differing: NodeSet,
     pub gaps: NodeSet,
+    /// Their gaps have not moved for too long.
+    pub stalled: NodeSet,
     pub to_ask: NodeSet,
 }
 
@@ -97,7 +99,7 @@ pub(super) struct News {
     told_mismatch: NodeSet,
     pub refused: NodeSet,
     missed: NodeSet,
-    lost: NodeSet,
+    pub lost: NodeSet,
 }
 
 impl News {
@@ -132,6 +134,11 @@ pub(super) struct Peers<S: Storage> {
     digest: u64,
     /// Those whose positions have moved since it was last asked for.
     undigested: NodeSet,
+    /// Holders that have not answered. For a while after each failure, others get the first chance.
+    pub shunned: NodeSet,
+    pub shunned_until: Option<Nanos>,
+    /// Whether the node has been in sync, or found itself alone.
+    pub has_joined: bool,
     /// As in a beacon.
     pub strays: u8,
 }
@@ -147,6 +154,9 @@ impl<S: Storage> Peers<S> {
             discredited: NodeSet::default(),
             digest: 0,
             undigested: NodeSet::default(),
+            shunned: NodeSet::default(),
+            shunned_until: None,
+            has_joined: false,
             strays: 0,
         }
     }

@@ -5,6 +5,8 @@
 
 use super::Peers;
 use crate::node::mirror::mix;
+use crate::node::set::NodeSet;
+use crate::time::{Nanos, after};
 use crate::wire::{Beacon, Gap, Holding, HoldingState, Position};
 use crate::{BootId, NodeId, Storage};
 
@@ -24,6 +26,8 @@ pub(in crate::node) struct Stream {
     pub(super) whole_at: u64,
     /// Debts are for the frames before this.
     pub jumped_to: u64,
+    /// The frame that a gap was last seen to start at, and since when.
+    waiting: Option<(u64, Nanos)>,
 }
 
 impl Stream {
@@ -35,6 +39,7 @@ impl Stream {
             held: 0,
             whole_at: position.next,
             jumped_to: position.next,
+            waiting: None,
         }
     }
 
@@ -155,8 +160,20 @@ impl<S: Storage> Peers<S> {
         }
     }
 
-    pub fn ask_again(&mut self) {
+    /// A writer that is heard may not hear. Its frames are then asked for only now and then.
+    pub fn find_stalled(&mut self, now: Nanos, limit: Nanos) {
+        self.sets.stalled = NodeSet::default();
         for node in self.sets.gaps.iter() {
+            let stream = &mut self[node].stream;
+            stream.waiting.take_if(|(frame, _)| *frame != stream.position.next);
+            let (_, since) = *stream.waiting.get_or_insert((stream.position.next, now));
+            self.sets.stalled.set(node, after(since, limit) <= now);
+        }
+        self.ask_again(self.sets.stalled);
+    }
+
+    pub fn ask_again(&mut self, nodes: NodeSet) {
+        for node in nodes.iter() {
             self[node].stream.asked = 0;
             self.sets.to_ask.insert(node);
         }
@@ -212,12 +229,16 @@ impl<S: Storage> Peers<S> {
             if ours > base && (is_torn || self.sets.owners.contains(node)) {
                 self.note_loss(node);
             }
+            let known = self[node].stream.known;
+            if known > ours.next && (Position { next: known, ..ours }) > base {
+                self.news.lost.insert(node);
+            }
             // Events from before this node was listening are not for it.
             is_seamless = ours == base && !is_torn && !(is_first && beacon.sent > 0);
             self.restart(node, first);
         }
         if !is_seamless || self[node].stream.position.next < beacon.oldest {
-            if !is_first || ours != Position::START {
+            if self.has_joined || !is_first || ours != Position::START {
                 self.news.missed.insert(node);
             }
             self.jump(node, Position { next: beacon.sent, ..first });
