@@ -80,8 +80,9 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub(crate) fn new(lane: Lane, count: usize) -> Self {
-        Self { all: [lane; MAX_LANES], count: count as u8 }
+    /// Up to [`MAX_LANES`] that are all alike.
+    pub fn new(lane: Lane, count: usize) -> Self {
+        Self { all: [lane; MAX_LANES], count: count.min(MAX_LANES) as u8 }
     }
 }
 
@@ -156,8 +157,8 @@ pub enum Report<'a> {
     /// It has carried out the order, and each lane has settled on these settings. Give it again
     /// when they drift.
     Locked(&'a [Lane]),
-    /// Each lane's pre-FEC bit error ratio over one block, of any length. A lane that has no lock
-    /// gives 0.5.
+    /// Each lane's pre-FEC bit error ratio over one block. A window of them must fit `phy_timeout`.
+    /// A lane that has no lock gives 0.5.
     Measured(&'a [f32]),
     /// The strength with which the probe came through, in any linear unit.
     Probed(f32),

@@ -50,6 +50,7 @@ pub struct Ramp {
     judge_at: Option<Nanos>,
     sum: f32,
     count: u32,
+    was_clean: bool,
 }
 
 impl Ramp {
@@ -59,12 +60,13 @@ impl Ramp {
     /// If a setting is out of range.
     pub fn new(config: Config) -> Result<Self, ConfigError> {
         config.check()?;
-        Ok(Self { config, step: 0, judge_at: None, sum: 0.0, count: 0 })
+        Ok(Self { config, step: 0, judge_at: None, sum: 0.0, count: 0, was_clean: true })
     }
 
     /// Goes back to the start, as after each training.
     pub fn restart(&mut self) {
         (self.step, self.judge_at, self.sum, self.count) = (0, None, 0.0, 0);
+        self.was_clean = true;
     }
 
     /// Takes the pre-FEC BER of the latest block.
@@ -76,10 +78,15 @@ impl Ramp {
         let next = after(nanos(now), self.config.step_interval);
         if *self.judge_at.get_or_insert(next) <= nanos(now) {
             let limit = self.config.fec_limit.map_or(1e-6, |limit| limit / 10.0);
-            let is_clean = self.sum < limit * self.count as f32;
-            self.step = if is_clean { self.step + 1 } else { self.step.saturating_sub(1) };
+            self.was_clean = self.sum < limit * self.count as f32;
+            self.step = if self.was_clean { self.step + 1 } else { self.step.saturating_sub(1) };
             (self.judge_at, self.sum, self.count) = (Some(next), 0.0, 0);
         }
+    }
+
+    /// Whether it admits nothing because of errors, and not for want of measurements.
+    pub fn is_failing(&self) -> bool {
+        self.step == 0 && !self.was_clean
     }
 
     /// From 0 to 100.

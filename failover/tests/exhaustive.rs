@@ -51,8 +51,9 @@ fn lose(rig: &mut Rig, is_lost: impl Fn(usize) -> bool + 'static) -> Rc<Cell<usi
     let count = Rc::new(Cell::new(0));
     let counter = count.clone();
     rig.lose(move |_, line, frame| {
-        let is_message = matches!(frame.body, Body::Training(_) | Body::Shift(_))
-            || frame.step != Default::default();
+        let is_message =
+            matches!(frame.body, Body::Training(_) | Body::Shift(_) | Body::Admission(_))
+                || frame.step != Default::default();
         line == Line(0) && is_message && is_lost(counter.replace(counter.get() + 1))
     });
     count

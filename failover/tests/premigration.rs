@@ -164,7 +164,7 @@ fn migrating_under_load_loses_nothing_and_needs_no_training() {
         rig.hosts[B].has_heard(&Output::Bound(Path::Standby, Line(3)))
             && rig.hosts[B].orders(3).count() == 0
     );
-    assert_eq!(states(&rig)[2].last(), Some(&State::Released));
+    assert_eq!([2, 3].map(|line| states(&rig)[line][2]), [State::Released, State::InUse]);
 
     // And on again, now that the standby path is the one in use.
     prepare(&mut rig, A);
@@ -210,4 +210,23 @@ fn lost_or_crossing_bindings_and_a_restart_leave_the_ends_on_one_line() {
         assert_eq!(rig.hosts[A].port.active(), rig.hosts[B].port.active());
         assert!(rig.hosts[B].has_heard(&Output::Bound(Path::Standby, Line(3))));
     }
+}
+
+#[test]
+fn a_line_that_is_ready_but_degraded_is_passed_over() {
+    let mut rig = Rig::<3>::new(config(|_| ()));
+    report(&mut rig, A, [(70.0, 0.0), (99.0, 0.0), (90.0, 0.0)]);
+    prepare(&mut rig, A);
+    rig.run(40 * MS);
+    (0..2).for_each(|line| rig.give(A, Event::Signal(Line(line), Signal::Degraded)));
+    rig.run(25 * MS);
+    assert_on(&mut rig, 2);
+}
+
+#[test]
+fn a_lockout_refuses_a_migration() {
+    let mut rig = prepared();
+    rig.hosts[B].port.command(rig.now, failover::switchover::Command::Lockout).unwrap();
+    rig.run(MS);
+    assert_eq!(rig.hosts[A].port.migrate(rig.now), Err(failover::port::MigrateError::Outranked));
 }

@@ -162,3 +162,44 @@ fn version_1_opens_and_is_written_back_the_same() {
     stored[4] = 2;
     assert_eq!(Snapshot::from_bytes(&stored), Err(SnapshotError::UnknownVersion(2)));
 }
+
+#[test]
+fn a_snapshot_that_locks_but_is_not_admitted_leads_to_full_training() {
+    let mut rig = lone_line();
+    rig.unplug(0, true);
+    rig.hosts[B].phys[0].channel.best_gains[0] += 4;
+    rig.unplug(0, false);
+    rig.assert_settles();
+    assert!(
+        rig.hosts[A]
+            .trainings(0)
+            .into_iter()
+            .map(|(_, was_fast)| was_fast)
+            .eq([false, true, false])
+    );
+    assert_eq!(rig.profiles(0), [profile(400, 0); 2]);
+}
+
+#[test]
+fn an_offer_ends_when_its_snapshot_grows_old_in_the_dark() {
+    let mut rig = lone_line();
+    rig.unplug(0, true);
+    rig.cut(B, 0, false);
+    rig.lose(|_, _, _| true);
+    rig.run(MS);
+    rig.give(A, Event::WallClock(Duration::from_secs(1_800_000_000) + 72 * HOUR));
+    rig.run(MS);
+    rig.lose(|_, _, _| false);
+    rig.cut(A, 0, false);
+    rig.assert_settles();
+    assert!(!rig.hosts[A].trainings(0)[1].1);
+}
+
+#[test]
+fn a_snapshot_from_before_the_wall_clock_is_dated_when_that_comes() {
+    let mut rig = Rig::<2>::cold([config(|_| ()); 2]);
+    rig.hosts[A].port = failover::port::Port::new(failover::BootId(9), config(|_| ())).unwrap();
+    rig.assert_settles();
+    rig.give(A, Event::WallClock(1000 * HOUR + 500 * MS));
+    assert_eq!(rig.hosts[A].snapshots(0).last().unwrap().taken_at, 1000 * HOUR);
+}

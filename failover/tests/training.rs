@@ -90,6 +90,8 @@ fn a_rate_that_one_direction_cannot_carry_is_given_up_for_the_next() {
         scaleup_sim::phy::Channel { ber: 5e-3, best_gains: vec![8; 4], ..Default::default() };
     rig.assert_settles();
     assert_eq!((rig.profiles(0), rig.profiles(1)), ([profile(300, 0); 2], [profile(400, 0); 2]));
+    assert!(rig.hosts[B].has_heard(&Output::Training(Line(0), training::Output::Failed(400))));
+    assert!(rig.hosts[A].port.request(rig.now, Line(0), failover::shift::Request::Up).is_err());
 }
 
 #[test]
@@ -167,9 +169,9 @@ fn management_frames_go_first_and_traffic_follows_in_steps() {
 fn the_ramp_backs_off_when_errors_return() {
     let mut rig = cold();
     rig.run_until(50 * MS, |rig| rig.hosts[A].admitted[0] == 75);
-    rig.change_channel(0, |channel| channel.ber = 1e-5);
-    rig.run(MS + 50 * US);
-    rig.change_channel(0, |channel| channel.ber = 1e-9);
+    rig.hosts[B].phys[0].channel.ber = 1e-5;
+    assert!(rig.run_until(2 * MS, |rig| rig.hosts[A].admitted[0] == 25));
+    rig.hosts[B].phys[0].channel.ber = 1e-9;
     rig.assert_settles();
     assert!(
         admissions(&rig)
@@ -203,4 +205,38 @@ fn noise_on_the_low_speed_channel_is_counted_and_harmless() {
         rig.hosts[A].port.handle_event(rig.now, Event::Damaged(Line(2))),
         Err(failover::Error::NoSuchLine(Line(2)))
     );
+}
+
+#[test]
+fn traffic_is_held_back_by_the_errors_that_the_far_end_receives() {
+    let mut rig = Rig::<2>::cold([config(|config| config.admit_within = 100 * MS); 2]);
+    rig.unplug(1, true);
+    rig.hosts[B].phys[0].channel.ber = 1e-4;
+    rig.send_both_ways(10);
+    rig.run(50 * MS);
+    assert_eq!(
+        (rig.profiles(0), rig.hosts[A].admitted[0], rig.hosts[B].read),
+        ([profile(400, 0); 2], 0, 0)
+    );
+}
+
+#[test]
+fn a_burst_does_not_end_the_search_early() {
+    for start in (11_000..15_000).step_by(500) {
+        let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limit = Some(2.4e-4)); 2]);
+        rig.run(start * US);
+        rig.change_channel(0, |channel| channel.bursts = 1.0);
+        rig.run(1200 * US);
+        rig.change_channel(0, |channel| channel.bursts = 0.0);
+        rig.assert_settles();
+        assert_eq!(rig.profiles(0), [profile(400, 0); 2], "from {start} µs");
+    }
+}
+
+#[test]
+fn a_peer_that_is_refused_does_not_make_the_line_train_again() {
+    let mut rig =
+        Rig::<2>::cold([config(|_| ()), config(|config| config.switchover.retry.link_id = 7)]);
+    rig.run(150 * MS);
+    assert_eq!(rig.hosts[A].trainings(0).len(), 1);
 }

@@ -100,6 +100,8 @@ fn a_line_s_own_frames_are_laid_out_as_documented() {
     assert_layout(Path::Working, Body::Test(test), "f8 00 0007 11223344 0001 00000002 03");
     let verdict = Verdict { echo: 1, received: 2, damaged: 3 };
     assert_layout(Path::Working, Body::Verdict(verdict), "f9 00 0008 11223344 00000001 0002 0003");
+    let admission = Admission { serial: 1, confirms: 2, percent: 75, wants_answer: true };
+    assert_layout(Path::Working, Body::Admission(admission), "fb 40 0005 11223344 0001 0002 4b");
     let binding = Binding { number: 1, lines: [2, 3] };
     assert_layout(
         Path::Working,
@@ -148,7 +150,7 @@ fn each_fault_has_its_error() {
     let poll = sealed(&[0xf3, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
     assert!((0..poll.len()).all(|len| parse(&poll[..len]) == Some(ParseError::Truncated)));
     assert_eq!(parse(&[&poll[..19], &[!poll[19]]].concat()), Some(ParseError::BadCrc));
-    assert_eq!(parse(&sealed(&[0xfb, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::UnknownKind(0xfb)));
+    assert_eq!(parse(&sealed(&[0xfc, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::UnknownKind(0xfc)));
     assert_eq!(parse(&sealed(&[0xf3, 0, 0, 0, 0, 0, 0, 0])), Some(ParseError::Malformed));
 }
 

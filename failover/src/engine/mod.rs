@@ -287,6 +287,10 @@ impl<S: Storage> Engine<S> {
         self.now.saturating_add(self.ports[path].round_trip.patience(tries, &self.config))
     }
 
+    pub fn has_alarm(&self, path: Path) -> bool {
+        !self.ports[path].wiring.is_empty()
+    }
+
     pub fn alarms(&self) -> Alarms {
         self.session.mismatches | self.ports[0].wiring | self.ports[1].wiring
     }

@@ -2,10 +2,11 @@
 
 use core::time::Duration;
 
+use super::admission::Gate;
 use super::{Config, Output};
 use crate::phy::{Order, Profile, Report, lane_ber};
 use crate::ramp::Ramp;
-use crate::shift::{self, Request, Shifter};
+use crate::shift::{self, Refusal, Request, Shifter};
 use crate::switchover::Signal;
 use crate::time::{Nanos, after, earliest, nanos};
 use crate::training::{self, Trainer};
@@ -18,11 +19,11 @@ const FRAMING: u64 = 20;
 pub(super) struct Circuit {
     pub trainer: Trainer,
     pub shifter: Shifter,
-    ramp: Ramp,
+    pub gate: Gate,
     /// As the caller gave it.
     pub signal: Signal,
     /// The training that the shifter was started on.
-    session: Option<u32>,
+    pub session: Option<u32>,
     has_been_trained: bool,
     /// Whether its FEC has been agreed.
     pub is_up: bool,
@@ -40,7 +41,7 @@ impl Circuit {
         Ok(Self {
             trainer: Trainer::new(boot, config.training)?,
             shifter: Shifter::new(config.shift)?,
-            ramp: Ramp::new(config.ramp)?,
+            gate: Gate::new(Ramp::new(config.ramp)?),
             signal: Signal::Healthy,
             session: None,
             has_been_trained: false,
@@ -64,7 +65,7 @@ impl Circuit {
 
     #[inline]
     pub fn percent(&self) -> u8 {
-        self.ramp.percent()
+        self.gate.percent()
     }
 
     pub fn take_report(
@@ -82,7 +83,7 @@ impl Circuit {
                 let worst = (0..config.training.lanes)
                     .map(|lane| lane_ber(ratios, lane))
                     .fold(0.0, f32::max);
-                self.ramp.measure(now, worst);
+                self.gate.ramp.measure(now, worst);
             }
             _ => {}
         }
@@ -113,7 +114,7 @@ impl Circuit {
             self.has_been_trained = true;
             (self.is_up, self.retrain_at, self.untold_order, self.untold_profile) =
                 (false, None, None, None);
-            self.ramp.restart();
+            self.gate.restart();
             match line {
                 Some(line) => self.shifter.start(now, line),
                 None => self.shifter.stop(),
@@ -131,10 +132,22 @@ impl Circuit {
             self.trainer.retrain();
         } else if self.admit_by.is_some_and(|(time, _)| time <= nanos(now)) {
             self.admit_by = Some((after(nanos(now), config.admit_within), true));
-            // At the lowest rate there is nothing to do but wait.
-            _ = self.shifter.request(now, Request::Down);
+            if self.gate.ramp.is_failing() {
+                self.mend(now);
+            }
         }
+        self.gate.time_out(nanos(now));
         Ok(())
+    }
+
+    /// Settings from a snapshot may have drifted. Those from a search are the best at this rate.
+    fn mend(&mut self, now: Duration) {
+        if self.trainer.was_fast()
+            || self.shifter.request(now, Request::Down) == Err(Refusal::Unsupported)
+        {
+            self.trainer.discard_snapshot();
+            self.trainer.retrain();
+        }
     }
 
     /// `has_data` says whether any waits for this line.
@@ -144,6 +157,7 @@ impl Circuit {
             self.shifter.poll_timeout().map(nanos),
             self.admit_by.map(|(time, _)| time),
             self.retrain_at,
+            self.gate.repeat_at,
             Some(self.next_data_at).filter(|&time| has_data && time > now),
         ])
     }

@@ -50,9 +50,15 @@ pub enum Output {
     Link(switchover::Output),
 }
 
-/// No line has passed its trial.
+/// Why `migrate` did nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("no line is ready")]
 #[non_exhaustive]
-pub struct NoneReady;
+pub enum MigrateError {
+    /// No line that is healthy has passed its trial.
+    #[error("no line is ready")]
+    NoneReady,
+    /// A lockout or a forced switch is in force, at one end or the other.
+    #[error("a command of higher priority is in force")]
+    Outranked,
+}

@@ -34,11 +34,17 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
             Layer::Premigration => {
                 self.planner.handle_event(now, premigration::Event::Frame(line, bytes))?
             }
-            Layer::Binding => {
-                if let Some(Body::Binding { binding, wants_answer }) =
-                    self.intake.parse(bytes).map(|frame| frame.body)
-                {
-                    self.binder.hear(line, binding, wants_answer);
+            Layer::Port => {
+                match self.intake.parse(bytes).map(|frame| (frame.session, frame.body)) {
+                    Some((_, Body::Binding { binding, wants_answer })) => {
+                        self.binder.hear(line, binding, wants_answer)
+                    }
+                    Some((session, Body::Admission(theirs)))
+                        if circuit.session == Some(session) =>
+                    {
+                        circuit.gate.hear(theirs)
+                    }
+                    frame => self.intake.stats.foreign += u64::from(frame.is_some()),
                 }
             }
         }
@@ -72,6 +78,9 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
             self.binder.next(nanos(now), line, self.config.switchover.keepalive_interval)
         {
             return Ok(Some(emit(0, Step::Hold, body, buf)));
+        }
+        if let Some(body) = circuit.gate.next(nanos(now), self.config.shift.repeat_interval) {
+            return Ok(Some(emit(circuit.session.unwrap_or(0), Step::Hold, body, buf)));
         }
         if circuit.percent() > 0
             && let Some(transmit) =

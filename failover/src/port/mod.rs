@@ -44,6 +44,7 @@
 //! # }
 //! ```
 
+mod admission;
 mod binder;
 mod circuit;
 mod config;
@@ -55,11 +56,11 @@ use core::time::Duration;
 use binder::Binder;
 use circuit::Circuit;
 pub use config::Config;
-pub use event::{Event, NoneReady, Output};
+pub use event::{Event, MigrateError, Output};
 
 use crate::intake::Intake;
 use crate::phy::Profile;
-use crate::premigration::{self, Planner};
+use crate::premigration::{self, Planner, State};
 use crate::shift::{Refusal, Request};
 use crate::switchover::{self, Command, Condition, Outranked, Signal, Switchover};
 use crate::time::{after, deadline, earliest, nanos};
@@ -178,12 +179,16 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
     }
 
     /// Moves traffic to the healthiest line that is ready, and returns that. It is a manual switch,
-    /// which stands until [`Command::Clear`].
+    /// which stands until [`Command::Clear`]. If the peer migrates at the same time, its line may
+    /// win.
     ///
     /// # Errors
-    /// If none is ready.
-    pub fn migrate(&mut self, now: Duration) -> Result<Line, NoneReady> {
-        let (now, line) = (self.advance(now), self.bind_ready().ok_or(NoneReady)?);
+    /// If none is ready, or an operator has fixed the path.
+    pub fn migrate(&mut self, now: Duration) -> Result<Line, MigrateError> {
+        if self.link.top_command() >= Command::Forced {
+            return Err(MigrateError::Outranked);
+        }
+        let (now, line) = (self.advance(now), self.bind_ready().ok_or(MigrateError::NoneReady)?);
         self.destination = Some(line);
         _ = self.settle(now);
         Ok(line)
@@ -263,9 +268,9 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
         let mut circuits = self.circuits.iter_mut().zip(Line::all());
         (circuits.find_map(|(circuit, line)| circuit.poll_news(line)))
             .or_else(|| {
-                self.planner
-                    .poll_output()
-                    .map(|premigration::Output::State(line, state)| Output::Candidate(line, state))
+                let premigration::Output::State(line, state) = self.planner.poll_output()?;
+                let is_in_use = state == State::Released && self.binder.path(line).is_some();
+                Some(Output::Candidate(line, if is_in_use { State::InUse } else { state }))
             })
             .or_else(|| {
                 let path = Path::BOTH
@@ -340,9 +345,16 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
         self.circuit(line)?.trainer.handle_event(now, event)
     }
 
+    /// A path that has just taken a line is silent, which is nothing against the line.
+    fn is_sound(&self, line: Line) -> bool {
+        let condition = self.binder.path(line).map(|path| self.link.condition(path));
+        self.circuits[usize::from(line.0)].effective_signal() == Signal::Healthy
+            && !matches!(condition, Some(Condition::Degraded | Condition::Flapping))
+    }
+
     /// Gives the path that is not in use the best ready line.
     fn bind_ready(&mut self) -> Option<Line> {
-        let line = self.planner.best_ready()?;
+        let line = self.planner.best_ready_of(|line| self.is_sound(line))?;
         if self.binder.path(line).is_none() {
             self.binder.bind(self.link.active().other(), line);
         }
@@ -364,7 +376,7 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
         let is_ill = |path| self.link.condition(path) != Condition::Healthy;
         let spare = self.binder.line(self.link.active().other());
         if Path::BOTH.into_iter().all(is_ill)
-            && !self.planner.is_ready(spare)
+            && !(self.planner.is_ready(spare) && self.is_sound(spare))
             && self.bind_ready().is_some()
         {
             self.route(now)?;
@@ -420,7 +432,7 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
                 path.is_some_and(|path| self.link.condition(path.other()).is_failed());
             circuit.trainer.allow_fast(is_only_hope);
             let is_silent =
-                circuit.percent() > 0 && path.is_some_and(|path| !self.link.is_answering(path));
+                circuit.percent() > 0 && path.is_some_and(|path| self.link.is_mute(path));
             let retrain_at =
                 circuit.retrain_at.unwrap_or(after(nanos(now), self.config.retrain_after));
             circuit.retrain_at = is_silent.then_some(retrain_at);

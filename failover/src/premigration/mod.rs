@@ -30,7 +30,11 @@ pub enum State {
     Standby,
     /// It has passed. When that expires, it is `Standby` again.
     Ready,
-    /// It has failed, and may be released. It is not picked again for a while.
+    /// It is no longer a candidate, but one of a [`Port`](crate::port::Port)'s paths takes it, so
+    /// keep it lit.
+    InUse,
+    /// It has failed, and may be released unless a path takes it. It is not picked again for a
+    /// while.
     Failed,
 }
 
@@ -128,7 +132,7 @@ impl<const LINES: usize> Planner<LINES> {
 
     /// The healthiest line that is ready.
     pub fn best_ready(&self) -> Option<Line> {
-        self.best(|_, candidate| candidate.state == State::Ready)
+        self.best_ready_of(|_| true)
     }
 
     /// A line's health, once there has been a reading.
@@ -218,6 +222,10 @@ impl<const LINES: usize> Planner<LINES> {
     /// The counters.
     pub fn stats(&self) -> Stats {
         self.intake.stats
+    }
+
+    pub(crate) fn best_ready_of(&self, is_wanted: impl Fn(Line) -> bool) -> Option<Line> {
+        self.best(|line, candidate| candidate.state == State::Ready && is_wanted(line))
     }
 
     pub(crate) fn is_ready(&self, line: Line) -> bool {

@@ -8,7 +8,7 @@ use crate::wire::Step;
 pub enum Request {
     /// To the next lower rate.
     Down,
-    /// To the next higher rate.
+    /// To the next higher rate, up to the one that was trained.
     Up,
     /// To this FEC.
     Fec(u8),
@@ -42,7 +42,7 @@ pub enum Event<'a> {
     Rider(Step),
     /// This many ordinary frames wait to be sent. Give it before `poll_transmit` during a change.
     Backlog(usize),
-    /// One of those has gone.
+    /// An ordinary frame has been sent.
     Sent,
     /// The PHY has carried out its order.
     Locked,

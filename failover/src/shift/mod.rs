@@ -14,7 +14,7 @@ pub use config::Config;
 pub use event::{Event, Output, Refusal, Request};
 
 use crate::intake::{Intake, control_room, emit};
-use crate::phy::{Order, Profile};
+use crate::phy::{Capabilities, Order, Profile};
 use crate::time::{Nanos, after, deadline, earliest};
 use crate::training::Agreement;
 use crate::wire::{Body, Shift, ShiftStage, Step};
@@ -85,9 +85,15 @@ impl Shifter {
     pub fn start(&mut self, now: Duration, line: Agreement) {
         self.stop();
         self.intake.advance(now);
-        self.line = Some(line);
+        // A higher rate has not been tuned for, or has failed.
+        let rates = line.common.rates.map(|rate| if rate <= line.profile.gbps { rate } else { 0 });
+        self.line = Some(Agreement { common: Capabilities { rates, ..line.common }, ..line });
         let preferred = self.target_of(Request::Fec(self.config.preferred_fec));
         self.propose(preferred.unwrap_or(Some(line.profile)));
+        // The PHYs have yet to carry out training's last order.
+        if let Some(change) = &mut self.change {
+            change.fails_at = after(change.fails_at, self.config.change_timeout);
+        }
     }
 
     /// Forgets the line, as when it goes down.
@@ -106,7 +112,8 @@ impl Shifter {
         self.change.is_none().then(|| self.propose(target)).ok_or(Refusal::Busy)
     }
 
-    /// The command for the next ordinary frame to carry, or `None` if it must wait.
+    /// The command for the next ordinary frame to carry, or `None` if it must wait. It goes in
+    /// [`Frame::step`](crate::wire::Frame::step), or in three bits of your own header.
     #[inline]
     pub fn rider(&self) -> Option<Step> {
         match self.change {

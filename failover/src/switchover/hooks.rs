@@ -36,8 +36,13 @@ impl<S: Storage> Switchover<S> {
         self.evaluate();
     }
 
-    pub(crate) fn is_answering(&self, path: Path) -> bool {
-        self.paths[path].is_up()
+    /// Whether a path gives no answers, and no alarm says why.
+    pub(crate) fn is_mute(&self, path: Path) -> bool {
+        !self.paths[path].is_up() && !self.engine.has_alarm(path)
+    }
+
+    pub(crate) fn top_command(&self) -> Command {
+        self.selector.top_command()
     }
 
     pub(crate) fn own_command(&self) -> Command {

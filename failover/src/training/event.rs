@@ -9,7 +9,8 @@ use crate::phy::{Capabilities, Order, Profile, Report};
 pub enum Event<'a> {
     /// A frame from the low-speed channel.
     Frame(&'a [u8]),
-    /// What the PHY has found. It is ignored while an order waits to be polled.
+    /// What the PHY has found. It is ignored while an order waits to be polled. Give none while the
+    /// line runs at another rate than it was trained for.
     Phy(Report<'a>),
     /// Whether there is light, as is assumed at the start.
     Light(bool),
@@ -58,6 +59,9 @@ pub enum Output {
     Snapshot(Snapshot),
     /// Why there is no fast retraining.
     SnapshotUnused(SnapshotError),
+    /// A window at this many Gb/s was filled with errors, or the PHY did not answer. It starts
+    /// again.
+    Failed(u16),
     /// The peer has no rate or no FEC in common with this end.
     Incompatible,
 }

@@ -10,7 +10,7 @@ use crate::time::{Nanos, after};
 pub(super) struct Keeper {
     pub serial: [u8; 16],
     /// A reading of the wall clock, and when it was given.
-    pub wall: Option<(Duration, Nanos)>,
+    wall: Option<(Duration, Nanos)>,
     snapshot: Option<Snapshot>,
     /// Only a wall clock can date one from an earlier boot.
     is_loaded: bool,
@@ -32,6 +32,18 @@ impl Keeper {
         self.snapshot = Some(Snapshot { taken_at, serial: self.serial, gbps, lanes });
         (self.is_loaded, self.is_untold) = (false, true);
         self.refresh_at = after(now, config.refresh_interval);
+    }
+
+    /// A snapshot that was taken before the first reading was dated from the boot.
+    pub fn set_clock(&mut self, now: Nanos, wall: Duration) {
+        if let Some(snapshot) =
+            self.snapshot.as_mut().filter(|_| self.wall.is_none() && !self.is_loaded)
+        {
+            let age = Duration::from_nanos(now).saturating_sub(snapshot.taken_at);
+            (snapshot.taken_at, self.is_untold) =
+                (Duration::from_secs(wall.saturating_sub(age).as_secs()), true);
+        }
+        self.wall = Some((wall, now));
     }
 
     pub fn is_refresh_due(&self, now: Nanos) -> bool {

@@ -33,6 +33,7 @@ struct Untold {
     trained: Option<Output>,
     probes: Option<[f32; 3]>,
     is_incompatible: bool,
+    failed_gbps: Option<u16>,
 }
 
 /// One end of a line's training. It starts at once, and again whenever the line needs it.
@@ -81,6 +82,15 @@ impl Trainer {
         self.start_round(self.round.number.wrapping_add(1));
     }
 
+    /// Forgets the snapshot, as when its settings lock but are no longer good enough.
+    pub fn discard_snapshot(&mut self) {
+        self.keeper.discard();
+    }
+
+    pub(crate) fn was_fast(&self) -> bool {
+        self.round.is_fast
+    }
+
     /// Says whether training from now on may start from the snapshot, as it may at first. It does
     /// only if both ends are willing.
     pub fn allow_fast(&mut self, is_allowed: bool) {
@@ -111,7 +121,7 @@ impl Trainer {
                     self.retrain();
                 }
             }
-            Event::WallClock(wall) => self.keeper.wall = Some((wall, now)),
+            Event::WallClock(wall) => self.keeper.set_clock(now, wall),
             Event::Stored(bytes) => self.keeper.load(bytes),
             Event::Timeout => self.time_out(now),
         }
@@ -145,6 +155,7 @@ impl Trainer {
             .or_else(|| {
                 core::mem::take(&mut untold.is_incompatible).then_some(Output::Incompatible)
             })
+            .or_else(|| untold.failed_gbps.take().map(Output::Failed))
             .or_else(|| self.keeper.poll_fault())
             .or_else(|| untold.probes.take().map(Output::Probed))
             .or_else(|| untold.trained.take())
@@ -225,7 +236,11 @@ impl Trainer {
 
     fn time_out(&mut self, now: Nanos) {
         self.is_message_due |= self.repeat_at.take_if(|time| *time <= now).is_some();
-        if self.peer_silent_at.is_some_and(|time| time <= now) {
+        let is_offer_waiting =
+            self.round.peer.is_none() && matches!(self.round.offer, Some(Some(_)));
+        if self.peer_silent_at.is_some_and(|time| time <= now)
+            || (is_offer_waiting && self.keeper.usable(now, &self.config).is_none())
+        {
             self.retrain();
         } else if self.round.phy_due_at.is_some_and(|time| time <= now) {
             self.give_up_on_phy();

@@ -27,7 +27,7 @@ pub(super) struct Round {
     pub offer: Option<Option<Snapshot>>,
     pub peer: Option<Training>,
     pub agreement: Option<Agreement>,
-    is_fast: bool,
+    pub is_fast: bool,
     lanes: Lanes,
     search: Option<Search>,
     /// It is opened when the PHY has locked.
@@ -168,6 +168,8 @@ impl Trainer {
         if !window.is_filled_with_errors(&self.config) {
             return self.finish_phase();
         }
+        let lowest = common.steps().min().filter(|_| round.phase == Phase::Converge);
+        self.untold.failed_gbps = lowest.or(Some(profile.gbps));
         if round.is_fast {
             self.keeper.discard();
         } else if round.phase == Phase::Tune {

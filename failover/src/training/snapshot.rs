@@ -57,7 +57,7 @@ pub enum SnapshotError {
     /// Its serial number or its count of lanes is not the present one.
     #[error("the snapshot is of another module")]
     OtherModule,
-    /// It was tried, and the line did not come up.
+    /// It was tried, and the line did not come up or had too many errors.
     #[error("the snapshot failed to lock")]
     NoLock,
 }

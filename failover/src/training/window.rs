@@ -48,12 +48,24 @@ impl Window {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Search {
     step: u8,
-    /// For each lane, the best score, and the first and last steps that had it.
-    best: [(f32, u8, u8); MAX_LANES],
+    best: [Best; MAX_LANES],
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Best {
+    score: f32,
+    /// The first and last steps that had it.
+    first: u8,
+    last: u8,
+    /// Steps since then that were worse. One that is all errors may be a burst, and does not count.
+    worse: u8,
 }
 
 impl Search {
-    pub const START: Self = Self { step: 0, best: [(f32::INFINITY, 0, 0); MAX_LANES] };
+    pub const START: Self = Self {
+        step: 0,
+        best: [Best { score: f32::INFINITY, first: 0, last: 0, worse: 0 }; MAX_LANES],
+    };
 
     pub fn apply(&self, lanes: &mut Lanes, config: &Config) {
         lanes.iter_mut().for_each(|lane| lane.gain = gain(self.step, config));
@@ -64,22 +76,23 @@ impl Search {
         let step = self.step;
         for (lane, best) in self.best[..config.lanes].iter_mut().enumerate() {
             let score = window.score(lane);
-            if score < best.0 {
-                *best = (score, step, step);
-            } else if score == best.0 && best.2 + 1 == step {
-                best.2 = step;
+            if score < best.score {
+                *best = Best { score, first: step, last: step, worse: 0 };
+            } else if score == best.score && best.last + 1 == step {
+                best.last = step;
+            } else {
+                best.worse += u8::from(score <= config.block_limit);
             }
         }
-        let is_past = |&(score, _, last): &(f32, u8, u8)| {
-            score <= config.block_limit && step - last >= PATIENCE
-        };
-        if step < config.max_gain && !self.best[..config.lanes].iter().all(is_past) {
+        if step < config.max_gain
+            && self.best[..config.lanes].iter().any(|best| best.worse < PATIENCE)
+        {
             self.step += 1;
             self.apply(lanes, config);
             return false;
         }
         // Where several steps show no errors at all, the middle one has the most margin.
-        for (lane, &(_, first, last)) in lanes.iter_mut().zip(&self.best) {
+        for (lane, &Best { first, last, .. }) in lanes.iter_mut().zip(&self.best) {
             lane.gain = gain(first.midpoint(last), config);
         }
         true

@@ -3,7 +3,7 @@
 use zerocopy::big_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::line_layout::{self as line, BINDING, SHIFT, TEST, TRAINING, VERDICT};
+use super::line_layout::{self as line, ADMISSION, BINDING, SHIFT, TEST, TRAINING, VERDICT};
 use super::*;
 
 const DATA: u8 = 0xf1;
@@ -93,7 +93,7 @@ impl<'a> Frame<'a> {
             POLL => poll(flags, body),
             NOTICE => notice(flags, body),
             HELLO => hello(flags, body),
-            TRAINING..=BINDING => {
+            TRAINING..=ADMISSION => {
                 line::parse(header.kind, flags.contains(Flags::WANTS_ANSWER), body)
             }
             kind => return Err(ParseError::UnknownKind(kind)),
@@ -141,6 +141,13 @@ impl<'a> Frame<'a> {
             Body::Verdict(verdict) => {
                 self.write(buf, VERDICT, Flags::empty(), line::verdict(verdict), &[])
             }
+            Body::Admission(admission) => self.write(
+                buf,
+                ADMISSION,
+                asks(admission.wants_answer),
+                line::admission(admission),
+                &[],
+            ),
             Body::Binding { binding, wants_answer } => {
                 self.write(buf, BINDING, asks(wants_answer), line::binding(binding), &[])
             }
@@ -208,7 +215,7 @@ pub(crate) enum Layer {
     Training,
     Shift,
     Premigration,
-    Binding,
+    Port,
 }
 
 #[inline]
@@ -220,7 +227,7 @@ pub(crate) fn layer_of(bytes: &[u8]) -> Layer {
         TRAINING => Layer::Training,
         SHIFT => Layer::Shift,
         TEST | VERDICT => Layer::Premigration,
-        BINDING => Layer::Binding,
+        BINDING | ADMISSION => Layer::Port,
         _ => Layer::Link { has_step },
     }
 }

@@ -94,6 +94,19 @@ pub struct Verdict {
     pub damaged: u16,
 }
 
+/// How much traffic an end is ready to receive on a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Admission {
+    /// It goes up with each change since training, and wraps.
+    pub serial: u16,
+    /// The last serial heard from the other end.
+    pub confirms: u16,
+    /// Of the line's rate.
+    pub percent: u8,
+    /// Whether this serial has yet to be confirmed.
+    pub wants_answer: bool,
+}
+
 /// Which lines the two paths take. The greater wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Binding {

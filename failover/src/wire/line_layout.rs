@@ -12,6 +12,7 @@ pub(super) const SHIFT: u8 = 0xf7;
 pub(super) const TEST: u8 = 0xf8;
 pub(super) const VERDICT: u8 = 0xf9;
 pub(super) const BINDING: u8 = 0xfa;
+pub(super) const ADMISSION: u8 = 0xfb;
 
 const STAGES: [ShiftStage; 4] =
     [ShiftStage::Stopped, ShiftStage::Agreed, ShiftStage::Changed, ShiftStage::Resumed];
@@ -31,6 +32,7 @@ layouts! {
     struct ShiftFields { number: U16, gbps: U16, fec: u8, stage: u8 }
     struct TestFields { number: U16, stamp: U32 }
     struct VerdictFields { echo: U32, received: U16, damaged: U16 }
+    struct AdmissionFields { serial: U16, confirms: U16, percent: u8 }
     struct BindingFields { number: U32, lines: [u8; 2] }
 }
 
@@ -75,6 +77,16 @@ pub(super) fn parse(kind: u8, wants_answer: bool, body: &[u8]) -> Option<Body<'_
                 damaged: damaged.get(),
             })
         }
+        ADMISSION => {
+            let (&AdmissionFields { serial, confirms, percent }, _) =
+                FromBytes::ref_from_prefix(body).ok()?;
+            Body::Admission(Admission {
+                serial: serial.get(),
+                confirms: confirms.get(),
+                percent,
+                wants_answer,
+            })
+        }
         _ => {
             let (&BindingFields { number, lines }, _) = FromBytes::ref_from_prefix(body).ok()?;
             Body::Binding { binding: Binding { number: number.get(), lines }, wants_answer }
@@ -107,6 +119,12 @@ pub(super) fn test(number: u16, stamp: u32) -> impl IntoBytes + Immutable {
 
 pub(super) fn verdict(Verdict { echo, received, damaged }: Verdict) -> impl IntoBytes + Immutable {
     VerdictFields { echo: echo.into(), received: received.into(), damaged: damaged.into() }
+}
+
+pub(super) fn admission(
+    Admission { serial, confirms, percent, .. }: Admission,
+) -> impl IntoBytes + Immutable {
+    AdmissionFields { serial: serial.into(), confirms: confirms.into(), percent }
 }
 
 pub(super) fn binding(Binding { number, lines }: Binding) -> impl IntoBytes + Immutable {

@@ -12,7 +12,7 @@ use zerocopy::big_endian::U16;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 pub(crate) use layout::{Layer, crc, layer_of, layouts, set_step};
-pub use line::{Binding, Shift, ShiftStage, Step, Test, Training, Verdict};
+pub use line::{Admission, Binding, Shift, ShiftStage, Step, Test, Training, Verdict};
 pub use position::{Cause, Command, Condition, Position};
 
 use crate::{BootId, Path};
@@ -35,8 +35,9 @@ pub struct Frame<'a> {
     pub path: Path,
     /// The command for the line that it is on.
     pub step: Step,
-    /// Stands for both ends' challenges and the direction. A [`Shift`] has its training's, and a
-    /// [`Test`] or a [`Verdict`] its trial's. The rest, such as a [`Hello`], have 0.
+    /// Stands for both ends' challenges and the direction. A [`Shift`] or an [`Admission`] has its
+    /// training's, and a [`Test`] or a [`Verdict`] its trial's. The rest, such as a [`Hello`], have
+    /// 0.
     pub session: u32,
     /// What it says.
     pub body: Body<'a>,
@@ -56,6 +57,7 @@ pub enum Body<'a> {
     Shift(Shift),
     Test(Test<'a>),
     Verdict(Verdict),
+    Admission(Admission),
     Binding { binding: Binding, wants_answer: bool },
 }
 

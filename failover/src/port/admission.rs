@@ -1,0 +1,63 @@
+//! How much of a line traffic may have. Each end measures only what it receives, so it tells the
+//! other, and both keep to the lower share.
+
+use core::time::Duration;
+
+use crate::ramp::Ramp;
+use crate::time::{Nanos, after};
+use crate::wire::{Admission, Body};
+
+#[derive(Debug, Clone)]
+pub(super) struct Gate {
+    pub ramp: Ramp,
+    sent: Admission,
+    heard: Admission,
+    owes_answer: bool,
+    pub repeat_at: Option<Nanos>,
+}
+
+const CLOSED: Admission = Admission { serial: 0, confirms: 0, percent: 0, wants_answer: false };
+
+impl Gate {
+    pub fn new(ramp: Ramp) -> Self {
+        Self { ramp, sent: CLOSED, heard: CLOSED, owes_answer: false, repeat_at: None }
+    }
+
+    pub fn restart(&mut self) {
+        self.ramp.restart();
+        *self = Self::new(self.ramp.clone());
+    }
+
+    #[inline]
+    pub fn percent(&self) -> u8 {
+        self.ramp.percent().min(self.heard.percent)
+    }
+
+    pub fn hear(&mut self, theirs: Admission) {
+        self.owes_answer |= theirs.wants_answer;
+        if theirs.serial.wrapping_sub(self.heard.serial) as i16 > 0 {
+            self.heard = theirs;
+        }
+        if theirs.confirms == self.sent.serial {
+            (self.sent.wants_answer, self.repeat_at) = (false, None);
+        }
+    }
+
+    pub fn time_out(&mut self, now: Nanos) {
+        self.repeat_at.take_if(|time| *time <= now);
+    }
+
+    #[inline]
+    pub fn next(&mut self, now: Nanos, repeat_after: Duration) -> Option<Body<'static>> {
+        if self.sent.percent != self.ramp.percent() {
+            let (serial, percent) = (self.sent.serial.wrapping_add(1), self.ramp.percent());
+            (self.sent, self.repeat_at) =
+                (Admission { serial, percent, wants_answer: true, ..self.sent }, None);
+        }
+        let is_repeat_due = self.sent.wants_answer && self.repeat_at.is_none();
+        (core::mem::take(&mut self.owes_answer) || is_repeat_due).then(|| {
+            self.repeat_at = self.sent.wants_answer.then(|| after(now, repeat_after));
+            Body::Admission(Admission { confirms: self.heard.serial, ..self.sent })
+        })
+    }
+}
