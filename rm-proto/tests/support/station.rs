@@ -8,13 +8,14 @@ use rm_proto::wire::{Body, Frame, Header};
 use scaleup_sim::Device;
 
 type Filter = Box<dyn FnMut(Header, Body<'_>) -> bool>;
+type Watcher = Box<dyn FnMut(Duration, &mut Node)>;
 
 pub struct Host {
     pub node: Node,
     pub news: Vec<Output>,
     pub is_lost: Filter,
     /// Called after each frame that comes in.
-    pub watch: Box<dyn FnMut(Duration, &mut Node)>,
+    pub watch: Watcher,
 }
 
 impl Host {

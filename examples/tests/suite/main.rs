@@ -1,0 +1,12 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod cmis_dump;
+mod fec_tool_ratios;
+mod fec_tool_words;
+mod link_score;
+mod reflect;
+mod support;
+mod ttpcat_interface;
+mod ttpcat_loopback;
+mod ttpcat_pair;
+mod twinpath;

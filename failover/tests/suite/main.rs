@@ -1,0 +1,17 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod alarms;
+mod commands;
+mod exhaustive;
+mod interruptions;
+mod known_bugs;
+mod premigration;
+mod races;
+mod retraining;
+mod retry;
+mod rig;
+mod schedules;
+mod shifts;
+mod support;
+mod switching;
+mod training;

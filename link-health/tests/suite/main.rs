@@ -1,0 +1,12 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod broadcast;
+mod history;
+mod index;
+mod limits;
+mod news;
+mod properties;
+mod simulated;
+mod start_up;
+mod support;
+mod trends;

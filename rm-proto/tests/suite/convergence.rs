@@ -1,0 +1,219 @@
+//! Seeded runs against a model that shares no code with the crate, and reads nothing from it.
+//!
+//! The model knows who wins because writes come in rounds. All who are in touch start a round with
+//! the same clock, and write before any frame moves. So a node's nth write has that clock plus n.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use rm_proto::node::Topology;
+
+use crate::support::*;
+
+/// One side of a partition.
+#[derive(Clone)]
+struct Model {
+    memory: Vec<u8>,
+    /// The clock and the writer of each shared word.
+    versions: Vec<(u64, usize)>,
+}
+
+impl Model {
+    fn clock(&self) -> u64 {
+        self.versions.iter().max().unwrap().0
+    }
+
+    fn merge_shared(&mut self, other: &Self) {
+        for (word, &version) in other.versions.iter().enumerate() {
+            if version > self.versions[word] {
+                self.versions[word] = version;
+                self.memory[8 * word..][..8].copy_from_slice(&other.memory[8 * word..][..8]);
+            }
+        }
+    }
+
+    fn merge(&mut self, other: &Self, net: &Net, its_owners: &[usize]) {
+        self.merge_shared(other);
+        for region in its_owners.iter().map(|&node| net.config.regions[node]) {
+            self.memory[region.start..][..region.len]
+                .copy_from_slice(&other.memory[region.start..][..region.len]);
+        }
+    }
+}
+
+struct Run {
+    net: Net,
+    rng: Rng,
+    seed: u64,
+}
+
+impl Run {
+    /// Each writer makes a few unaligned writes, many of them to the same words.
+    fn round(&mut self, model: &mut Model, writers: &[usize]) {
+        let before = model.clone();
+        for &node in writers {
+            let (mut view, mut clock) = (before.clone(), before.clock());
+            for _ in 0..self.rng.usize(1..5) {
+                let region = self.net.config.regions[node];
+                let area = [0..100, 0..SHARED, region.start..region.start + region.len];
+                let area = self.rng.choice(area).unwrap();
+                let address = self.rng.usize(area.clone());
+                let longest = self.rng.choice([3, 40, 1024]).unwrap().min(area.end - address);
+                let mut bytes = vec![0; self.rng.usize(1..=longest)];
+                self.rng.fill(&mut bytes);
+                self.net.host(node).node.write(address, &bytes).unwrap();
+                view.memory[address..][..bytes.len()].copy_from_slice(&bytes);
+                if address < SHARED {
+                    clock += 1;
+                    view.versions[address / 8..(address + bytes.len()).div_ceil(8)]
+                        .fill((clock, node));
+                }
+            }
+            model.merge(&view, &self.net, &[node]);
+        }
+    }
+
+    fn some_of(&mut self, nodes: &[usize]) -> Vec<usize> {
+        self.rng.choose_multiple(nodes.iter().copied(), 24)
+    }
+
+    #[track_caller]
+    fn expect(&mut self, model: &Model, nodes: &[usize]) {
+        let is_right = |net: &Net, node: usize| {
+            net.node(node).is_synced() && net.node(node).memory() == model.memory
+        };
+        let (limit, step) = (40 * self.net.config.silent_after, self.net.config.beacon_interval);
+        if !self.net.run_until(limit, step, |net| nodes.iter().all(|&node| is_right(net, node))) {
+            let wrong = *nodes.iter().find(|&&node| !is_right(&self.net, node)).unwrap();
+            let node = self.net.node(wrong);
+            let at =
+                node.memory().iter().zip(&model.memory).position(|(found, right)| found != right);
+            panic!("seed {}: {node:?} is wrong at {at:?}", self.seed);
+        }
+    }
+
+    fn write_and_expect(&mut self, model: &mut Model, nodes: &[usize]) {
+        let writers = self.some_of(nodes);
+        self.round(model, &writers);
+        self.expect(model, nodes);
+    }
+
+    /// One node hears all of the writer's last writes, and no other hears any.
+    fn die_heard_by_one(&mut self, model: &mut Model) -> usize {
+        let live = self.net.live();
+        let mut pair = self.rng.choose_multiple(live.iter().copied(), 2);
+        self.rng.shuffle(&mut pair);
+        let (writer, witness) = (pair[0], pair[1]);
+        // A ring passes on only what is heard.
+        let witness =
+            if self.net.config.topology == Ring { (writer + 1) % live.len() } else { witness };
+        for &node in live.iter().filter(|&&node| node != witness) {
+            self.net.deafen(node, move |header, _| header.source == id(writer));
+        }
+        self.round(model, &[writer]);
+        self.expect(model, &[witness]);
+        self.net.kill(writer);
+        self.net.run(self.net.config.beacon_interval);
+        self.net.live().into_iter().for_each(|node| self.net.deafen(node, |_, _| false));
+        writer
+    }
+
+    /// Both sides write, and one restarts a node, before they meet again.
+    fn partition(&mut self, model: &mut Model) {
+        let live = self.net.live();
+        let (left, right) = live.split_at(self.rng.usize(1..live.len() - 1));
+        let border = id(right[0]);
+        let part = move |net: &mut Net, node: usize| {
+            net.deafen(node, move |header, body| {
+                body != rm_proto::wire::Body::Idle
+                    && (header.source < border) != (id(node) < border)
+            });
+        };
+        live.iter().for_each(|&node| part(&mut self.net, node));
+        let mut other = model.clone();
+        for _ in 0..self.rng.usize(1..3) {
+            self.write_and_expect(model, left);
+            self.write_and_expect(&mut other, right);
+        }
+        self.net.start(right[0]);
+        part(&mut self.net, right[0]);
+        self.expect(&other, right);
+        self.write_and_expect(&mut other, right);
+        live.iter().for_each(|&node| self.net.deafen(node, |_, _| false));
+        model.merge(&other, &self.net, right);
+        self.expect(model, &live);
+    }
+}
+
+fn run(topology: Topology, count: usize, seeds: Range<u64>) {
+    for seed in seeds {
+        let mut rng = Rng::with_seed(seed);
+        let mut net = Net::cold(topology, count, seed, |config| {
+            config.log_frames = rng.choice([8, 64]).unwrap();
+            config.keep_for = std::time::Duration::ZERO;
+            if count > 16 {
+                (config.repair_interval, config.beacon_interval) = (2 * MS, 4 * MS);
+                // A frame goes all round a large ring only now and then.
+                config.silent_after =
+                    config.beacon_interval * if topology == Ring { count as u32 / 4 } else { 7 };
+            }
+        });
+        net.set_loss(0.01);
+        let mut model =
+            Model { memory: vec![0; net.config.size], versions: vec![(0, 0); SHARED / 8] };
+        let (all, mut run) = (net.live(), Run { net, rng, seed });
+        run.expect(&model, &all);
+        run.write_and_expect(&mut model, &all);
+
+        let dead = run.die_heard_by_one(&mut model);
+        if topology == Dual {
+            let hubs = run.net.hubs[run.rng.usize(..2)].clone();
+            hubs.into_iter().for_each(|hub| run.net.kill(hub));
+        }
+        // It comes back at once, or after the others have mended their mirrors and written more.
+        if run.rng.bool() {
+            run.expect(&model, &run.net.live());
+            run.write_and_expect(&mut model, &run.net.live());
+        }
+        run.net.start(dead);
+        run.expect(&model, &all);
+        run.round(&mut model, &[dead]);
+        run.expect(&model, &all);
+
+        // A cut ring is one chain, in which no node hears its own frames.
+        if topology != Ring {
+            run.partition(&mut model);
+        }
+        run.write_and_expect(&mut model, &all);
+    }
+}
+
+#[test]
+fn small_networks() {
+    for topology in [Ring, Star, Dual] {
+        for count in [3, 4, 8, 15] {
+            run(topology, count, 0..20);
+        }
+    }
+}
+
+#[test]
+fn a_star_of_256() {
+    run(Star, 256, 0..1);
+}
+
+#[test]
+fn a_ring_of_64() {
+    run(Ring, 64, 0..1);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn at_length() {
+    for topology in [Ring, Star, Dual] {
+        for count in [3, 4, 8, 15] {
+            run(topology, count, 20..1000);
+        }
+        run(topology, 256, 1..3);
+    }
+}

@@ -1,0 +1,155 @@
+//! One fault on top of another. What cannot be kept must be reported.
+
+use rm_proto::node::{EventKind, Output};
+use rm_proto::wire::Body;
+
+use crate::support::*;
+
+#[test]
+fn a_frame_that_its_deaf_writer_never_replays_puts_a_node_out_of_sync() {
+    let mut net = Net::new(Star, 3);
+    net.deafen(0, |_, _| true);
+    net.deafen(1, |_, body| matches!(body, Body::Data(_)));
+    net.write(0, 0, b"new");
+    net.run(100 * MS);
+    assert_eq!([1, 2].map(|node| net.node(node).is_synced()), [false, true]);
+    assert!(net.node(1).stats().nacks_sent < 200);
+    (0..2).for_each(|node| net.deafen(node, |_, _| false));
+    net.assert_holds(&[(0, b"new")]);
+}
+
+/// The owner restarts at each phase of the beacons, and writes as soon as it may.
+fn restart_after(fault: impl Fn(&mut Net, usize), check: impl Fn(&mut Net, usize)) {
+    for (writer, phase) in (0..20).map(|case| (case % 2, case as u32 / 2)) {
+        let mut net = Net::new(Star, 2);
+        net.write(writer, net.own(writer), b"old");
+        net.run(100 * US * (1 + phase));
+        fault(&mut net, writer);
+        net.run(200 * US);
+        net.start(writer);
+        net.deafen(1 - writer, |_, _| false);
+        net.run(US);
+        net.write(1 - writer, 0, b"traffic");
+        net.write(writer, net.own(writer) + 8, b"new");
+        net.run(40 * MS);
+        check(&mut net, writer);
+    }
+}
+
+#[test]
+fn a_restart_does_not_hide_frames_that_were_known_to_be_missing() {
+    restart_after(
+        |net, writer| {
+            net.deafen(1 - writer, |_, body| matches!(body, Body::Data(_)));
+            net.write(writer, 8, b"gone");
+        },
+        |net, writer| assert!(net.has_heard(1 - writer, Output::Lost(id(writer)))),
+    );
+}
+
+#[test]
+fn a_restarted_owner_waits_for_the_remains_of_its_region() {
+    restart_after(
+        |net, writer| {
+            net.deafen(writer, |_, body| matches!(body, Body::Query(_)));
+            net.deafen(1 - writer, |_, body| matches!(body, Body::Data(_)));
+            (0..100).for_each(|_| net.write(writer, net.own(writer) + 2000, &[3; 1000]));
+            net.run(2 * MS);
+        },
+        |net, writer| assert_eq!(net.node(1 - writer).read(net.own(writer), 3), Ok(&b"old"[..])),
+    );
+}
+
+#[test]
+fn an_event_among_a_dead_writer_s_first_frames_is_reported_as_missed() {
+    let mut net = Net::new(Star, 3);
+    net.deafen(1, |header, _| header.source == id(0));
+    net.host(0).node.send_event(EventKind::One, None, 7).unwrap();
+    net.run(20 * US);
+    net.kill(0);
+    net.run(50 * MS);
+    assert!(net.has_heard(1, Output::Missed(id(0))));
+}
+
+#[test]
+fn a_region_that_goes_over_to_another_boot_s_stream_is_reported() {
+    let mut net = Net::new(Star, 3);
+    let own = net.own(0);
+    for _ in 0..2 {
+        net.start(0);
+        net.write(0, own, b"old");
+        net.run(MS);
+    }
+    [0, 2].into_iter().for_each(|node| net.unplug(node, true));
+    net.start(0);
+    net.write(0, own, b"new");
+    net.unplug(0, false);
+    net.run(50 * MS);
+    net.host(1).news.clear();
+    net.kill(0);
+    net.unplug(2, false);
+    net.run(60 * MS);
+    assert!(net.has_heard(1, Output::Lost(id(0))));
+}
+
+#[test]
+fn a_holder_that_does_not_answer_gives_way_to_one_that_does() {
+    for (deaf, phase) in (0..10).map(|case| (1 + case % 2, case as u32 / 2)) {
+        let mut net = Net::new(Star, 4);
+        net.write(0, net.own(0), b"left");
+        net.assert_converges();
+        net.kill(0);
+        net.run(30 * MS + 200 * US * phase);
+        net.deafen(deaf, |_, _| true);
+        net.start(3);
+        assert!(net.run_until(50 * MS, MS, |net| net.node(3).read(net.own(0), 4) == Ok(b"left")));
+    }
+}
+
+#[test]
+fn a_write_whose_only_holder_dies_halfway_through_giving_it_is_reported() {
+    let mut net = Net::new(Star, 3);
+    net.deafen(1, |header, _| header.source == id(0));
+    net.write(0, 1024, &[1; 1024]);
+    net.run(20 * US);
+    net.unplug(2, true);
+    net.start(0);
+    net.deafen(1, |_, _| false);
+    net.write(0, 0, &[1]);
+    net.run(20 * MS);
+    (0..2).for_each(|node| {
+        net.deafen(node, |_, body| matches!(body, Body::Block(block) if block.index == 3))
+    });
+    net.unplug(2, false);
+    assert!(net.run_until(40 * MS, 10 * US, |net| net.node(1).memory()[1024] == 1));
+    net.kill(2);
+    net.run(30 * MS);
+    assert!(net.has_heard(1, Output::Lost(id(0))));
+}
+
+#[test]
+fn a_smaller_memory_gives_what_it_has_of_a_dead_writer() {
+    let mut net = Net::cold(Star, 3, 1, |config| config.regions = &[]);
+    net.kill(2);
+    net.start_with(1, |config| config.size = 4096);
+    net.write(0, 0, b"left");
+    net.run(5 * MS);
+    net.kill(0);
+    net.start(2);
+    net.run(40 * MS);
+    assert_eq!(net.node(2).read(0, 4), Ok(&b"left"[..]));
+}
+
+#[test]
+fn a_barrier_with_no_peer_in_reach_does_not_claim_the_node_s_region() {
+    let mut net = Net::new(Star, 2);
+    net.write(0, net.own(0), b"old");
+    net.assert_converges();
+    net.unplug(1, true);
+    net.start(0);
+    net.host(0).node.barrier();
+    net.run(40 * MS);
+    assert!(net.has_heard(0, Output::BarrierPassed));
+    net.unplug(1, false);
+    net.assert_holds(&[(net.own(0), b"old")]);
+}

@@ -1,0 +1,86 @@
+//! Network events.
+
+use rm_proto::node::{EventKind, Output, WriteError};
+use rm_proto::wire::Body;
+
+use crate::support::*;
+
+fn take(net: &mut Net, node: usize, kind: EventKind) -> Vec<(u8, u32)> {
+    std::iter::from_fn(|| net.host(node).node.recv_event(kind))
+        .map(|event| (event.from.0, event.data))
+        .collect()
+}
+
+#[test]
+fn each_kind_has_its_queue_and_each_event_its_targets() {
+    for topology in [Ring, Star, Dual] {
+        let mut net = Net::new(topology, 3);
+        let node = &mut net.host(1).node;
+        for kind in EventKind::ALL {
+            node.send_event(kind, None, kind as u32).unwrap();
+            node.send_event(kind, Some(id(0)), u32::MAX).unwrap();
+        }
+        assert_eq!(node.send_event(EventKind::One, Some(id(1)), 0), Err(WriteError::ToSelf));
+        net.run(MS);
+        for (kind, data) in EventKind::ALL.into_iter().zip(1..) {
+            assert!(net.has_heard(2, Output::Events(kind)));
+            let taken = [0, 1, 2].map(|node| take(&mut net, node, kind));
+            assert_eq!(taken, [vec![(1, data), (1, u32::MAX)], vec![], vec![(1, data)]]);
+        }
+    }
+}
+
+#[test]
+fn a_full_queue_keeps_the_oldest_and_says_so() {
+    let mut net = Net::new(Star, 2);
+    (0..130).for_each(|data| net.host(0).node.send_event(EventKind::Two, None, data).unwrap());
+    net.run(MS);
+    assert!(take(&mut net, 1, EventKind::Two).into_iter().eq((0..127).map(|data| (0, data))));
+    assert!(net.has_heard(1, Output::EventsDropped(EventKind::Two)));
+    assert_eq!(net.node(1).stats().events_dropped, 3);
+}
+
+#[test]
+fn events_arrive_once_and_in_order_through_loss_and_duplication() {
+    let mut net = Net::cold(Dual, 3, 1, |config| config.log_frames = 256).synced();
+    for (.., wire) in net.mesh.wires() {
+        (wire.faults.loss, wire.faults.duplicate, wire.faults.max_hold) = (0.3, 0.1, 50 * US);
+    }
+    for data in 0..100 {
+        net.host(0).node.send_event(EventKind::One, None, data).unwrap();
+        net.run(10 * US);
+    }
+    net.run(10 * MS);
+    assert!(take(&mut net, 2, EventKind::One).into_iter().eq((0..100).map(|data| (0, data))));
+}
+
+#[test]
+fn an_event_waits_for_earlier_writes_that_are_still_being_copied() {
+    let mut net = Net::new(Star, 2);
+    net.deafen(1, |_, body| matches!(body, Body::Data(_) | Body::Block(_)));
+    (0..100).for_each(|_| net.write(0, 0, &[1; 1000]));
+    net.run(2 * MS);
+    net.deafen(1, |_, body| matches!(body, Body::Block(_)));
+    net.host(0).node.send_event(EventKind::One, None, 5).unwrap();
+    net.run(2 * MS);
+    assert!(
+        take(&mut net, 1, EventKind::One).is_empty()
+            && !net.has_heard(1, Output::Events(EventKind::One))
+    );
+    net.deafen(1, |_, _| false);
+    assert!(net.run_until(5 * MS, US, |net| net.has_heard(1, Output::Events(EventKind::One))));
+    assert_eq!(take(&mut net, 1, EventKind::One), [(0, 5)]);
+    assert_eq!(net.node(1).memory()[..1000], [1; 1000]);
+}
+
+#[test]
+fn a_restarted_node_is_not_given_old_events_again() {
+    let mut net = Net::new(Star, 2);
+    net.host(0).node.send_event(EventKind::One, None, 1).unwrap();
+    net.run(MS);
+    net.start(1);
+    net.assert_converges();
+    net.host(0).node.send_event(EventKind::One, None, 2).unwrap();
+    net.run(MS);
+    assert_eq!(take(&mut net, 1, EventKind::One), [(0, 2)]);
+}

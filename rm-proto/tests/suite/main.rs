@@ -1,0 +1,13 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod chaos;
+mod convergence;
+mod double_faults;
+mod events;
+mod hub;
+mod membership;
+mod memory;
+mod repair;
+#[path = "../support/mod.rs"]
+mod support;
+mod topologies;

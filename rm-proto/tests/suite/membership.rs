@@ -1,0 +1,103 @@
+//! Silent nodes, duplicate IDs and mismatched settings.
+
+use rm_proto::Port;
+use rm_proto::node::{Output, WriteError};
+
+use crate::support::*;
+
+#[test]
+fn a_node_that_is_unplugged_is_reported_on_both_sides_and_catches_up() {
+    let mut net = Net::new(Star, 3);
+    net.unplug(2, true);
+    net.write(0, 0, b"missed");
+    net.run(10 * MS);
+    assert_eq!(net.host(0).news, [Output::Silent(id(2))]);
+    assert!(net.node(0).peers().eq([id(1)]));
+    assert!(net.has_heard(2, Output::Down(Port(0))) && net.has_heard(2, Output::Unsynced));
+    net.unplug(2, false);
+    net.assert_holds(&[(0, b"missed")]);
+    assert!(net.has_heard(0, Output::Joined(id(2))) && net.has_heard(2, Output::Up(Port(0))));
+}
+
+#[test]
+fn a_lone_node_is_in_sync_only_with_a_hub() {
+    let mut net = Net::new(Star, 1);
+    net.kill(net.hubs[0][0]);
+    net.run(10 * MS);
+    assert!(!net.node(0).is_connected() && !net.node(0).is_synced());
+}
+
+#[test]
+fn a_newcomer_with_a_taken_id_is_reported_everywhere_and_cannot_write() {
+    for topology in [Ring, Star, Dual] {
+        let mut net = Net::new(topology, 3);
+        net.write(0, 0, b"first");
+        net.start_with(2, |config| config.id = id(0));
+        net.run(50 * MS);
+        for node in 0..3 {
+            let reports =
+                net.host(node).news.iter().filter(|&&news| news == Output::DuplicateId(id(0)));
+            assert_eq!(reports.count(), 1);
+        }
+        assert_eq!(net.host(2).node.write(0, b"other"), Err(WriteError::Joining));
+        assert_eq!([0, 1, 2].map(|node| net.node(node).is_synced()), [true, true, false]);
+
+        // It takes over once the first is gone.
+        net.kill(0);
+        net.write(2, 8, b"other");
+        net.assert_holds(&[(0, b"first"), (8, b"other")]);
+    }
+}
+
+#[test]
+fn nobody_claims_to_be_in_sync_while_two_writers_share_an_id() {
+    let mut net = Net::new(Star, 3);
+    net.unplug(2, true);
+    net.start_with(2, |config| config.id = id(0));
+    net.write(0, 0, b"first");
+    net.write(2, 8, b"other");
+    net.unplug(2, false);
+    net.run(50 * MS);
+    assert!(
+        (0..3)
+            .all(|node| net.has_heard(node, Output::DuplicateId(id(0)))
+                && !net.node(node).is_synced())
+    );
+    net.kill(0);
+    net.assert_holds(&[(0, b"first"), (8, b"other")]);
+}
+
+#[test]
+fn a_node_with_other_regions_is_reported_and_kept_out() {
+    let mut net = Net::new(Star, 3);
+    net.write(0, 0, b"ours");
+    net.start_with(2, |config| config.regions = &[]);
+    net.run(50 * MS);
+    assert!(net.has_heard(0, Output::Mismatch(id(2))) && net.has_heard(2, Output::Mismatch(id(0))));
+    assert_eq!([0, 1, 2].map(|node| net.node(node).is_synced()), [true, true, false]);
+    assert!(net.node(2).memory().iter().all(|&byte| byte == 0));
+}
+
+#[test]
+fn an_id_for_which_there_is_no_room_is_reported() {
+    let mut net = Net::new(Star, 2);
+    net.start_with(0, |config| config.nodes = 2);
+    net.start_with(1, |config| config.id = id(200));
+    net.write(1, 0, &[1]);
+    net.run(MS);
+    assert!(net.has_heard(0, Output::Mismatch(id(200))) && !net.node(0).is_synced());
+}
+
+#[test]
+fn a_smaller_memory_mirrors_its_part() {
+    let mut net = Net::cold(Star, 2, 1, |config| config.regions = &[]).synced();
+    net.write(0, 4100, &[1; 8]);
+    net.start_with(1, |config| config.size = 4104);
+    net.write(1, 0, &[2]);
+    net.write(0, 5000, &[3]);
+    net.write(0, 8, &[4]);
+    net.run(MS);
+    assert!(net.node(1).read(0, 4104) == net.node(0).read(0, 4104));
+    assert_eq!([0, 8, 4103].map(|address| net.node(1).memory()[address]), [2, 4, 1]);
+    assert!(net.has_heard(1, Output::Mismatch(id(0))) && net.has_heard(1, Output::Refused(id(0))));
+}

@@ -1,0 +1,191 @@
+//! Reading and writing: ranges, regions, conflicts and back-pressure.
+
+use rm_proto::node::{Config, Event, Node, Output, PeerSlot, ReadError, Region, WriteError};
+use rm_proto::wire::{Beacon, Body, Data, Frame, Header, MAX_FRAME_LEN, Position, Record, Records};
+use rm_proto::{BootId, Error, Port};
+
+use crate::support::*;
+
+#[test]
+fn a_write_is_seen_at_once_here_and_soon_everywhere() {
+    for topology in [Ring, Star, Dual] {
+        let mut net = Net::new(topology, 3);
+        let own = net.own(1) + 5;
+        net.write(1, 3, b"shared");
+        net.write(1, own, b"owned");
+        assert_eq!(net.node(1).read(3, 6), Ok(&b"shared"[..]));
+        net.run(10 * US);
+        assert_eq!(net.node(0).read(own, 5), Ok(&b"owned"[..]));
+        net.assert_holds(&[(3, b"shared"), (own, b"owned")]);
+    }
+}
+
+#[test]
+fn access_that_is_not_allowed_changes_nothing() {
+    let mut net = Net::new(Star, 2);
+    let (size, theirs) = (net.config.size, net.own(1));
+    let node = &mut net.host(0).node;
+    assert_eq!(node.write(size - 1, &[1; 2]), Err(WriteError::OutOfRange));
+    assert_eq!(node.write(usize::MAX, &[1; 2]), Err(WriteError::OutOfRange));
+    assert_eq!(node.write(theirs, &[1]), Err(WriteError::NotOwner(id(1))));
+    assert_eq!(node.write(SHARED - 1, &[1; 2]), Err(WriteError::CrossesRegions));
+    assert_eq!(node.write(theirs - 1, &[1; 2]), Err(WriteError::CrossesRegions));
+    assert_eq!(node.read(size, 1), Err(ReadError::OutOfRange));
+    assert_eq!(node.read(1, usize::MAX), Err(ReadError::OutOfRange));
+    assert_eq!((node.write(size, &[]), node.read(size, 0)), (Ok(()), Ok(&[][..])));
+    net.assert_holds(&[]);
+}
+
+#[test]
+fn a_frame_cannot_write_out_of_range_or_in_another_s_region() {
+    let mut net = Net::new(Star, 2);
+    let (size, now) = (net.config.size as u32, net.mesh.now());
+    let node = &mut net.host(0).node;
+    let mut buf = [0; MAX_FRAME_LEN];
+    node.check_ring(now);
+    let len = node.poll_transmit(now, Port(0), &mut buf).unwrap().unwrap().len;
+    let Ok(Body::Beacon(beacon)) = Frame::parse(&buf[..len]).unwrap().body() else { panic!() };
+    let mut records = [0; 200];
+    let words = &[[7; 8]; 2];
+    let len = [
+        Record::Shared { address: size, stamp: 9, words },
+        Record::Shared { address: u32::MAX - 7, stamp: 9, words },
+        Record::Shared { address: SHARED as u32 - 8, stamp: 9, words },
+        Record::Owned { address: SHARED as u32, bytes: &[7] },
+        Record::Owned { address: 0, bytes: &[7] },
+        Record::Shared { address: 16, stamp: 9, words },
+    ]
+    .iter()
+    .fold(0, |len, record| len + record.emit(&mut records[len..]).unwrap());
+    let bodies = [
+        Body::Beacon(Beacon { base: Some(Position::START), ..beacon }),
+        Body::Data(Data { number: 0, records: Records::parse(&records[..len]).unwrap() }),
+    ];
+    for (serial, body) in (1..).zip(bodies) {
+        let header = Header { source: id(9), boot: BootId(99), serial, hops: 0 };
+        node.handle_event(now, Event::Frame(Port(0), &frame(header, body))).unwrap();
+    }
+    assert_eq!(node.stats().refused_writes, 5);
+    let changed = (0..).zip(node.memory()).filter(|&(_, &byte)| byte != 0);
+    assert!(changed.map(|(address, _)| address).eq(16..32));
+    assert!(net.has_heard(0, Output::Refused(id(9))));
+}
+
+#[test]
+fn a_collision_has_one_winner_for_each_word_and_disturbs_no_other() {
+    let mut net = Net::new(Star, 3);
+    net.write(0, 0, &[9; 40]);
+    net.assert_converges();
+    net.write(1, 6, &[1; 12]);
+    net.write(2, 20, &[2; 6]);
+    // Node 2 has the higher ID, so its view of bytes 16 to 24 stands.
+    net.assert_holds(&[(0, &[9; 40]), (6, &[1; 10]), (20, &[2; 6])]);
+}
+
+#[test]
+fn a_write_beats_those_that_its_node_had_seen_even_before_a_restart() {
+    let mut net = Net::new(Ring, 3);
+    (0..50).for_each(|value| net.write(2, 0, &[value]));
+    net.assert_converges();
+    net.start(0);
+    net.write(0, 1, &[1]);
+    net.assert_holds(&[(0, &[49, 1])]);
+}
+
+#[test]
+fn a_long_write_is_taken_whole_or_refused() {
+    let mut net = Net::cold(Star, 2, 1, |config| config.log_frames = 4).synced();
+    let bytes: Vec<u8> = (0..5000).map(|index| (index % 251) as u8).collect();
+    let node = &mut net.host(0).node;
+    assert_eq!(node.write(3, &bytes), Err(WriteError::TooLong));
+    node.write(3, &bytes[..4000]).unwrap();
+    assert_eq!(node.write(4100, &bytes[..2000]), Err(WriteError::Full));
+    net.assert_holds(&[(3, &bytes[..4000])]);
+}
+
+#[test]
+fn a_full_queue_is_back_pressure_until_its_frames_are_sent_and_have_been_kept() {
+    let mut net = Net::new(Star, 2);
+    let node = &mut net.host(0).node;
+    assert_eq!((0..).take_while(|&value| node.write(0, &[value; 1024]).is_ok()).count(), 64);
+    assert_eq!(node.write(0, &[99; 1024]), Err(WriteError::Full));
+    net.run(net.config.keep_for - US);
+    assert!(!net.has_heard(0, Output::Writable));
+    net.run(5 * US);
+    assert!(net.has_heard(0, Output::Writable));
+    net.assert_holds(&[(0, &[63; 1024])]);
+}
+
+#[test]
+fn the_largest_memory_works_to_its_last_byte() {
+    const SIZE: usize = 256 << 20;
+    const REGIONS: &[Region] = &[Region { start: 0, len: SIZE - 4096, owner: rm_proto::NodeId(0) }];
+    let mut net = Net::cold(Star, 2, 1, |config| (config.size, config.regions) = (SIZE, REGIONS));
+    net.write(0, SIZE - 4097, &[1]);
+    net.write(0, SIZE - 1, &[2]);
+    net.run(MS);
+    assert_eq!(
+        (net.node(1).read(SIZE - 4097, 1), net.node(1).read(SIZE - 1, 1)),
+        (Ok(&[1][..]), Ok(&[2][..]))
+    );
+}
+
+#[test]
+fn only_shared_memory_pays_for_stamps() {
+    let mut config = Config::new(id(0), 1 << 20);
+    let (shared, regions) =
+        (config.storage_len(), [Region { start: 0, len: 1 << 20, owner: id(0) }]);
+    config.regions = &regions;
+    assert!(((1 << 20) - 64..=1 << 20).contains(&(shared - config.storage_len())));
+}
+
+#[test]
+fn bad_settings_and_short_slices_are_named() {
+    let field = |change: &dyn Fn(&mut Config<'static>)| {
+        let mut config = Config::new(id(3), 4096);
+        change(&mut config);
+        Node::new(BootId(1), config).unwrap_err().field
+    };
+    for size in [0, 4088, 4100, (256 << 20) + 8, usize::MAX] {
+        assert_eq!(field(&|config| config.size = size), "size");
+    }
+    for spans in
+        [&[(4, 8)][..], &[(0, 0)], &[(4096, 8)], &[(0, 16), (8, 8)], &[(8, usize::MAX - 7)]]
+    {
+        let regions = spans.iter().map(|&(start, len)| Region { start, len, owner: id(0) });
+        let regions = &*regions.collect::<Vec<_>>().leak();
+        assert_eq!(field(&|config| config.regions = regions), "regions");
+    }
+    assert_eq!(field(&|config| config.nodes = 3), "id");
+    assert_eq!(field(&|config| config.log_frames = 3), "log_frames");
+    assert_eq!(field(&|config| config.silent_after = config.beacon_interval), "silent_after");
+
+    let config = Config::new(id(0), 4096);
+    let (mut memory, mut storage, mut peers) =
+        ([1; 4096], vec![1; config.storage_len()], vec![PeerSlot::EMPTY; 256]);
+    let mut build = |[a, b, c]: [usize; 3]| {
+        let node = Node::with_storage(
+            BootId(1),
+            config,
+            &mut memory[a..],
+            &mut storage[b..],
+            &mut peers[c..],
+        );
+        node.map(|node| node.memory() == [0; 4096]).map_err(|error| error.field)
+    };
+    assert_eq!(
+        [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0; 3]].map(&mut build),
+        [Err("memory"), Err("storage"), Err("peers"), Ok(true)]
+    );
+}
+
+#[test]
+fn misuse_consumes_nothing() {
+    let mut node = Node::new(BootId(1), Config::new(id(0), 4096)).unwrap();
+    let mut buf = [0; MAX_FRAME_LEN];
+    assert_eq!(node.poll_transmit(MS, Port(0), &mut buf[1..]).unwrap_err().needed, 1200);
+    assert_eq!(node.poll_transmit(MS, Port(1), &mut buf), Ok(None));
+    assert_eq!(node.handle_event(MS, Event::Frame(Port(1), &[])), Err(Error::NoSuchPort(Port(1))));
+    assert!(node.poll_transmit(US, Port(0), &mut buf).unwrap().is_some());
+    assert_eq!(node.stats().time_steps_back, 1);
+}

@@ -1,0 +1,16 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod captures;
+mod doubles;
+mod handshake;
+mod interop;
+mod lifecycle;
+mod module_double;
+mod replay_captures;
+mod sharing;
+mod spec_double;
+#[path = "../support/mod.rs"]
+mod support;
+mod throughput;
+mod transfer;
+mod wire;

@@ -1,0 +1,55 @@
+//! Simulated goodput at 100 Gb/s with the default configuration. Run with `--nocapture` for the
+//! figures.
+
+use std::time::Duration;
+
+use scaleup_sim::{Network, WireConfig};
+
+use crate::support::*;
+
+const RATE: u64 = 100_000_000_000;
+/// A 1008-byte payload, 60 bytes of headers, and Ethernet's FCS, preamble and gap.
+const FRAME_SECONDS: f64 = 8.0 * (1008.0 + 60.0 + 24.0) / RATE as f64;
+
+/// The share of the wire's payload capacity that is delivered, counted from the first arrival.
+fn efficiency(round_trip: Duration, frame_loss: f64) -> f64 {
+    const COUNT: usize = 200_000;
+    let wire =
+        WireConfig { bits_per_second: Some(RATE), delay: round_trip / 2, faults: loss(frame_loss) };
+    let mut network = Network::new(2, wire, 1);
+    let mut hosts = [Host::new(1), Host::new(2)];
+    hosts[0].queue(to(2), &vec![vec![0; 1008]; COUNT]);
+    let mut arrival_of = |count| {
+        assert!(
+            network.run_until(&mut hosts, secs(1), |hosts| hosts[1].received(to(1)).len() >= count)
+        );
+        network.now()
+    };
+    let (first, last) = (arrival_of(1), arrival_of(COUNT));
+    (COUNT - 1) as f64 * FRAME_SECONDS / (last - first).as_secs_f64()
+}
+
+#[test]
+fn one_mebibyte_fills_an_80_microsecond_round_trip() {
+    let efficiency = efficiency(micros(80), 0.0);
+    println!("80 µs, no loss: {efficiency:.4}");
+    assert!((0.97..1.001).contains(&efficiency));
+}
+
+#[test]
+fn the_replay_buffer_is_the_window() {
+    // One link gets fifteen sixteenths of 1024 slots.
+    let expected = 960.0 * FRAME_SECONDS / 160e-6;
+    assert!((efficiency(micros(160), 0.0) / expected - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn loss_costs_what_the_go_back_n_formula_says() {
+    for p in [0.001, 0.01] {
+        let frames_per_round_trip = 10e-6 / FRAME_SECONDS;
+        let formula = (1.0 - p) / (1.0 + frames_per_round_trip * p);
+        let efficiency = efficiency(micros(10), p);
+        println!("10 µs, loss {p}: {efficiency:.4}, formula {formula:.4}");
+        assert!((efficiency / formula - 1.0).abs() < 0.15);
+    }
+}
