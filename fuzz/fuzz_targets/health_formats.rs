@@ -13,7 +13,9 @@ use link_health::{Event, Reading};
 
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 
-fuzz_target!(|input: (u8, Vec<(u16, [u8; 2])>, Reading, &[u8])| {
+type Input<'a> = (u8, Vec<(u16, [u8; 2])>, Reading, &'a [u8]);
+
+fuzz_target!(|input: Input| {
     let (links, patches, reading, bytes) = input;
     message(bytes, links.into());
     history(&patches, &reading);

@@ -70,8 +70,8 @@ fn made_up_modules_survive_a_fault_at_every_step() {
 }
 
 #[test]
-#[ignore = "needs REFERENCE_DATA"]
-fn every_dump_survives_a_fault_at_every_step() {
+#[ignore = "needs REFERENCE_DATA, and takes minutes"]
+fn every_dump_survives_a_fault_at_every_step_at_length() {
     let mut all = dumps("");
     // This capture stops within the serial number, where a module must answer with something.
     let (_, cut_short) = all.iter_mut().find(|(name, _)| name.contains("fs-100g-dac")).unwrap();

@@ -110,7 +110,7 @@ fn a_drifting_ber_is_noticed_and_predicted_within_tenfold() {
 /// Bursts of 4 to 100,000 bits, of every density. The fit's constants were chosen on other seeds.
 #[test]
 #[ignore = "takes half a minute"]
-fn random_burst_channels_are_nearly_all_predicted_within_tenfold() {
+fn random_burst_channels_are_nearly_all_predicted_within_tenfold_at_length() {
     let (mut rng, mut factors) = (Rng::with_seed(99), Vec::new());
     while factors.len() < 300 {
         let mut between = |low: f64, high: f64| low * (high / low).powf(rng.f64());

@@ -31,7 +31,15 @@ pub(crate) const IDLE_LEN: usize = size_of::<HeaderFields>() + CRC_LEN;
 pub(crate) const CRC_LEN: usize = 4;
 
 plain_data! {
-    struct HeaderFields { kind: u8, source: u8, hops: u8, reserved: u8, body_len: U16, serial: U32, boot: U64 }
+    struct HeaderFields {
+        kind: u8,
+        source: u8,
+        hops: u8,
+        reserved: u8,
+        body_len: U16,
+        serial: U32,
+        boot: U64,
+    }
 }
 
 /// Who sent a frame. There is no destination.

@@ -1,0 +1,104 @@
+//! What each part must hear of the others.
+
+use core::time::Duration;
+
+use super::{Port, Route};
+use crate::switchover::{self, Command, Condition, Signal};
+use crate::time::{after, nanos};
+use crate::{Error, Line, Path, Storage, premigration};
+
+impl<const LINES: usize, S: Storage> Port<LINES, S> {
+    /// A path that has just taken a line is silent, which is nothing against the line.
+    fn is_sound(&self, line: Line) -> bool {
+        let condition = self.binder.path(line).map(|path| self.link.condition(path));
+        self.circuits[usize::from(line.0)].effective_signal() == Signal::Healthy
+            && !matches!(condition, Some(Condition::Degraded | Condition::Flapping))
+    }
+
+    /// Gives the path that is not in use the best ready line.
+    pub(super) fn bind_ready(&mut self) -> Option<Line> {
+        let line = self.planner.best_ready_of(|line| self.is_sound(line))?;
+        if self.binder.path(line).is_none() {
+            self.binder.bind(self.link.active().other(), line);
+        }
+        Some(line)
+    }
+
+    /// Passes on to each part what the others have done.
+    pub(super) fn settle(&mut self, now: Duration) -> Result<(), Error> {
+        for (circuit, line) in self.circuits.iter_mut().zip(Line::all()) {
+            let was_up = circuit.is_up;
+            circuit.settle(now, &self.config);
+            match (was_up, circuit.is_up) {
+                (false, true) => self.binder.announce(),
+                (true, false) => self.planner.handle_event(now, premigration::Event::Down(line))?,
+                _ => {}
+            }
+        }
+        self.route(now)?;
+        let is_ill = |path| self.link.condition(path) != Condition::Healthy;
+        let spare = self.binder.line(self.link.active().other());
+        if Path::BOTH.into_iter().all(is_ill)
+            && !(self.planner.is_ready(spare) && self.is_sound(spare))
+            && self.bind_ready().is_some()
+        {
+            self.route(now)?;
+        }
+        self.follow_through(now);
+        self.watch_lines(now);
+        Ok(())
+    }
+
+    /// Tells switching of each path's line and signal.
+    fn route(&mut self, now: Duration) -> Result<(), Error> {
+        for (route, path) in self.routes.iter_mut().zip(Path::BOTH) {
+            let line = self.binder.line(path);
+            if route.line != line {
+                *route = Route { line, signal: Signal::Healthy, is_untold: true };
+                self.link.replace_path(now, path);
+            }
+            let signal = self.circuits[usize::from(line.0)].effective_signal();
+            if core::mem::replace(&mut route.signal, signal) != signal {
+                self.link.handle_event(now, switchover::Event::Signal(path, signal))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_through(&mut self, now: Duration) {
+        if let Some(line) = self.destination {
+            let path = self.binder.path(line).filter(|_| self.profile(line).is_some());
+            let proven = path.filter(|&path| self.link.condition(path) == Condition::Healthy);
+            if let Some(path) = proven {
+                // A fault that outranks it moves the traffic anyway, and an operator's command
+                // stands.
+                if self.link.own_command() == Command::ManualToWorking {
+                    _ = self.link.command(now, Command::Clear);
+                }
+                _ = self
+                    .link
+                    .command(now, [Command::ManualToWorking, Command::ManualToStandby][path]);
+            }
+            self.destination = path.filter(|_| proven.is_none()).map(|_| line);
+        }
+        if self.planner.in_use().is_some_and(|line| line != self.active()) {
+            self.planner.release();
+        }
+    }
+
+    /// A line is trained in full while another can carry the traffic, and fast only as the last
+    /// resort.
+    fn watch_lines(&mut self, now: Duration) {
+        for (circuit, line) in self.circuits.iter_mut().zip(Line::all()) {
+            let path = self.binder.path(line);
+            let is_only_hope =
+                path.is_some_and(|path| self.link.condition(path.other()).is_failed());
+            circuit.trainer.allow_fast(is_only_hope);
+            let is_silent =
+                circuit.percent() > 0 && path.is_some_and(|path| self.link.is_mute(path));
+            let retrain_at =
+                circuit.retrain_at.unwrap_or(after(nanos(now), self.config.retrain_after));
+            circuit.retrain_at = is_silent.then_some(retrain_at);
+        }
+    }
+}
