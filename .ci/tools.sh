@@ -1,4 +1,4 @@
-# Functions that fetch tools. Source this from the repository's root.
+# Functions for the scripts here, mostly to fetch tools. Source this from the repository's root.
 
 # need_debian COMMAND_OR_FILE:PACKAGE...
 need_debian() {
@@ -38,3 +38,5 @@ use_emulator() {
   root=$(dirname "$("$2-gcc" -print-file-name=libc.so.6)")/..
   export CARGO_BUILD_TARGET=$1 "CARGO_TARGET_${name}_LINKER=$2-gcc" "CARGO_TARGET_${name}_RUNNER=$3 -L $root"
 }
+
+step() { printf '\n== %s, at %d s\n' "$*" $SECONDS; }

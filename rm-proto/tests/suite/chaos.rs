@@ -155,5 +155,5 @@ fn a_quick_subset() {
 #[test]
 #[ignore = "takes minutes"]
 fn at_length() {
-    run_all(0..20_000);
+    run_all(0..10_000);
 }

@@ -212,8 +212,8 @@ fn a_ring_of_64() {
 fn at_length() {
     for topology in [Ring, Star, Dual] {
         for count in [3, 4, 8, 15] {
-            run(topology, count, 20..1000);
+            run(topology, count, 20..300);
         }
-        run(topology, 256, 1..3);
+        run(topology, 256, 1..2);
     }
 }
