@@ -154,8 +154,9 @@ fn run(topology: Topology, count: usize, seeds: Range<u64>) {
             if count > 16 {
                 (config.repair_interval, config.beacon_interval) = (2 * MS, 4 * MS);
                 // A frame goes all round a large ring only now and then.
+                let ring_beacons = if count > 64 { 150 } else { 16 };
                 config.silent_after =
-                    config.beacon_interval * if topology == Ring { count as u32 / 4 } else { 7 };
+                    config.beacon_interval * if topology == Ring { ring_beacons } else { 7 };
             }
         });
         net.set_loss(0.01);
