@@ -17,6 +17,11 @@ pub struct Profile {
     pub fec: u8,
 }
 
+impl Profile {
+    /// As a limit, it allows every rate and FEC.
+    pub const UNLIMITED: Self = Self { gbps: u16::MAX, fec: 0 };
+}
+
 /// The profiles that an end can run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -46,6 +51,14 @@ impl Capabilities {
 
     pub(crate) fn has_fec(self, fec: u8) -> bool {
         self.fecs.checked_shr(fec.into()).is_some_and(|bits| bits & 1 != 0)
+    }
+
+    /// The weakest FEC from `least` up, or else the strongest.
+    pub(crate) fn fec_from(self, least: u8) -> u8 {
+        match self.fecs.checked_shr(least.into()).unwrap_or(0) {
+            0 => self.fecs.checked_ilog2().unwrap_or(0) as u8,
+            stronger => least + stronger.trailing_zeros() as u8,
+        }
     }
 
     pub(crate) fn below(self, gbps: u16) -> Option<u16> {

@@ -161,6 +161,11 @@ impl<S: Storage> Retry<S> {
         deadline(self.engine.timeout())
     }
 
+    /// How many frames `send` would take now. Ask before taking one from the layer above.
+    pub fn room(&self) -> usize {
+        self.engine.room()
+    }
+
     /// How many frames from `send` are still held, sent or not. Those in doubt after a restart are
     /// not.
     pub fn unacknowledged(&self) -> usize {

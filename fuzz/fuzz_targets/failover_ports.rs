@@ -30,6 +30,7 @@ enum Operation {
     Migrate,
     Restart,
     Module(u8),
+    Limit(u16, u8),
     Stored(Vec<u8>),
     Measured([f32; 2]),
     Transmit,
@@ -168,7 +169,8 @@ fuzz_target!(|operations: Vec<(bool, u8, Operation)>| {
             Operation::Prepare => end.port.prepare(now),
             Operation::Migrate => _ = end.port.migrate(now),
             Operation::Restart => *end = End::new(boot),
-            Operation::Module(serial) => end.give(now, Event::Module(line, [serial; 16])),
+            Operation::Module(serial) => end.give(now, Event::Module(line, &[serial])),
+            Operation::Limit(gbps, fec) => end.give(now, Event::Limit(line, Profile { gbps, fec })),
             Operation::Stored(mut bytes) => {
                 bytes.splice(..0, *b"LFTS\x01");
                 bytes.resize(Snapshot::LEN - 4, 0);

@@ -274,6 +274,10 @@ impl<S: Storage> Engine<S> {
         self.session.peer.is_some()
     }
 
+    pub fn room(&self) -> usize {
+        self.config.window - self.unacknowledged()
+    }
+
     pub fn unacknowledged(&self) -> usize {
         self.sender.unacknowledged()
     }

@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use super::admission::Gate;
+use super::governor::Governor;
 use super::{Config, Output};
 use crate::phy::{Order, Profile, Report, lane_ber};
 use crate::ramp::Ramp;
@@ -20,6 +21,7 @@ pub(super) struct Circuit {
     pub trainer: Trainer,
     pub shifter: Shifter,
     pub gate: Gate,
+    pub governor: Governor,
     /// As the caller gave it.
     pub signal: Signal,
     /// The training that the shifter was started on.
@@ -42,6 +44,7 @@ impl Circuit {
             trainer: Trainer::new(boot, config.training)?,
             shifter: Shifter::new(config.shift)?,
             gate: Gate::new(Ramp::new(config.ramp)?),
+            governor: Governor::new(Profile::UNLIMITED),
             signal: Signal::Healthy,
             session: None,
             has_been_trained: false,
@@ -103,7 +106,8 @@ impl Circuit {
             match output {
                 shift::Output::Phy(order) => self.untold_order = Some(order),
                 shift::Output::Changed(profile) => {
-                    (self.untold_profile, self.is_up) = (Some(profile), true)
+                    (self.untold_profile, self.is_up) = (Some(profile), true);
+                    self.governor.arrive(profile);
                 }
                 shift::Output::Retrain => self.trainer.retrain(),
             }
@@ -115,10 +119,16 @@ impl Circuit {
             (self.is_up, self.retrain_at, self.untold_order, self.untold_profile) =
                 (false, None, None, None);
             self.gate.restart();
+            self.governor = Governor::new(self.governor.limit);
             match line {
                 Some(line) => self.shifter.start(now, line),
                 None => self.shifter.stop(),
             }
+        }
+        if let Some(line) = self.shifter.choices()
+            && let Some(request) = self.governor.next(line.profile, line.common)
+        {
+            _ = self.shifter.request(now, request);
         }
         let is_waiting = self.is_up && self.percent() == 0;
         self.admit_by = is_waiting

@@ -19,8 +19,13 @@ pub enum Event<'a> {
     Phy(Line, Report<'a>),
     /// A reading of a line's health, from 0 to 100, for pre-migration.
     Health(Line, f32),
-    /// The serial number of a line's module. Another one starts training again.
-    Module(Line, [u8; 16]),
+    /// The highest rate and the weakest FEC for a line, from now on and after each training. The
+    /// port steps there, or as near as it can, and back when the limit eases. If the peer's limit
+    /// is stricter, the line comes to rest at that. [`Profile::UNLIMITED`] lifts it.
+    Limit(Line, Profile),
+    /// The serial number of a line's module, of which 16 bytes count. Another one starts training
+    /// again.
+    Module(Line, &'a [u8]),
     /// A line's snapshot, from storage. Give it before the first `poll_transmit`.
     Stored(Line, &'a [u8]),
     /// The time by a clock that survives reboots, from any fixed origin. Once is enough.

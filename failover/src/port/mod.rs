@@ -51,6 +51,7 @@ mod circuit;
 mod config;
 mod event;
 mod frames;
+mod governor;
 mod wiring;
 
 use core::time::Duration;
@@ -139,6 +140,12 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
         self.link.send(frame)
     }
 
+    /// As [`Switchover::room`].
+    #[inline]
+    pub fn room(&self) -> usize {
+        self.link.room()
+    }
+
     /// As [`Switchover::recv`].
     #[inline]
     pub fn recv(&mut self) -> Option<&[u8]> {
@@ -154,7 +161,8 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
         self.link.command(now, command)
     }
 
-    /// Changes a line's rate or FEC, or trains it again. No frame is lost.
+    /// Changes a line's rate or FEC once, or trains it again. No frame is lost. For a change that
+    /// should last, there is [`Event::Limit`].
     ///
     /// # Errors
     /// If it cannot be had now.
@@ -226,6 +234,7 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
             Event::Health(line, health) => {
                 self.planner.handle_event(now, premigration::Event::Health(line, health))?
             }
+            Event::Limit(line, limit) => self.circuit(line)?.governor.limit = limit,
             Event::Module(line, serial) => {
                 self.train(now, line, training::Event::Module(serial))?
             }

@@ -207,6 +207,11 @@ impl Shifter {
         self.intake.stats
     }
 
+    /// What may be asked for, if anything can be now.
+    pub(crate) fn choices(&self) -> Option<&Agreement> {
+        self.line.as_ref().filter(|_| self.change.is_none())
+    }
+
     fn down(config: Config, intake: Intake) -> Self {
         Self {
             config,

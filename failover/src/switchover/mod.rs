@@ -223,6 +223,11 @@ impl<S: Storage> Switchover<S> {
         self.selector.conditions()[path]
     }
 
+    /// How many frames `send` would take now. Ask before taking one from the layer above.
+    pub fn room(&self) -> usize {
+        self.engine.room()
+    }
+
     /// How many frames from `send` are still held, sent or not. Those in doubt after a restart are
     /// not.
     pub fn unacknowledged(&self) -> usize {

@@ -14,8 +14,8 @@ pub enum Event<'a> {
     Phy(Report<'a>),
     /// Whether there is light, as is assumed at the start.
     Light(bool),
-    /// The module's serial number. Another one starts training again.
-    Module([u8; 16]),
+    /// The module's serial number, of which 16 bytes count. Another one starts training again.
+    Module(&'a [u8]),
     /// The time by a clock that survives reboots, from any fixed origin. Once is enough.
     WallClock(Duration),
     /// A snapshot from storage.

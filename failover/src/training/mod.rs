@@ -117,6 +117,7 @@ impl Trainer {
                 }
             }
             Event::Module(serial) => {
+                let serial = core::array::from_fn(|index| serial.get(index).copied().unwrap_or(0));
                 if core::mem::replace(&mut self.keeper.serial, serial) != serial {
                     self.retrain();
                 }

@@ -91,7 +91,7 @@ fn a_snapshot_that_is_old_or_of_another_module_or_fails_to_lock_leads_to_full_tr
         (|rig| set_clock(rig, |time| time + 24 * HOUR - 1000 * MS), None),
         (|rig| set_clock(rig, |time| time + 24 * HOUR + 1000 * MS), Some(SnapshotError::OutOfDate)),
         (|rig| set_clock(rig, |time| time - HOUR), Some(SnapshotError::OutOfDate)),
-        (|rig| rig.give(A, Event::Module(Line(0), [7; 16])), Some(SnapshotError::OtherModule)),
+        (|rig| rig.give(A, Event::Module(Line(0), b"another")), Some(SnapshotError::OtherModule)),
         (|rig| rig.hosts[A].phys[0].channel.best_gains[3] = 12, Some(SnapshotError::NoLock)),
     ];
     for (fault, expected) in cases {

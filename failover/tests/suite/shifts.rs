@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use failover::Line;
-use failover::port::Output;
+use failover::phy::Profile;
+use failover::port::{Event, Output};
 use failover::shift::{Refusal, Request, Request::*};
 use failover::wire::{Body, Step};
 
@@ -104,6 +105,51 @@ fn requests_that_cross_are_merged() {
             rig.assert_lossless();
         }
     }
+}
+
+#[test]
+fn a_line_rests_at_the_stricter_limit_and_comes_back_when_both_are_lifted() {
+    let limits = [(400, 0), (350, 1), (200, 0), (400, 2), (1, 99)];
+    for seed in 0..10 {
+        let (mut rig, mut rng) = (Rig::<2>::new(config(|_| ())), fastrand::Rng::with_seed(seed));
+        let mut given = [limits[0]; 2];
+        for round in 0..8 {
+            rig.send_both_ways(200);
+            for end in [A, B] {
+                let (gbps, fec) = if round < 7 { rng.choice(limits).unwrap() } else { limits[0] };
+                given[end] = (gbps, fec);
+                rig.give(end, Event::Limit(Line(0), Profile { gbps, fec }));
+                rig.run(rng.u32(0..3) * 60 * US);
+            }
+            rig.run(3 * MS);
+            let gbps = (given[A].0.min(given[B].0) / 100 * 100).max(100);
+            let expected = profile(gbps, given[A].1.max(given[B].1).min(2));
+            let has_moved =
+                rig.run_until(MS, |rig| !rig.is_line_up(0) || rig.profiles(0) != [expected; 2]);
+            assert!(!has_moved, "seed {seed}: {given:?} gave {:?}", rig.profiles(0));
+        }
+        rig.assert_lossless();
+    }
+}
+
+#[test]
+fn a_limit_outlasts_training_and_lifting_it_undoes_no_request() {
+    let mut rig = Rig::<2>::new(config(|_| ()));
+    rig.give(A, Event::Limit(Line(0), Profile { gbps: 300, fec: 1 }));
+    rig.assert_settles();
+    rig.request(B, Retrain);
+    rig.assert_settles();
+    assert_eq!(rig.profiles(0), [profile(300, 1); 2]);
+
+    rig.give(A, Event::Limit(Line(0), Profile::UNLIMITED));
+    rig.assert_settles();
+    rig.request(B, Down);
+    rig.assert_settles();
+    rig.give(A, Event::Limit(Line(0), Profile { gbps: 200, fec: 0 }));
+    rig.assert_settles();
+    rig.give(A, Event::Limit(Line(0), Profile::UNLIMITED));
+    rig.assert_settles();
+    assert_eq!(rig.profiles(0), [profile(300, 0); 2]);
 }
 
 #[test]

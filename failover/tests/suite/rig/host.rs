@@ -63,9 +63,7 @@ impl<const LINES: usize> Host<LINES> {
     }
 
     pub fn run_application(&mut self, now: Duration) {
-        while self.backlog > 0
-            && self.port.link().unacknowledged() < self.config.switchover.retry.window
-        {
+        while self.backlog > 0 && self.port.room() > 0 {
             let mut frame = [0; 1024];
             frame[..8].copy_from_slice(&self.sent.to_be_bytes());
             self.port.send(&frame).unwrap();
