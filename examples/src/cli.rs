@@ -74,9 +74,11 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| "expected a size such as 1000, 64KiB or 1.5MB".into())
 }
 
-/// Parses `200ms`, `1.5s` or `5m`.
+/// Parses `200ms`, `1.5s`, `5m` or `2d 12h`.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let time = text.parse::<jiff::SignedDuration>().ok().and_then(|time| time.try_into().ok());
+    let days = jiff::SpanRelativeTo::days_are_24_hours();
+    let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(days));
+    let time = time.ok().and_then(|time| time.try_into().ok());
     time.ok_or_else(|| "expected a time with its unit, such as 200ms, 10s or 5m".into())
 }
 

@@ -27,6 +27,9 @@ pub struct Optics {
     weather: Weather,
     harm: Harm,
     decay: Option<Decay>,
+    /// By fault, on top of the decay.
+    severities: [f64; Fault::ALL.len()],
+    rate_share: f64,
 }
 
 /// The state of a link, or a reading of it.
@@ -123,12 +126,23 @@ impl Optics {
             ripple_v: f64::from(!sags) * between(rng, 0.08, 0.16),
             exponent: between(rng, 1.0, 2.0),
         };
-        Self { noise: rng.fork(), receiver, nominal, weather, harm, decay: None }
+        let (noise, severities) = (rng.fork(), [0.0; _]);
+        Self { noise, receiver, nominal, weather, harm, decay: None, severities, rate_share: 1.0 }
     }
 
     /// The same link, with a fault.
     pub fn with(self, decay: Decay) -> Self {
         Self { decay: Some(decay), ..self }
+    }
+
+    /// Gives it a fault from now on. At a severity of 1 it is at the FEC limit, at the full rate.
+    pub fn set_severity(&mut self, fault: Fault, severity: f64) {
+        self.severities[fault as usize] = severity;
+    }
+
+    /// Runs it at a share of the full rate. The power of the noise falls in proportion.
+    pub fn set_rate_share(&mut self, share: f64) {
+        self.rate_share = share;
     }
 
     /// The link as it really is.
@@ -153,7 +167,8 @@ impl Optics {
         let both_ways_db = weather.penalty_db.at(day)
             + nominal.penalty_db_per_c * ambient_c
             + closure_db(Fault::Cooling)
-            + closure_db(Fault::Supply);
+            + closure_db(Fault::Supply)
+            + 5.0 * self.rate_share.log10();
 
         Sample {
             temperature_c: nominal.temperature_c + warming_c,
@@ -202,6 +217,7 @@ impl Optics {
     }
 
     fn severity(&self, fault: Fault, now: Duration) -> f64 {
-        self.decay.filter(|decay| decay.fault == fault).map_or(0.0, |decay| decay.severity(now))
+        let decay = self.decay.filter(|decay| decay.fault == fault);
+        self.severities[fault as usize] + decay.map_or(0.0, |decay| decay.severity(now))
     }
 }

@@ -10,6 +10,7 @@ pub const CMIS_DUMP: &str = env!("CARGO_BIN_EXE_cmis-dump");
 pub const LINK_SCORE: &str = env!("CARGO_BIN_EXE_link-score");
 pub const TWINPATH: &str = env!("CARGO_BIN_EXE_twinpath");
 pub const REFLECT: &str = env!("CARGO_BIN_EXE_reflect");
+pub const PROTECTED_LINK: &str = env!("CARGO_BIN_EXE_protected-link");
 pub const FEC_TOOL: &str = env!("CARGO_BIN_EXE_fec-tool");
 
 pub fn random_bytes(len: usize) -> Vec<u8> {
@@ -111,9 +112,13 @@ pub fn ttpcat(args: &[&str], input: &[u8]) -> Ended {
     Process::ttpcat(args).finish_with(input).join().unwrap()
 }
 
-pub fn fec_tool(args: &str, input: &str) -> Ended {
-    let process = Process::start(Command::new(FEC_TOOL).args(args.split(' ')));
+pub fn run(tool: &str, args: &str, input: &str) -> Ended {
+    let process = Process::start(Command::new(tool).args(args.split_whitespace()));
     process.finish_with(input.as_bytes()).join().unwrap()
+}
+
+pub fn fec_tool(args: &str, input: &str) -> Ended {
+    run(FEC_TOOL, args, input)
 }
 
 impl Ended {
@@ -123,6 +128,12 @@ impl Ended {
         self.assert_success();
         str::from_utf8(&self.stdout).unwrap()
     }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(self.text()).unwrap()
+    }
+
     #[track_caller]
     pub fn assert_success(&self) {
         assert_eq!(self.code, Some(0), "{}", self.stderr);
