@@ -74,8 +74,16 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| "expected a size such as 1000, 64KiB or 1.5MB".into())
 }
 
-/// Parses `200ms`, `1.5s`, `5m` or `2d 12h`.
+/// Parses `200ms`, `1.5s`, `5m` or `2.5d`.
 pub fn duration(text: &str) -> Result<Duration, String> {
+    // The library has no fractions of these.
+    for (unit, days) in [('d', 1.0), ('w', 7.0)] {
+        let count = text.strip_suffix(unit).and_then(|count| count.trim().parse::<f64>().ok());
+        let seconds = count.map(|count| count * days * 86_400.0).filter(|&seconds| seconds < 1e11);
+        if let Some(Ok(time)) = seconds.map(Duration::try_from_secs_f64) {
+            return Ok(time);
+        }
+    }
     let days = jiff::SpanRelativeTo::days_are_24_hours();
     let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(days));
     let time = time.ok().and_then(|time| time.try_into().ok());

@@ -10,9 +10,9 @@ use crate::time::{Nanos, after, nanos};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Config {
-    /// The most pre-FEC BER that the FEC corrects. Traffic is admitted under a tenth of it, or
-    /// under 1e-6 if there is none, as by default.
-    pub fec_limit: Option<f32>,
+    /// The most pre-FEC BER that each FEC corrects, by ID. Higher IDs share the last. Traffic is
+    /// admitted under a tenth of it, or under 1e-6 if there is none, as by default.
+    pub fec_limits: [Option<f32>; 4],
     /// How many equal steps there are to the full rate. Default: 4.
     pub steps: u8,
     /// How long each is judged for. Default: 500 µs.
@@ -22,11 +22,20 @@ pub struct Config {
 impl Config {
     /// The defaults, as a constant.
     pub const DEFAULT: Self =
-        Self { fec_limit: None, steps: 4, step_interval: Duration::from_micros(500) };
+        Self { fec_limits: [None; 4], steps: 4, step_interval: Duration::from_micros(500) };
+
+    pub(crate) fn admission_limit(&self, fec: u8) -> f32 {
+        let limit = self.fec_limits[usize::from(fec).min(self.fec_limits.len() - 1)];
+        limit.map_or(1e-6, |limit| limit / 10.0)
+    }
 
     pub(crate) fn check(&self) -> Result<(), ConfigError> {
         require(&[
-            ("fec_limit", "must be over 0", self.fec_limit.is_none_or(|limit| limit > 0.0)),
+            (
+                "fec_limits",
+                "must be over 0",
+                self.fec_limits.iter().flatten().all(|&limit| limit > 0.0),
+            ),
             ("steps", "must be from 1 to 100", (1..=100).contains(&self.steps)),
         ])
     }
@@ -69,16 +78,15 @@ impl Ramp {
         self.was_clean = true;
     }
 
-    /// Takes the pre-FEC BER of the latest block.
-    pub fn measure(&mut self, now: Duration, ber: f32) {
+    /// Takes the pre-FEC BER of the latest block, and the ID of the FEC in use.
+    pub fn measure(&mut self, now: Duration, ber: f32, fec: u8) {
         if self.step > self.config.steps {
             return;
         }
         (self.sum, self.count) = (self.sum + ber, self.count.saturating_add(1));
         let next = after(nanos(now), self.config.step_interval);
         if *self.judge_at.get_or_insert(next) <= nanos(now) {
-            let limit = self.config.fec_limit.map_or(1e-6, |limit| limit / 10.0);
-            self.was_clean = self.sum < limit * self.count as f32;
+            self.was_clean = self.sum < self.config.admission_limit(fec) * self.count as f32;
             self.step = if self.was_clean { self.step + 1 } else { self.step.saturating_sub(1) };
             (self.judge_at, self.sum, self.count) = (Some(next), 0.0, 0);
         }

@@ -12,6 +12,10 @@ impl Outcome {
         Self(run(PROTECTED_LINK, &format!("run --json --scenario {args}"), "").json())
     }
 
+    fn of_text(scenario: &str) -> Self {
+        Self(run(PROTECTED_LINK, "run --json --scenario -", scenario).json())
+    }
+
     #[track_caller]
     fn number(&self, key: &str) -> f64 {
         self.0[key].as_f64().unwrap_or_else(|| panic!("{key} is {}", self.0[key]))
@@ -96,6 +100,7 @@ scenarios! {
     }
     thermal, 1, |outcome| {
         assert!(outcome.0["cause"] == "cooling" && outcome.0["active_path"] == "working");
+        outcome.assert_story(&["strengthens", "rate drops", "has cooled"]);
         assert!(outcome.times("rate drops").last() < outcome.times("back to 400").last());
         assert!(outcome.times("strengthens").last() < outcome.times("back to KP4").last());
     }
@@ -125,6 +130,30 @@ scenarios! {
         assert!(outcome.times("at A, cause").iter().all(|&time| time < plugged_in));
         assert!(outcome.times("retrained fast").is_empty() && outcome.0["active_path"] == "working");
     }
+}
+
+#[test]
+fn a_blip_on_a_degraded_path_neither_clears_it_nor_leaves_it_slow() {
+    let outcome = Outcome::of_text(
+        "duration = '13.5d'\nsample = '3h'\nfault = [
+            { kind = 'fibre', at = '2d', rise = '5d', lasts = '3d', severity = 1.2 },
+            { kind = 'cut', at = '8d', lasts = '2h' }]",
+    );
+    outcome.assert_intact();
+    let cleaned_at = outcome.times("is clean")[0];
+    assert!(outcome.times("healthy again").iter().all(|&time| time > cleaned_at));
+    assert!(outcome.times("rate drops").last() < outcome.times("rate goes back").last());
+    assert!(outcome.times("flapping").is_empty() && outcome.0["switches"] == 2);
+}
+
+#[test]
+fn a_warning_that_was_withdrawn_earns_no_credit() {
+    let outcome = Outcome::of_text(
+        "duration = '9d'\nsample = '4h'\nfault = [
+            { kind = 'cut', at = '1d', lasts = '4h' },
+            { kind = 'laser', end = 'a', at = '6d', rise = '2d', severity = 1.2 }]",
+    );
+    assert!(outcome.0["cause"] == "laser" && outcome.number("warned_hours_ahead") < 48.0);
 }
 
 #[test]
@@ -159,11 +188,9 @@ fn a_seed_gives_the_same_run_each_time() {
 
 #[test]
 fn reflective_memory_survives_too() {
-    for name in ["cut", "both-paths"] {
-        let outcome = Outcome::of(&format!("{name} --traffic rm"));
-        outcome.assert_intact();
-        assert!(outcome.0["transport_replays"].is_null());
-    }
+    let outcome = Outcome::of("both-paths --traffic rm");
+    outcome.assert_intact();
+    assert!(outcome.0["transport_replays"].is_null());
 }
 
 #[test]

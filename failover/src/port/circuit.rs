@@ -7,7 +7,7 @@ use super::governor::Governor;
 use super::{Config, Output};
 use crate::phy::{Order, Profile, Report, lane_ber};
 use crate::ramp::Ramp;
-use crate::shift::{self, Refusal, Request, Shifter};
+use crate::shift::{self, Shifter};
 use crate::switchover::Signal;
 use crate::time::{Nanos, after, earliest, nanos};
 use crate::training::{self, Trainer};
@@ -82,11 +82,16 @@ impl Circuit {
         }
         match report {
             Report::Locked(_) => self.shifter.handle_event(now, shift::Event::Locked)?,
-            Report::Measured(ratios) if self.is_up && self.shifter.is_steady() => {
+            Report::Measured(ratios)
+                if self.is_up
+                    && let Some(line) = self.shifter.choices() =>
+            {
                 let worst = (0..config.training.lanes)
                     .map(|lane| lane_ber(ratios, lane))
                     .fold(0.0, f32::max);
-                self.gate.ramp.measure(now, worst);
+                self.gate.ramp.measure(now, worst, line.profile.fec);
+                let share = worst / config.ramp.admission_limit(line.profile.fec);
+                self.governor.measure(nanos(now), share, config.step_up_after, line.common);
             }
             _ => {}
         }
@@ -143,7 +148,7 @@ impl Circuit {
         } else if self.admit_by.is_some_and(|(time, _)| time <= nanos(now)) {
             self.admit_by = Some((after(nanos(now), config.admit_within), true));
             if self.gate.ramp.is_failing() {
-                self.mend(now);
+                self.mend();
             }
         }
         self.gate.time_out(nanos(now));
@@ -151,9 +156,12 @@ impl Circuit {
     }
 
     /// Settings from a snapshot may have drifted. Those from a search are the best at this rate.
-    fn mend(&mut self, now: Duration) {
+    fn mend(&mut self) {
         if self.trainer.was_fast()
-            || self.shifter.request(now, Request::Down) == Err(Refusal::Unsupported)
+            || self
+                .shifter
+                .choices()
+                .is_some_and(|line| !self.governor.avoid(line.profile.gbps, line.common))
         {
             self.trainer.discard_snapshot();
             self.trainer.retrain();

@@ -20,6 +20,9 @@ pub struct Config {
     /// A trained line that admits no traffic for this long counts as lost, and goes down a step.
     /// Default: 5 ms.
     pub admit_within: Duration,
+    /// It goes back up a step for each time this long in which its mean BER is under a hundredth of
+    /// the admission limit. Default: 1 s.
+    pub step_up_after: Duration,
     /// A trained line whose path is silent for this long is trained again. Default: 30 ms.
     pub retrain_after: Duration,
 }
@@ -33,6 +36,7 @@ impl Config {
         ramp: ramp::Config::DEFAULT,
         premigration: premigration::Config::DEFAULT,
         admit_within: Duration::from_millis(5),
+        step_up_after: Duration::from_secs(1),
         retrain_after: Duration::from_millis(30),
     };
 
@@ -54,6 +58,7 @@ impl Config {
                 "must be over the ramp's step_interval",
                 self.admit_within > self.ramp.step_interval,
             ),
+            ("step_up_after", "must not be zero", !self.step_up_after.is_zero()),
             ("retrain_after", "must not be zero", !self.retrain_after.is_zero()),
         ])
     }

@@ -54,7 +54,9 @@ impl Health {
         let before = core::mem::replace(&mut self.signal, signal);
         if signal != before {
             let two_periods = config.evaluation_period.saturating_mul(2);
-            self.degraded_at = (signal == Signal::Degraded).then(|| after(now, two_periods));
+            // One that comes back degraded has no good standing to be given the benefit of.
+            let is_new_doubt = (before, signal) == (Signal::Healthy, Signal::Degraded);
+            self.degraded_at = is_new_doubt.then(|| after(now, two_periods));
         }
         let needs_proof = (before == Signal::Lost) != (signal == Signal::Lost);
         self.is_proven &= !needs_proof;

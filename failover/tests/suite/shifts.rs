@@ -150,6 +150,14 @@ fn a_limit_outlasts_training_and_lifting_it_undoes_no_request() {
     rig.give(A, Event::Limit(Line(0), Profile::UNLIMITED));
     rig.assert_settles();
     assert_eq!(rig.profiles(0), [profile(300, 0); 2]);
+
+    rig.give(A, Event::Limit(Line(0), Profile { gbps: 400, fec: 1 }));
+    rig.assert_settles();
+    rig.request(A, Fec(2));
+    rig.assert_settles();
+    rig.give(A, Event::Limit(Line(0), Profile::UNLIMITED));
+    rig.assert_settles();
+    assert_eq!(rig.profiles(0), [profile(300, 2); 2]);
 }
 
 #[test]

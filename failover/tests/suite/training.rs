@@ -84,7 +84,7 @@ fn scattered_errors_change_nothing_but_a_window_filled_with_them_starts_again() 
 
 #[test]
 fn a_rate_that_one_direction_cannot_carry_is_given_up_for_the_next() {
-    let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limit = Some(1e-2)); 2]);
+    let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limits = [Some(1e-2); 4]); 2]);
     rig.hosts[B].phys[0].channel =
         scaleup_sim::phy::Channel { ber: 5e-3, best_gains: vec![8; 4], ..Default::default() };
     rig.assert_settles();
@@ -183,7 +183,7 @@ fn the_ramp_backs_off_when_errors_return() {
 #[test]
 fn the_admission_limit_is_a_tenth_of_the_fec_s_and_a_line_over_it_slows_down() {
     for (fec_limit, gbps) in [(Some(2.4e-4), 400), (Some(5e-5), 300), (None, 200)] {
-        let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limit = fec_limit); 2]);
+        let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limits = [fec_limit; 4]); 2]);
         rig.change_channel(0, |channel| channel.ber = 1.5e-5);
         rig.assert_settles();
         assert_eq!(rig.profiles(0), [profile(gbps, 0); 2]);
@@ -222,7 +222,8 @@ fn traffic_is_held_back_by_the_errors_that_the_far_end_receives() {
 #[test]
 fn a_burst_does_not_end_the_search_early() {
     for start in (11_000..15_000).step_by(500) {
-        let mut rig = Rig::<2>::cold([config(|config| config.ramp.fec_limit = Some(2.4e-4)); 2]);
+        let mut rig =
+            Rig::<2>::cold([config(|config| config.ramp.fec_limits = [Some(2.4e-4); 4]); 2]);
         rig.run(start * US);
         rig.change_channel(0, |channel| channel.bursts = 1.0);
         rig.run(1200 * US);
@@ -238,4 +239,30 @@ fn a_peer_that_is_refused_does_not_make_the_line_train_again() {
         Rig::<2>::cold([config(|_| ()), config(|config| config.switchover.retry.link_id = 7)]);
     rig.run(150 * MS);
     assert_eq!(rig.hosts[A].trainings(0).len(), 1);
+}
+
+#[test]
+fn a_line_that_stepped_down_comes_back_once_it_is_clean() {
+    let mut rig = Rig::<2>::cold([config(|config| config.step_up_after = 20 * MS); 2]);
+    rig.change_channel(0, |channel| channel.ber = 2e-5);
+    rig.assert_settles();
+    rig.run(70 * MS);
+    assert_eq!(rig.profiles(0), [profile(200, 0); 2]);
+    rig.change_channel(0, |channel| channel.ber = 1e-8);
+    assert!(rig.run_until(70 * MS, |rig| rig.profiles(0) == [profile(400, 0); 2]));
+    rig.assert_lossless();
+}
+
+#[test]
+fn admission_goes_by_the_fec_in_use() {
+    for (fec, gbps) in [(0, 200), (1, 400)] {
+        let mut rig = Rig::<2>::cold(
+            [config(|config| {
+                (config.ramp.fec_limits[1], config.shift.preferred_fec) = (Some(1e-3), fec)
+            }); 2],
+        );
+        rig.change_channel(0, |channel| channel.ber = 2e-5);
+        rig.assert_settles();
+        assert_eq!(rig.profiles(0), [profile(gbps, fec); 2]);
+    }
 }

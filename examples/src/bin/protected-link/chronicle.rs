@@ -7,7 +7,7 @@ use failover::port::Output;
 use failover::premigration::State;
 use failover::switchover::{self, Condition};
 use failover::{Line, Path, training};
-use link_health::monitor::{Cause, Diagnosis, Severity};
+use link_health::monitor::{self, Cause, Diagnosis, Severity};
 use scaleup_sim::optics::Optics;
 use serde::Serialize;
 
@@ -32,6 +32,7 @@ pub enum Topic {
     Training,
     Module,
     Uncorrectable,
+    Transport,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -51,6 +52,7 @@ pub struct Chronicle<'a> {
     /// Both hosts hear of most things. This keeps each from being said twice.
     last_said: HashMap<(Topic, Path), String>,
     warnings: [HashMap<Cause, Severity>; 2],
+    rates: [u16; 2],
     is_active: Vec<bool>,
     /// The first loss of light, and when a host knew of it.
     darkness: Option<(Path, Duration, Option<Duration>)>,
@@ -58,26 +60,27 @@ pub struct Chronicle<'a> {
     /// When an unprotected line would have failed.
     limit_reached_at: [Option<Duration>; 2],
     pub cause: Option<Cause>,
+    is_cause_settled: bool,
+    is_cause_darkness: bool,
     pub switches: u64,
 }
 
 impl<'a> Chronicle<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        let start = |path| {
-            [(Topic::Fec, fec_text(0)), (Topic::Rate, rate_text(400))]
-                .map(|(topic, text)| ((topic, path), text))
-        };
         Self {
             scenario,
             now: Duration::ZERO,
             entries: Vec::new(),
-            last_said: Path::BOTH.into_iter().flat_map(start).collect(),
+            last_said: Path::BOTH.map(|path| ((Topic::Fec, path), fec_text(0))).into(),
+            rates: [400; 2],
             is_active: vec![false; scenario.faults.len()],
             warnings: Default::default(),
             darkness: None,
             warned_at: [None; 2],
             limit_reached_at: [None; 2],
             cause: None,
+            is_cause_settled: false,
+            is_cause_darkness: false,
             switches: 0,
         }
     }
@@ -97,6 +100,9 @@ impl<'a> Chronicle<'a> {
                 }
             }
             host.stack.news.drain(..).for_each(|news| self.hear(number, news));
+            if let Some(text) = host.transport_news {
+                self.say(Topic::Transport, host.stack.port().link().active(), text.into());
+            }
         }
         &self.entries[known..]
     }
@@ -144,10 +150,14 @@ impl<'a> Chronicle<'a> {
             }
             News::MaintenanceCleared(path) => {
                 self.warnings[path].clear();
+                self.warned_at[path].take_if(|_| self.limit_reached_at[path].is_none());
+                self.is_cause_settled = false;
                 self.write(Topic::Warning, path, format!("{name} withdraws its warning"));
             }
             News::Module(path, Inserted | Swapped) => {
-                self.cause = None;
+                // That a module was missing is no diagnosis.
+                self.cause.take_if(|_| self.is_cause_darkness);
+                self.is_cause_settled &= self.cause.is_some();
                 self.write(Topic::Module, path, format!("{name} learns its new module afresh"));
             }
             News::Uncorrectable(path) => {
@@ -161,8 +171,10 @@ impl<'a> Chronicle<'a> {
         let Diagnosis { cause, evidence, remedy, .. } = diagnosis;
         self.warned_at[path].get_or_insert(self.now);
         // The end that has the faulty module knows more than the one that only sees errors.
-        if matches!(self.cause, None | Some(Cause::Signal | Cause::Unknown)) {
+        if !self.is_cause_settled {
             self.cause = Some(cause);
+            self.is_cause_settled = !matches!(cause, Cause::Signal | Cause::Unknown);
+            self.is_cause_darkness = evidence.kind == monitor::Kind::LossOfSignal;
         }
         let gravest = self.warnings[path].get(&cause).copied();
         if gravest < Some(severity) {
@@ -197,7 +209,12 @@ impl<'a> Chronicle<'a> {
             _ if host > 0 => {}
             Output::Profile(line, profile) => {
                 self.say(Topic::Fec, path_of(line), fec_text(profile.fec));
-                self.say(Topic::Rate, path_of(line), rate_text(profile.gbps));
+                let (path, gbps) = (path_of(line), profile.gbps);
+                let before = std::mem::replace(&mut self.rates[path], gbps);
+                if gbps != before {
+                    let verb = if gbps < before { "drops" } else { "goes back" };
+                    self.write(Topic::Rate, path, format!("rate {verb} to {gbps} Gb/s"));
+                }
             }
             Output::Training(line, training::Output::Trained { was_fast, .. }) => {
                 let text =
@@ -238,10 +255,6 @@ impl<'a> Chronicle<'a> {
 
 fn fec_text(id: u8) -> String {
     ["FEC goes back to KP4", "FEC strengthens from KP4 to RS(544,492)"][usize::from(id)].into()
-}
-
-fn rate_text(gbps: u16) -> String {
-    format!("rate {} to {gbps} Gb/s", if gbps < 400 { "drops" } else { "goes back" })
 }
 
 /// For its start and its end.

@@ -39,6 +39,8 @@ enum Flow {
 pub struct Host {
     pub stack: Stack,
     pub transport: Box<dyn Transport>,
+    /// From the latest tick.
+    pub transport_news: Option<&'static str>,
     /// Of the messages that it sends.
     pub ledger: Ledger,
     pub frames_sent: u64,
@@ -68,16 +70,18 @@ pub fn tell(
 
     let length = scenario.duration.0.div_f64(scenario.speed_up());
     let (mut chronicle, mut trace) = (Chronicle::new(scenario), Trace::new(length));
-    while story.elapsed() < length {
-        story.tick(Flow::Messages)?;
+    let mut step = |story: &mut Story<'_>, flow| {
+        story.tick(flow)?;
         let time = story.story_time().unwrap_or_default();
-        trace.record(story.elapsed(), time, &story.plant, &story.hosts);
-        chronicle
-            .record(time, &story.plant, &mut story.hosts)
-            .iter()
-            .try_for_each(&mut listener)?;
+        if flow == Flow::Messages {
+            trace.record(story.elapsed(), time, &story.plant, &story.hosts);
+        }
+        chronicle.record(time, &story.plant, &mut story.hosts).iter().try_for_each(&mut listener)
+    };
+    while story.elapsed() < length {
+        step(&mut story, Flow::Messages)?;
     }
-    story.drain()?;
+    story.drain(step)?;
     Ok((Outcome::new(setup, &story.hosts, chronicle), trace))
 }
 
@@ -93,6 +97,7 @@ impl<'a> Story<'a> {
             Ok(Host {
                 stack: Stack::new(rng.u64(..), &settings)?,
                 transport: setup.traffic.transport(number, rng.u64(..))?,
+                transport_news: None,
                 ledger: Ledger::default(),
                 frames_sent: 0,
                 frames_received: 0,
@@ -131,13 +136,13 @@ impl<'a> Story<'a> {
     }
 
     /// Sends no more, and waits for what is on its way. A fault that is still there stays.
-    fn drain(&mut self) -> Result<()> {
+    fn drain(&mut self, mut step: impl FnMut(&mut Self, Flow) -> Result<()>) -> Result<()> {
         let missing = |story: &Self| -> u64 {
             story.hosts.iter().map(|host| host.ledger.sent() - host.ledger.delivered).sum()
         };
         let (mut left, mut give_up_at) = (missing(self), self.now + PATIENCE);
         while left > 0 && self.now < give_up_at {
-            self.tick(Flow::Frames)?;
+            step(self, Flow::Frames)?;
             if missing(self) < left {
                 (left, give_up_at) = (missing(self), self.now + PATIENCE);
             }
@@ -175,7 +180,7 @@ impl<'a> Story<'a> {
                 host.transport
                     .receive(now, frame, &mut |bytes| peer.ledger.arrive(elapsed, bytes))?;
             }
-            host.transport.time_out(now)?;
+            host.transport_news = host.transport.time_out(now)?;
             if flow == Flow::Messages {
                 host.ledger.fill(|number, message| host.transport.send(number, message))?;
             }

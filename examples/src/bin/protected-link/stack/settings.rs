@@ -52,7 +52,8 @@ impl Settings {
         config.training.capabilities.fecs = (1 << CODES.len()) - 1;
         (config.shift.window, config.shift.change_timeout) = (ms(12), ms(12));
         (config.shift.max_drain, config.shift.repeat_interval) = (4, Duration::from_micros(500));
-        config.ramp.fec_limit = Some(CODES[0].ber_limit() as f32);
+        config.ramp.fec_limits[..CODES.len()]
+            .copy_from_slice(&CODES.map(|code| Some(code.ber_limit() as f32)));
         config.premigration.max_round_trip = ms(5);
         config
     }

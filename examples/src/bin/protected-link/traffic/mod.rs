@@ -32,7 +32,8 @@ pub trait Transport {
         frame: &[u8],
         deliver: &mut dyn FnMut(&[u8]),
     ) -> Result<()>;
-    fn time_out(&mut self, now: Duration) -> Result<()>;
+    /// Returns news of a loss, if there is any.
+    fn time_out(&mut self, now: Duration) -> Result<Option<&'static str>>;
     /// Writes the next frame, and returns its length.
     fn transmit(&mut self, now: Duration, buf: &mut [u8]) -> Result<Option<usize>>;
     /// The payloads that TTP has sent again.

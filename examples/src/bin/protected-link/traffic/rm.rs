@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rm_proto::node::{Config, Event, EventKind, Node, Region};
+use rm_proto::node::{Config, Event, EventKind, Node, Output, Region};
 use rm_proto::{BootId, NodeId, Port};
 
 use super::{MESSAGE_LEN, Message, Transport};
@@ -38,7 +38,7 @@ impl Mirror {
         (config.regions, config.nodes, config.log_frames) = (&regions, 2, LOG_FRAMES);
         // As with TTP, the link must have its chance to recover before a peer counts as silent.
         (config.repair_interval, config.beacon_interval) = (ms(20), ms(20));
-        (config.keep_for, config.silent_after) = (ms(60), ms(250));
+        (config.keep_for, config.silent_after) = (ms(60), ms(800));
         Ok(Self { node: Node::new(BootId(boot), config)?, id, written: None })
     }
 }
@@ -75,11 +75,12 @@ impl Transport for Mirror {
         Ok(())
     }
 
-    fn time_out(&mut self, now: Duration) -> Result<()> {
+    fn time_out(&mut self, now: Duration) -> Result<Option<&'static str>> {
         if self.node.poll_timeout().is_some_and(|time| time <= now) {
             self.node.handle_event(now, Event::Timeout)?;
         }
-        Ok(())
+        let has_missed = matches!(self.node.poll_output(), Some(Output::Missed(_)));
+        Ok(has_missed.then_some("a mirror reports missed events, and copies the memory instead"))
     }
 
     fn transmit(&mut self, now: Duration, buf: &mut [u8]) -> Result<Option<usize>> {

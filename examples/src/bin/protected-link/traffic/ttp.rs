@@ -14,7 +14,7 @@ const MIN_REPLAY_TIMEOUT: Duration = Duration::from_millis(200);
 pub struct Ttp {
     endpoint: Endpoint,
     link: LinkId,
-    is_open: bool,
+    has_opened: bool,
 }
 
 impl Ttp {
@@ -29,18 +29,18 @@ impl Ttp {
         if host == 0 {
             endpoint.open(link)?;
         }
-        Ok(Self { endpoint, link, is_open: false })
+        Ok(Self { endpoint, link, has_opened: false })
     }
 }
 
 impl Transport for Ttp {
     fn is_ready(&self) -> bool {
-        self.is_open
+        self.has_opened
     }
 
-    /// A link that has given up stays closed, and what it held counts as lost.
+    /// After a link has given up, this opens another.
     fn send(&mut self, _: u64, message: &Message) -> Result<bool> {
-        Ok(self.is_open && self.endpoint.send(self.link, message).is_ok())
+        Ok(self.endpoint.send(self.link, message).is_ok())
     }
 
     fn receive(
@@ -56,16 +56,14 @@ impl Transport for Ttp {
         Ok(())
     }
 
-    fn time_out(&mut self, now: Duration) -> Result<()> {
+    fn time_out(&mut self, now: Duration) -> Result<Option<&'static str>> {
         self.endpoint.handle_event(now, Event::Timeout)?;
-        while let Some(output) = self.endpoint.poll_output() {
-            match output {
-                Output::Opened(_) => self.is_open = true,
-                Output::Closed(_) => self.is_open = false,
-                _ => {}
-            }
-        }
-        Ok(())
+        let output = self.endpoint.poll_output();
+        self.has_opened |= matches!(output, Some(Output::Opened(_)));
+        let has_given_up =
+            matches!(output, Some(Output::Closed(closed)) if !closed.all_acknowledged());
+        Ok(has_given_up
+            .then_some("TTP gives up, reports the messages that it held, and opens anew"))
     }
 
     fn transmit(&mut self, now: Duration, buf: &mut [u8]) -> Result<Option<usize>> {
