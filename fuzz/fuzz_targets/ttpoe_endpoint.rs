@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use arbitrary::Arbitrary;
-use ttpoe::wire::{Opcode, Packet, PacketId};
+use ttpoe::wire::{Ecn, Opcode, Packet, PacketId, Report};
 use ttpoe::{
     BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Output, Owned,
     Vc,
@@ -19,6 +19,8 @@ const RESERVE: usize = 1;
 #[derive(Debug, Arbitrary)]
 struct Input {
     extensions: [bool; 2],
+    selective_replay: [bool; 2],
+    congestion_response: [bool; 2],
     keepalive: bool,
     start_id: Option<u8>,
     /// Each is done by the first endpoint or the second.
@@ -45,6 +47,7 @@ enum Operation {
         position: u8,
         keep: bool,
         in_place: bool,
+        ecn: Ecn,
     },
     /// Delivers an altered copy, which is how a peer of another dialect looks.
     Forge {
@@ -53,6 +56,8 @@ enum Operation {
         tx: Id,
         rx: Id,
         bare: bool,
+        /// In place of the payload: the marks, and the runs.
+        report: Option<(u16, Vec<(u8, u8)>)>,
     },
     Wait {
         log_nanos: u8,
@@ -96,7 +101,7 @@ fn link(vc: Vc) -> LinkId {
 }
 
 fn boot(config: Config, boot: u32) -> Endpoint {
-    let capacity = Owned { links: 2, replay_bytes: SLOTS << 10, receive_bytes: 4 << 10 };
+    let capacity = Owned { links: 2, replay_bytes: SLOTS << 10, receive_bytes: 6 << 10 };
     Endpoint::with_capacity(1.into(), BootId(boot.into()), config, capacity).unwrap()
 }
 
@@ -137,8 +142,8 @@ impl End {
         true
     }
 
-    fn deliver(&mut self, frame: &[u8], in_place: bool) {
-        let event = Event::datagram(9.into(), frame);
+    fn deliver(&mut self, frame: &[u8], in_place: bool, ecn: Ecn) {
+        let event = Event::datagram(9.into(), frame).with_ecn(ecn);
         if !in_place {
             self.endpoint.handle_event(self.now, event).unwrap();
         } else {
@@ -155,7 +160,7 @@ impl End {
     }
 
     fn run(&mut self, peer: &mut Self) {
-        std::mem::take(&mut self.inbox).iter().for_each(|frame| self.deliver(frame, false));
+        std::mem::take(&mut self.inbox).iter().for_each(|frame| self.deliver(frame, false, Ecn::NotCapable));
         while self.recv() || self.poll_output() {}
         let frames = (0..1000).take_while(|_| self.transmit(peer, MAX_FRAME_LEN, 1)).count();
         assert!(frames < 1000, "it never stops transmitting");
@@ -190,6 +195,9 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         let mut config = Config::default();
         config.encapsulation = Encapsulation::Datagram;
         config.extensions = input.extensions[index];
+        config.selective_replay = input.selective_replay[index];
+        config.congestion_response = input.congestion_response[index];
+        config.initial_window = 2;
         config.keepalive_interval = input.keepalive.then_some(Duration::from_secs(1));
         config.start_id = input.start_id.map(|id| PacketId(u32::MAX - 1 - u32::from(id)));
         let endpoint = boot(config, u32::MAX - index as u32);
@@ -223,13 +231,13 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
                 end.transmit(peer, room.map_or(2 * MAX_FRAME_LEN, usize::from), max_frames.into());
             }
             Operation::Deliver { .. } | Operation::Forge { .. } if end.inbox.is_empty() => {}
-            Operation::Deliver { position, keep, in_place } => {
+            Operation::Deliver { position, keep, in_place, ecn } => {
                 let position = usize::from(position) % end.inbox.len();
                 let frame =
                     if keep { end.inbox[position].clone() } else { end.inbox.remove(position) };
-                end.deliver(&frame, in_place);
+                end.deliver(&frame, in_place, ecn);
             }
-            Operation::Forge { position, opcode, tx, rx, bare } => {
+            Operation::Forge { position, opcode, tx, rx, bare, report } => {
                 guaranteed = false;
                 let original = end.inbox[usize::from(position) % end.inbox.len()].clone();
                 let Packet { mut header, payload } = Packet::parse(&original).unwrap();
@@ -237,11 +245,15 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
                 (header.tx_id, header.rx_id) =
                     (tx.apply(header.tx_id, header.rx_id), rx.apply(header.rx_id, header.tx_id));
                 header.tag = header.tag.filter(|_| !bare);
-                let mut buf = [0; MAX_FRAME_LEN];
+                let (mut buf, mut room) = ([0; MAX_FRAME_LEN], [0; Report::MAX_LEN]);
+                let payload = report.map_or(payload, |(marks, runs)| {
+                    let runs = runs.iter().map(|&(start, end)| start.into()..end.into());
+                    Report::emit(marks, runs, &mut room)
+                });
                 let len = Packet { header, payload: if bare { b"bare" } else { payload } }
                     .emit(&mut buf)
                     .unwrap();
-                end.deliver(&buf[..len], false);
+                end.deliver(&buf[..len], false, Ecn::NotCapable);
             }
             Operation::Wait { log_nanos } => end.wait(Duration::from_nanos(1 << (log_nanos % 37))),
             Operation::Restart => {

@@ -71,6 +71,16 @@ pub struct Config {
     pub encapsulation: Encapsulation,
     /// Whether to offer connection tags and close reasons. Default: true.
     pub extensions: bool,
+    /// Whether to offer, with those, selective replay: payloads after a gap are kept, and only the
+    /// missing ones are sent again. Other links go back to the gap. Default: true.
+    pub selective_replay: bool,
+    /// Whether each link keeps a window that shrinks on loss and, with selective replay over IP, on
+    /// ECN marks. Turn it on where senders share a switch's port. It takes every loss for
+    /// congestion, so it slows a link that corrupts frames. Default: false.
+    pub congestion_response: bool,
+    /// That window at the start and after a pause, in payloads; at least 2. Default: 32, so that
+    /// 100 senders at once fit a buffer of 4 MiB.
+    pub initial_window: u16,
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.
     pub max_payload_len: usize,
@@ -90,6 +100,9 @@ pub struct Config {
     /// The greatest replay timeout, where backoff stops. Default: 500 ms, the reference module's
     /// slowest repeat. It also stops at a quarter of `give_up_timeout`.
     pub max_replay_timeout: Duration,
+    /// How long selective replay waits for a payload that another has overtaken. Default: `None`,
+    /// which is a quarter of the round trip or the lateness seen, up to half the replay timeout.
+    pub reorder_wait: Option<Duration>,
     /// How long a link may wait for its peer without progress before it fails. A peer that reports
     /// a full buffer is waited for without limit. Default: 10 s.
     pub give_up_timeout: Duration,
@@ -119,12 +132,16 @@ impl Default for Config {
         Self {
             encapsulation: Encapsulation::Ethernet,
             extensions: true,
+            selective_replay: true,
+            congestion_response: false,
+            initial_window: 32,
             max_payload_len: 1008,
             reserve_divisor: 16,
             start_id: None,
             initial_replay_timeout: Duration::from_millis(100),
             min_replay_timeout: Duration::from_micros(100),
             max_replay_timeout: Duration::from_millis(500),
+            reorder_wait: None,
             give_up_timeout: Duration::from_secs(10),
             close_timeout: Duration::from_secs(3),
             idle_timeout: Some(Duration::from_secs(30)),
@@ -158,6 +175,7 @@ impl Config {
         require(self.reserve_divisor >= 2, "reserve_divisor", "must be at least 2")?;
         require(self.start_id != Some(PacketId(u32::MAX)), "start_id", "must not be 0xFFFFFFFF")?;
         require(self.reference_window >= 1, "reference_window", "must be at least 1")?;
+        require(self.initial_window >= 2, "initial_window", "must be at least 2")?;
         nonzero(Some(self.min_replay_timeout), "min_replay_timeout")?;
         nonzero(Some(self.close_timeout), "close_timeout")?;
         nonzero(Some(self.nudge_interval), "nudge_interval")?;

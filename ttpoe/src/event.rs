@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::outcome::Closed;
-use crate::wire::{NodeId, Vc};
+use crate::wire::{Ecn, NodeId, Vc};
 
 /// Names a link. There is at most one for each peer and virtual channel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +47,8 @@ pub enum Event<'a> {
         peer: NodeId,
         /// Its contents.
         bytes: &'a [u8],
+        /// What its IP header said of congestion. Set by [`Event::with_ecn`].
+        ecn: Ecn,
     },
     /// The time from [`poll_timeout`](crate::Endpoint::poll_timeout) has come. Harmless at any
     /// other.
@@ -61,7 +63,16 @@ impl<'a> Event<'a> {
 
     /// A UDP datagram arrived from the address that the caller knows as `peer`.
     pub const fn datagram(peer: NodeId, bytes: &'a [u8]) -> Self {
-        Self::Datagram { peer, bytes }
+        Self::Datagram { peer, bytes, ecn: Ecn::NotCapable }
+    }
+
+    /// Adds what the socket says of a datagram's ECN bits. A frame has its own.
+    #[must_use]
+    pub const fn with_ecn(self, ecn: Ecn) -> Self {
+        match self {
+            Self::Datagram { peer, bytes, .. } => Self::Datagram { peer, bytes, ecn },
+            other => other,
+        }
     }
 }
 
@@ -78,6 +89,8 @@ pub struct Transmit {
     pub stride: usize,
     /// The node that it is for.
     pub peer: NodeId,
+    /// For the socket to put in a datagram's IP header. A frame already has it.
+    pub ecn: Ecn,
 }
 
 /// One payload, exactly as the peer sent it, lent from the receive buffer.

@@ -3,10 +3,13 @@
 use core::fmt;
 use core::ops::DerefMut;
 
+use crate::link::{Journey, Run};
 use crate::wire::MAX_PAYLOAD_LEN;
 
 /// Halved by each channel of a dead peer, this many slots still leave one.
 const ENOUGH_FOR_THREE_DEAD_LINKS: u32 = 4;
+
+pub(crate) const NO_SLOT: u32 = u32::MAX;
 
 /// Room for one payload in a replay or receive buffer.
 #[derive(Clone)]
@@ -15,11 +18,21 @@ pub struct PacketSlot {
     bytes: [u8; MAX_PAYLOAD_LEN],
     len: u16,
     next: u32,
+    /// For selective replay, in the replay buffer and the receive buffer. They fill what would be
+    /// padding.
+    pub(crate) journey: Journey,
+    pub(crate) run: Run,
 }
 
 impl PacketSlot {
     /// A slot to fill arrays with. It is all zeros, so a `static` array of them takes no flash.
-    pub const EMPTY: Self = Self { bytes: [0; MAX_PAYLOAD_LEN], len: 0, next: 0 };
+    pub const EMPTY: Self = Self {
+        bytes: [0; MAX_PAYLOAD_LEN],
+        len: 0,
+        next: 0,
+        journey: Journey::BLANK,
+        run: Run::BLANK,
+    };
 
     /// How many slots make a buffer of `bytes`.
     pub const fn count_for(bytes: usize) -> usize {
@@ -112,6 +125,12 @@ impl<P: Packets> Pool<P> {
         held < free || (held < free * self.multiple && self.free > self.last_slots)
     }
 
+    /// The same for a payload that cannot be read yet, of a link that has `held` in all. It never
+    /// gets the last slots, so there is room to fill any gap once the application has read.
+    pub fn admits_out_of_order(&self, held: u32) -> bool {
+        self.free > self.last_slots.max(1) && u64::from(held) < u64::from(self.free) * self.multiple
+    }
+
     /// Appends `len` bytes that `fill` writes, and returns their slot. `admits` must hold.
     #[inline]
     pub fn push(&mut self, queue: &mut Queue, len: usize, fill: impl FnOnce(&mut [u8])) -> u32 {
@@ -144,6 +163,16 @@ impl<P: Packets> Pool<P> {
         index
     }
 
+    /// Puts `more`, which must not be empty, at the end of `queue`.
+    pub fn append(&mut self, queue: &mut Queue, more: Queue) {
+        if queue.is_empty() {
+            queue.head = more.head;
+        } else {
+            self.slots[queue.tail as usize].next = more.head;
+        }
+        (queue.tail, queue.len) = (more.tail, queue.len + more.len);
+    }
+
     pub fn clear(&mut self, queue: &mut Queue) {
         if !queue.is_empty() {
             self.slots[queue.tail as usize].next = self.free_top;
@@ -156,5 +185,10 @@ impl<P: Packets> Pool<P> {
     #[inline]
     pub fn slot(&self, index: u32) -> &PacketSlot {
         &self.slots[index as usize]
+    }
+
+    #[inline]
+    pub fn slot_mut(&mut self, index: u32) -> &mut PacketSlot {
+        &mut self.slots[index as usize]
     }
 }

@@ -69,6 +69,10 @@ pub struct LinkStats {
     pub state: State,
     /// What the peer speaks.
     pub dialect: Dialect,
+    /// Whether both ends have offered selective replay.
+    pub selective_replay: bool,
+    /// With the congestion response, how many payloads may be in the network.
+    pub window: Option<u32>,
     /// The smoothed round-trip time, once measured.
     pub round_trip: Option<Duration>,
     /// The present replay timeout, with backoff.
@@ -141,7 +145,7 @@ pub struct Dropped {
     pub stale: u64,
     /// A payload that had been accepted before.
     pub duplicate: u64,
-    /// A payload that came after a gap.
+    /// A payload that came after a gap, and was not kept.
     pub out_of_order: u64,
     /// A payload for which the receive buffer had no room.
     pub buffer_full: u64,

@@ -20,6 +20,7 @@ pub(crate) struct Timeouts {
     pub initial_replay: Nanos,
     pub min_replay: Nanos,
     pub max_replay: Nanos,
+    pub reorder: Option<Nanos>,
     pub give_up: Nanos,
     pub close: Nanos,
     pub idle: Nanos,
@@ -37,6 +38,7 @@ impl Timeouts {
             min_replay,
             // Backoff must leave room for several tries, however soon the caller gives up.
             max_replay: nanos(config.max_replay_timeout).min(give_up / 4).max(min_replay),
+            reorder: config.reorder_wait.map(nanos),
             give_up,
             close: nanos(config.close_timeout),
             idle: config.idle_timeout.map_or(NEVER, nanos),

@@ -91,7 +91,12 @@ impl Port for EthernetPort {
         let mut room = [0; 2048];
         for _ in 0..FRAMES_PER_RECV {
             match self.socket.read(&mut room) {
-                Ok(len) => deliver(Batch { bytes: &room[..len], stride: room.len(), path: None }),
+                Ok(len) => deliver(Batch {
+                    bytes: &room[..len],
+                    stride: room.len(),
+                    path: None,
+                    ecn: Default::default(),
+                }),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
                 Err(error) => return Err(error),
             }

@@ -17,6 +17,7 @@ pub use ethernet::EthernetPort;
 pub use faults::Faults;
 pub use outbox::Outbox;
 pub use ports::{Ports, Waker};
+use ttpoe::wire::Ecn;
 pub use udp::UdpPort;
 
 /// Asked of the kernel for each socket, which may grant less. A window's burst should fit.
@@ -40,6 +41,8 @@ pub struct Batch<'a> {
     pub stride: usize,
     /// Where they go to or came from. Raw Ethernet needs none.
     pub path: Option<Path>,
+    /// What their IP headers say of congestion.
+    pub ecn: Ecn,
 }
 
 impl<'a> Batch<'a> {

@@ -42,7 +42,7 @@ impl Outbox {
         self.lens.chunk_by(usize::eq).flat_map(move |run| run.chunks(max_frames)).map(move |run| {
             let bytes;
             (bytes, rest) = rest.split_at(run.len() * run[0]);
-            Batch { bytes, stride: run[0], path }
+            Batch { bytes, stride: run[0], path, ecn: Default::default() }
         })
     }
 }

@@ -1,8 +1,9 @@
 use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::SocketAddr;
 
-use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use quinn_udp::{EcnCodepoint, RecvMeta, Transmit, UdpSocketState};
 use socket2::{Domain, Socket, Type};
+use ttpoe::wire::Ecn;
 
 use super::{Batch, Path, Port, SOCKET_BUFFER_BYTES};
 
@@ -46,7 +47,7 @@ impl Port for UdpPort {
         let Some(path) = batch.path else { return Ok(()) };
         let transmit = Transmit {
             destination: path.remote,
-            ecn: None,
+            ecn: EcnCodepoint::from_bits(batch.ecn as u8),
             contents: batch.bytes,
             segment_size: Some(batch.stride),
             src_ip: path.local,
@@ -82,7 +83,8 @@ impl Port for UdpPort {
         for (room, meta) in rooms.iter().zip(&metas[..count]) {
             let local = meta.dst_ip.filter(|_| self.address.ip().is_unspecified());
             let path = Some(Path { remote: meta.addr, local });
-            deliver(Batch { bytes: &room[..meta.len], stride: meta.stride.max(1), path });
+            let ecn = Ecn::from_bits(meta.ecn.map_or(0, |bits| bits as u8));
+            deliver(Batch { bytes: &room[..meta.len], stride: meta.stride.max(1), path, ecn });
         }
         Ok(count == BATCHES.min(quinn_udp::BATCH_SIZE))
     }

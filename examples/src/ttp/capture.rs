@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 use pcap_file::pcap::{PcapPacket, PcapWriter};
-use ttpoe::wire::{Body, Frame, MacAddress, Packet};
+use ttpoe::wire::{Body, Ecn, Frame, MacAddress, Packet};
 use ttpoe::{MAX_FRAME_LEN, NodeId};
 
 /// Writes frames to a pcap file.
@@ -31,10 +31,16 @@ impl Capture {
 
     /// Records a datagram in the frame that the reference module would use, with node N at
     /// 10.0.0.N. One that is not TTPoE is left out.
-    pub(super) fn datagram(&mut self, from: NodeId, to: NodeId, datagram: &[u8]) -> Result<()> {
+    pub(super) fn datagram(
+        &mut self,
+        from: NodeId,
+        to: NodeId,
+        ecn: Ecn,
+        datagram: &[u8],
+    ) -> Result<()> {
         let Ok(packet) = Packet::parse(datagram) else { return Ok(()) };
         let address = |node: NodeId| Ipv4Addr::from_bits(10 << 24 | node.get());
-        let body = Body::Udp { source: address(from), destination: address(to), packet };
+        let body = Body::Udp { source: address(from), destination: address(to), ecn, packet };
         let mut buf = [0; MAX_FRAME_LEN];
         let len = Frame { source: MacAddress::of(from), destination: MacAddress::of(to), body }
             .emit(&mut buf)?;

@@ -106,11 +106,11 @@ impl Driver {
                 batch.path.and_then(|path| peers.datagram_sender(path, endpoint))
             {
                 for frame in batch.frames() {
-                    capture
-                        .iter_mut()
-                        .try_for_each(|capture| capture.datagram(peer, endpoint.node(), frame))?;
+                    capture.iter_mut().try_for_each(|capture| {
+                        capture.datagram(peer, endpoint.node(), batch.ecn, frame)
+                    })?;
                     if peers.admit_datagram(peer, frame, endpoint) {
-                        handle(endpoint, now, Event::datagram(peer, frame))?;
+                        handle(endpoint, now, Event::datagram(peer, frame).with_ecn(batch.ecn))?;
                     }
                 }
             }
@@ -153,6 +153,7 @@ impl Driver {
                 bytes: &room[..transmit.len],
                 stride: transmit.stride,
                 path: peers.path(transmit.peer),
+                ecn: transmit.ecn,
             };
             let mut send = |batch: Batch<'_>| {
                 let sent = ports.send(0, batch).context("cannot send");
@@ -162,7 +163,7 @@ impl Driver {
                 }
                 let Some(capture) = capture else { return Ok(()) };
                 batch.frames().try_for_each(|frame| match datagrams {
-                    true => capture.datagram(node, transmit.peer, frame),
+                    true => capture.datagram(node, transmit.peer, batch.ecn, frame),
                     false => capture.frame(frame),
                 })
             };

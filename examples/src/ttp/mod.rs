@@ -3,7 +3,9 @@
 mod capture;
 mod driver;
 mod peers;
+mod transport;
 
 pub use capture::Capture;
 pub use driver::Driver;
 pub use peers::Audience;
+pub use transport::Transport;

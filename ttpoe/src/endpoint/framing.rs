@@ -4,7 +4,9 @@ use core::net::Ipv4Addr;
 
 use crate::config::host_mask;
 use crate::link::Route;
-use crate::wire::{Body, EmitError, Frame, MacAddress, NodeId, Packet, emit_direct, parse_direct};
+use crate::wire::{
+    Body, Ecn, EmitError, Frame, MacAddress, NodeId, Packet, emit_direct, parse_direct,
+};
 use crate::{BufferTooSmall, Encapsulation, Event, MAX_FRAME_LEN};
 
 /// Frames for the gateway go here until one has been heard.
@@ -19,7 +21,7 @@ pub(super) struct Framing {
 }
 
 pub(super) enum Arrival<'a> {
-    Packet(Route, Packet<'a>),
+    Packet(Route, Packet<'a>, Ecn),
     Advert,
     Misaddressed,
 }
@@ -39,7 +41,9 @@ impl Framing {
     pub fn direct_packet<'a>(&self, event: Event<'a>) -> Option<(Route, Packet<'a>)> {
         let (peer, packet) = match (event, &self.encapsulation) {
             (Event::Frame { bytes }, Encapsulation::Ethernet) => parse_direct(bytes, self.node)?,
-            (Event::Datagram { peer, bytes }, Encapsulation::Datagram) => {
+            (Event::Datagram { peer, bytes, ecn }, Encapsulation::Datagram)
+                if ecn != Ecn::Congested =>
+            {
                 (peer, Packet::parse(bytes).ok()?)
             }
             _ => return None,
@@ -57,7 +61,7 @@ impl Framing {
                 if via_gateway {
                     (peer, self.gateway) = (source, frame.source);
                 }
-                Arrival::Packet(Route { peer, via_gateway }, packet)
+                Arrival::Packet(Route { peer, via_gateway }, packet, Ecn::NotCapable)
             }
             (Body::Advert { .. }, _) if raw => {
                 self.gateway = frame.source;
@@ -65,13 +69,13 @@ impl Framing {
                 Arrival::Advert
             }
             (
-                Body::Udp { source, destination, packet },
+                Body::Udp { source, destination, ecn, packet },
                 Encapsulation::Ipv4 { network, prefix_len, .. },
             ) => {
                 let peer = NodeId::from_low_bits(source.to_bits() & host_mask(prefix_len));
                 let address = |node| ipv4_address(network, prefix_len, node);
                 match (source, destination) == (address(peer), address(self.node)) {
-                    true => Arrival::Packet(self.route_to(peer), packet),
+                    true => Arrival::Packet(self.route_to(peer), packet, ecn),
                     false => Arrival::Misaddressed,
                 }
             }
@@ -84,6 +88,7 @@ impl Framing {
         &self,
         route: Route,
         packet: Packet<'_>,
+        ecn: Ecn,
         buf: &mut [u8],
     ) -> Result<usize, BufferTooSmall> {
         match self.encapsulation {
@@ -91,7 +96,7 @@ impl Framing {
             Encapsulation::Ethernet if !route.via_gateway => {
                 emit_direct(self.node, route.peer, &packet, buf).map_err(too_small)
             }
-            _ => self.emit_indirect(route, packet, buf),
+            _ => self.emit_indirect(route, packet, ecn, buf),
         }
     }
 
@@ -100,6 +105,7 @@ impl Framing {
         &self,
         route: Route,
         packet: Packet<'_>,
+        ecn: Ecn,
         buf: &mut [u8],
     ) -> Result<usize, BufferTooSmall> {
         let Route { peer, via_gateway } = route;
@@ -107,7 +113,8 @@ impl Framing {
             self.encapsulation
         {
             let address = |node| ipv4_address(network, prefix_len, node);
-            let body = Body::Udp { source: address(self.node), destination: address(peer), packet };
+            let body =
+                Body::Udp { source: address(self.node), destination: address(peer), ecn, packet };
             Frame { source: mac, destination: next_hop, body }
         } else {
             let destination = if via_gateway { self.gateway } else { MacAddress::of(peer) };

@@ -7,7 +7,7 @@ use super::admission::Opening;
 use super::framing::Arrival;
 use crate::link::Route;
 use crate::table::List;
-use crate::wire::{Frame, Header, Offer, Opcode, Packet, PacketId};
+use crate::wire::{Ecn, Frame, Header, Offer, Opcode, Packet, PacketId};
 use crate::{Encapsulation, Error, Event, LinkId, Message, Storage};
 
 impl<S: Storage> Endpoint<S> {
@@ -64,18 +64,18 @@ impl<S: Storage> Endpoint<S> {
                     return Ok(());
                 }
             } else if packet.header.opcode == Opcode::Ack {
-                self.on_steady_ack(index, packet.header.tx_id, packet.header.rx_id);
+                self.on_steady_ack(index, packet.header.tx_id, packet.header.rx_id, packet.payload);
                 return Ok(());
             }
         }
-        self.on_packet(route, packet, found);
+        self.on_packet(route, packet, Ecn::NotCapable, found);
         Ok(())
     }
 
     #[inline(never)]
-    fn on_steady_ack(&mut self, index: u32, serial: PacketId, id: PacketId) {
+    fn on_steady_ack(&mut self, index: u32, serial: PacketId, id: PacketId, payload: &[u8]) {
         let link = self.table.link_mut(index);
-        link.handle_steady_ack(serial, id, &mut self.cx);
+        link.handle_steady_ack(serial, id, payload, &mut self.cx);
         if link.owes_control() || link.has_payload(&self.cx) {
             self.table.schedule_work(index, &self.cx);
         }
@@ -88,8 +88,8 @@ impl<S: Storage> Endpoint<S> {
             (Event::Frame { bytes }, false) => {
                 Frame::parse(bytes).map(|frame| self.framing.accept(frame))
             }
-            (Event::Datagram { peer, bytes }, true) => Packet::parse(bytes)
-                .map(|packet| Arrival::Packet(self.framing.route_to(peer), packet)),
+            (Event::Datagram { peer, bytes, ecn }, true) => Packet::parse(bytes)
+                .map(|packet| Arrival::Packet(self.framing.route_to(peer), packet, ecn)),
             (Event::Timeout, _) => {
                 self.on_timeout();
                 return Ok(());
@@ -98,9 +98,9 @@ impl<S: Storage> Endpoint<S> {
         };
         self.cx.stats.frames_received += 1;
         match arrival {
-            Ok(Arrival::Packet(route, packet)) => {
+            Ok(Arrival::Packet(route, packet, ecn)) => {
                 let found = self.table.find(LinkId::new(route.peer, packet.header.vc));
-                self.on_packet(route, packet, found);
+                self.on_packet(route, packet, ecn, found);
             }
             Ok(Arrival::Advert) => {}
             Ok(Arrival::Misaddressed) => self.cx.stats.dropped.misaddressed += 1,
@@ -111,7 +111,7 @@ impl<S: Storage> Endpoint<S> {
 
     /// `found` is the slot of the packet's link.
     #[inline(never)]
-    fn on_packet(&mut self, route: Route, packet: Packet<'_>, found: Option<u32>) {
+    fn on_packet(&mut self, route: Route, packet: Packet<'_>, ecn: Ecn, found: Option<u32>) {
         let header = &packet.header;
         match (header.opcode, found) {
             (Opcode::Open, _) => {
@@ -123,7 +123,7 @@ impl<S: Storage> Endpoint<S> {
                 self.cx.stats.dropped.bad_length += 1
             }
             (_, Some(index)) if self.table.link(index).is_live() => {
-                self.table.link_mut(index).handle(&packet, &mut self.cx);
+                self.table.link_mut(index).handle(&packet, ecn, &mut self.cx);
                 self.table.schedule(index, &self.cx);
             }
             _ => self.cx.answer_stranger(route, header),

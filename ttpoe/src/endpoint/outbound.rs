@@ -3,9 +3,9 @@
 use core::time::Duration;
 
 use super::Endpoint;
-use crate::link::{Control, Link, Route, Started};
+use crate::link::{Link, Route, Started};
 use crate::table::List;
-use crate::wire::Packet;
+use crate::wire::{Ecn, Packet, Report};
 use crate::{BufferTooSmall, NodeId, Storage, Transmit};
 
 /// Small payloads can arrive as fast as their ACKs leave, which would keep our own off the wire.
@@ -68,7 +68,7 @@ impl<S: Storage> Endpoint<S> {
             let (len, peer) = self.framing.emit_advert_answer(buf)?;
             return Ok(self.count_one(len, peer));
         };
-        let transmit = self.emit_control(route, &control, buf)?;
+        let transmit = self.emit_control(route, control.packet(), buf)?;
         self.cx.replies.pop_front();
         Ok(transmit)
     }
@@ -78,11 +78,13 @@ impl<S: Storage> Endpoint<S> {
         let link = self.table.link(index);
         let route = link.route();
         let transmit = match link.next_ack() {
+            _ if link.owes_report() => self.emit_report(index, buf)?,
             Some(header) => {
-                let len = self.framing.emit(route, Packet { header, payload: &[] }, buf)?;
+                let packet = Packet { header, payload: &[] };
+                let len = self.framing.emit(route, packet, Ecn::NotCapable, buf)?;
                 self.count_one(len, route.peer)
             }
-            None => self.emit_control(route, &link.next_control(&self.cx), buf)?,
+            None => self.emit_control(route, link.next_control(&self.cx).packet(), buf)?,
         };
         if self.table.link_mut(index).control_sent(&self.cx) {
             self.table.schedule_retry(index, &self.cx);
@@ -91,20 +93,28 @@ impl<S: Storage> Endpoint<S> {
         Ok(transmit)
     }
 
+    #[inline(never)]
+    fn emit_report(&mut self, index: u32, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
+        let (link, mut report) = (self.table.link(index), [0; Report::MAX_LEN]);
+        let header = link.next_control(&self.cx).packet().header;
+        let payload = link.report(&mut report, &self.cx);
+        self.emit_control(link.route(), Packet { header, payload }, buf)
+    }
+
     fn emit_control(
         &mut self,
         route: Route,
-        control: &Control,
+        packet: Packet<'_>,
         buf: &mut [u8],
     ) -> Result<Transmit, BufferTooSmall> {
-        let len = self.framing.emit(route, control.packet(), buf)?;
+        let len = self.framing.emit(route, packet, Ecn::NotCapable, buf)?;
         Ok(self.count_one(len, route.peer))
     }
 
     fn count_one(&mut self, len: usize, peer: NodeId) -> Transmit {
         self.cx.stats.frames_sent += 1;
         self.controls_in_a_row = self.controls_in_a_row.saturating_add(1);
-        Transmit { len, stride: len, peer }
+        Transmit { len, stride: len, peer, ecn: Ecn::NotCapable }
     }
 
     #[inline(always)]
@@ -117,8 +127,8 @@ impl<S: Storage> Endpoint<S> {
     ) -> Result<Transmit, BufferTooSmall> {
         let Self { table, cx, framing, .. } = self;
         let link = table.link_mut(index);
-        let route = link.route();
-        let stride = framing.emit(route, link.next_payload(cx), buf)?;
+        let (route, ecn) = (link.route(), link.ecn(cx));
+        let stride = framing.emit(route, link.next_payload(cx), ecn, buf)?;
         link.payload_sent(cx);
         let (mut len, mut frames) = (stride, 1);
         // A longer frame than the first does not fit its room, and a shorter one must be the last.
@@ -126,7 +136,7 @@ impl<S: Storage> Endpoint<S> {
             && len == frames * stride
             && link.has_payload(cx)
             && let Some(room) = buf.get_mut(len..len + stride)
-            && let Ok(frame_len) = framing.emit(route, link.next_payload(cx), room)
+            && let Ok(frame_len) = framing.emit(route, link.next_payload(cx), ecn, room)
         {
             link.payload_sent(cx);
             (len, frames) = (len + frame_len, frames + 1);
@@ -138,6 +148,6 @@ impl<S: Storage> Endpoint<S> {
             Started::Both => table.schedule_deadlines(index, cx),
         }
         table.end_turn(list, |link| link.has_payload(cx));
-        Ok(Transmit { len, stride, peer: route.peer })
+        Ok(Transmit { len, stride, peer: route.peer, ecn })
     }
 }

@@ -17,7 +17,7 @@ impl Clone for Endpoint {
 
 impl Hash for Endpoint {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.table.links().for_each(|link| link.hash(hasher));
+        self.table.links().for_each(|link| link.fingerprint(&self.cx, hasher));
         (&self.cx.entropy, self.deferred).hash(hasher);
     }
 }

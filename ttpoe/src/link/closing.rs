@@ -1,6 +1,7 @@
 //! Ending a link, in agreement with the peer or without it.
 
 use super::control::Owed;
+use super::holes::Holes;
 use super::{Link, PLAUSIBLE_LEAD};
 use crate::context::Context;
 use crate::pool::Packets;
@@ -129,6 +130,7 @@ impl Link {
             // take that to be the first payload's.
             if self.is_extended() || close.rx_id != self.sender.first {
                 self.retire_before(close.rx_id.next(), cx);
+                self.review_unaided(cx);
             }
         }
         if notice == Some(CloseNotice::Aborted) {
@@ -238,6 +240,8 @@ impl Link {
         self.timers.stop_waiting();
         self.timers.last_active = cx.now;
         cx.replay.clear(&mut self.sender.queue);
+        self.holes = Holes::NONE;
+        self.receiver.held.clear(&mut cx.receive);
         cx.release_writer();
         cx.stats.links_closed += 1;
     }

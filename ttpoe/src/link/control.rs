@@ -4,7 +4,7 @@ use super::Link;
 use crate::State;
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::wire::{CloseNotice, Header, Offer, Opcode, Packet, PacketId};
+use crate::wire::{CloseNotice, Header, Offer, Opcode, Packet, PacketId, Report};
 
 bitflags::bitflags! {
     /// The lowest bit goes first.
@@ -76,6 +76,22 @@ impl Link {
             .then(|| self.header(Opcode::Ack, self.receiver.serial, last_received))
     }
 
+    /// Whether the next control frame needs a report, since having none would say something else.
+    #[inline(always)]
+    pub fn owes_report(&self) -> bool {
+        (!self.receiver.held.is_empty() || self.receiver.marks != 0)
+            && (Owed::ACK | Owed::NACK | Owed::NACK_FULL).contains(self.owed.first())
+    }
+
+    pub fn report<'a>(
+        &self,
+        buf: &'a mut [u8; Report::MAX_LEN],
+        cx: &Context<impl Packets>,
+    ) -> &'a [u8] {
+        let receiver = &self.receiver;
+        Report::emit(receiver.marks, receiver.held.runs(receiver.expected(), &cx.receive), buf)
+    }
+
     /// The control frame to send next, given `owes_control`. Nothing changes until `control_sent`.
     pub fn next_control(&self, cx: &Context<impl Packets>) -> Control {
         const UNUSED: PacketId = PacketId(0);
@@ -85,7 +101,13 @@ impl Link {
         let control = |opcode, tx_id, rx_id| Control::bare(self.header(opcode, tx_id, rx_id));
         let offer = || {
             let offers = self.is_extended() || (cx.config.extensions && !self.handshake.bound);
-            offers.then(|| Offer::new(self.handshake.nonce).to_bytes())
+            let mut offer = Offer::new(self.handshake.nonce);
+            offer.selective_replay = if self.handshake.bound {
+                self.handshake.selective
+            } else {
+                cx.config.selective_replay
+            };
+            offers.then(|| offer.to_bytes())
         };
         let notice = |notice: Option<CloseNotice>| {
             notice.filter(|_| self.is_extended()).map(CloseNotice::to_bytes)

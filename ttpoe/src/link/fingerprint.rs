@@ -4,10 +4,12 @@
 use core::hash::{Hash, Hasher};
 
 use super::Link;
+use crate::context::Context;
+use crate::pool::Packets;
 use crate::time::NEVER;
 
-impl Hash for Link {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
+impl Link {
+    pub fn fingerprint(&self, cx: &Context<impl Packets>, hasher: &mut impl Hasher) {
         let Self {
             route,
             vc,
@@ -19,7 +21,9 @@ impl Hash for Link {
             receiver,
             closing,
             timers,
-            round_trip: _,
+            round_trip,
+            holes,
+            congestion,
         } = self;
         if self.is_spent() {
             return;
@@ -30,5 +34,20 @@ impl Hash for Link {
         (receiver.first, receiver.received, receiver.queue.len()).hash(hasher);
         (receiver.serial, receiver.sighted, receiver.trouble).hash(hasher);
         (timers.retry_at == NEVER, timers.is_waiting()).hash(hasher);
+        if handshake.selective && self.is_live() {
+            holes.fingerprint(sender.acknowledged.packets, &cx.replay, hasher);
+            receiver.marks.hash(hasher);
+            receiver.held.runs(receiver.expected(), &cx.receive).for_each(|run| run.hash(hasher));
+            (sender.acknowledged.packets..sender.sent.packets).fold(
+                sender.queue.head(),
+                |slot, _| {
+                    cx.replay.slot(slot).journey.serial.hash(hasher);
+                    cx.replay.slot(slot).next()
+                },
+            );
+        }
+        if cx.config.congestion_response {
+            (congestion, round_trip.is_backed_off()).hash(hasher);
+        }
     }
 }

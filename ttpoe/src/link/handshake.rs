@@ -16,6 +16,8 @@ pub(super) struct Handshake {
     pub nonce: Tag,
     /// Set on extended links only.
     pub tag: Option<Tag>,
+    /// Both ends have offered selective replay.
+    pub selective: bool,
     /// The TxID of the OPEN to answer.
     pub peers_open: PacketId,
     /// We know where the peer's data begins, though perhaps from an old OPEN.
@@ -49,6 +51,7 @@ impl Handshake {
         Self {
             nonce,
             tag: None,
+            selective: false,
             peers_open: PacketId(0),
             bound: false,
             confirmed: false,
@@ -126,7 +129,7 @@ impl Link {
         }
         if open.tag.is_some() {
             // A probe. It names our nonce if it is meant for this link, and so cannot be older.
-            let ours = open.tag == Some(tag) && self.adopt(tag, open.tx_id.next(), cx);
+            let ours = open.tag == Some(tag) && self.adopt(offer, open.tx_id.next(), cx);
             if !ours {
                 cx.answer_stranger(self.route, open);
                 if self.state == State::OpenSent && !self.handshake.bound {
@@ -137,7 +140,7 @@ impl Link {
             return ours;
         }
         if !self.handshake.bound {
-            self.bind(open.tx_id.next(), Dialect::Extended, Some(tag));
+            self.bind_extended(open.tx_id.next(), offer, cx);
         }
         if self.handshake.tag != Some(tag) {
             // A restart or an old frame. A restarted peer will disown our probe.
@@ -168,7 +171,7 @@ impl Link {
             let recognised = self.dialect == Dialect::Unknown && (from_new_module || resumes);
             // If we had only guessed, it was we who asked for this OPEN.
             let headless = resumes && !self.handshake.guessed && first != REFERENCE_FIRST_ID;
-            self.bind(first, if recognised { Dialect::Reference } else { self.dialect }, None);
+            self.bind(first, if recognised { Dialect::Reference } else { self.dialect });
             self.receiver.headless = headless;
             return true;
         }
@@ -205,7 +208,7 @@ impl Link {
             Some(offer) => {
                 let tag = self.handshake.nonce.combine(offer.nonce);
                 let may_extend = self.is_extended() || !self.handshake.bound;
-                may_extend && ack.tag == Some(tag) && self.adopt(tag, ack.tx_id, cx)
+                may_extend && ack.tag == Some(tag) && self.adopt(offer, ack.tx_id, cx)
             }
             None => self.on_plain_open_ack(ack, cx),
         };
@@ -223,7 +226,7 @@ impl Link {
         let given = ack.tx_id.0 != 0;
         self.dialect = if given { Dialect::Specification } else { Dialect::Reference };
         if !self.handshake.bound {
-            self.bind(if given { ack.tx_id } else { REFERENCE_FIRST_ID }, self.dialect, None);
+            self.bind(if given { ack.tx_id } else { REFERENCE_FIRST_ID }, self.dialect);
             self.handshake.guessed = !given;
         }
         self.confirm(cx);
@@ -245,24 +248,36 @@ impl Link {
         }
     }
 
-    /// Settles on the connection `tag`, which the peer made knowing our nonce. False if the link
-    /// has settled on another.
-    fn adopt(&mut self, tag: Tag, first: PacketId, cx: &mut Context<impl Packets>) -> bool {
-        if self.handshake.tag != Some(tag) {
+    /// Settles on the connection of `offer`, which the peer made knowing our nonce. False if the
+    /// link has settled on another.
+    fn adopt(&mut self, offer: Offer, first: PacketId, cx: &mut Context<impl Packets>) -> bool {
+        if self.handshake.tag != Some(self.handshake.nonce.combine(offer.nonce)) {
             if self.handshake.confirmed {
                 return false;
             }
-            self.bind(first, Dialect::Extended, Some(tag));
+            self.bind_extended(first, offer, cx);
         }
         self.confirm(cx);
         true
     }
 
-    fn bind(&mut self, first: PacketId, dialect: Dialect, tag: Option<Tag>) {
+    fn bind_extended(&mut self, first: PacketId, offer: Offer, cx: &Context<impl Packets>) {
+        self.bind(first, Dialect::Extended);
+        self.handshake.tag = Some(self.handshake.nonce.combine(offer.nonce));
+        self.handshake.selective = offer.selective_replay && cx.config.selective_replay;
+    }
+
+    fn bind(&mut self, first: PacketId, dialect: Dialect) {
         debug_assert_eq!(self.receiver.received.packets, 0);
         self.receiver.begin_at(first);
         self.dialect = dialect;
-        self.handshake = Handshake { bound: true, guessed: false, tag, ..self.handshake };
+        self.handshake = Handshake {
+            bound: true,
+            guessed: false,
+            tag: None,
+            selective: false,
+            ..self.handshake
+        };
     }
 
     #[inline]
@@ -323,7 +338,7 @@ impl Link {
         if self.handshake.guessed {
             match payload.tx_id {
                 REFERENCE_FIRST_ID => self.handshake.guessed = false,
-                PacketId(0) => self.bind(PacketId(0), Dialect::Specification, None),
+                PacketId(0) => self.bind(PacketId(0), Dialect::Specification),
                 _ => {
                     // This makes the reference module name its IDs in an OPEN.
                     cx.answer_stranger(self.route, payload);

@@ -5,21 +5,29 @@
 //! frames exists to overflow, and acknowledgements merge under load.
 
 mod closing;
+mod congestion;
 mod control;
 #[cfg(all(test, feature = "alloc"))]
 mod fingerprint;
 mod handshake;
+mod held;
+mod holes;
 mod receiver;
 mod round_trip;
+mod selective;
 mod sender;
 mod timers;
 
 use core::time::Duration;
 
 use closing::Closing;
+use congestion::Congestion;
 pub(crate) use control::Control;
 use control::Owed;
 use handshake::Handshake;
+pub(crate) use held::Run;
+use holes::Holes;
+pub(crate) use holes::Journey;
 use receiver::Receiver;
 use round_trip::RoundTrip;
 use sender::Sender;
@@ -28,7 +36,7 @@ use timers::Timers;
 
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::wire::{CloseNotice, Header, NodeId, Offer, Opcode, Packet, PacketId, Tag};
+use crate::wire::{CloseNotice, Ecn, Header, NodeId, Offer, Opcode, Packet, PacketId, Tag};
 use crate::{Dialect, LinkId, LinkStats, Output, State, Vc};
 
 /// No window is this large, so an ID this far ahead belongs to another connection.
@@ -54,6 +62,8 @@ pub(crate) struct Link {
     closing: Closing,
     timers: Timers,
     round_trip: RoundTrip,
+    holes: Holes,
+    congestion: Congestion,
 }
 
 impl Link {
@@ -69,6 +79,8 @@ impl Link {
         closing: Closing::NOT_BEGUN,
         timers: Timers::new(0),
         round_trip: RoundTrip::UNMEASURED,
+        holes: Holes::NONE,
+        congestion: Congestion::new(0),
     };
 
     /// A link that is about to send an OPEN or to handle one, as `state` says.
@@ -81,6 +93,7 @@ impl Link {
             handshake: Handshake::new(cx.entropy.nonce()),
             sender: Sender::new(start.next()),
             timers: Timers::new(cx.now),
+            congestion: Congestion::new(cx.config.initial_window.into()),
             ..Self::VACANT
         }
     }
@@ -127,24 +140,25 @@ impl Link {
         &mut self,
         serial: PacketId,
         id: PacketId,
+        payload: &[u8],
         cx: &mut Context<impl Packets>,
     ) {
         self.timers.last_heard = cx.now;
-        self.on_ack(&self.header(Opcode::Ack, serial, id), cx);
+        self.on_ack(&self.header(Opcode::Ack, serial, id), payload, cx);
         self.settle(cx);
     }
 
     /// Handles any frame but an OPEN.
     #[inline]
-    pub fn handle(&mut self, packet: &Packet<'_>, cx: &mut Context<impl Packets>) {
+    pub fn handle(&mut self, packet: &Packet<'_>, ecn: Ecn, cx: &mut Context<impl Packets>) {
         let Packet { header, payload } = packet;
         match header.opcode {
             Opcode::OpenAck => self.on_open_ack(header, Offer::parse(payload), cx),
             Opcode::OpenNack => self.on_open_nack(header, cx),
             _ if !self.recognises(header, cx) => self.on_unrecognised(header, cx),
-            Opcode::Payload => self.on_payload(header, payload, cx),
-            Opcode::Ack => self.on_ack(header, cx),
-            Opcode::Nack => self.on_nack(header, cx),
+            Opcode::Payload => self.on_payload(header, payload, ecn, cx),
+            Opcode::Ack => self.on_ack(header, payload, cx),
+            Opcode::Nack => self.on_nack(header, payload, cx),
             Opcode::NackFull => self.on_nack_full(header, cx),
             Opcode::NackNoLink => self.on_no_link(header, cx),
             Opcode::Close => self.on_close(header, CloseNotice::parse(payload), cx),
@@ -182,6 +196,8 @@ impl Link {
         LinkStats {
             state: self.state,
             dialect: self.dialect,
+            selective_replay: self.handshake.selective,
+            window: cx.config.congestion_response.then(|| self.congestion.window()),
             round_trip: self.round_trip.smoothed().map(Duration::from_nanos),
             replay_timeout: Duration::from_nanos(self.round_trip.timeout(&cx.timeouts)),
             acknowledged: self.sender.acknowledged,

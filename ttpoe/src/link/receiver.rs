@@ -1,10 +1,11 @@
-//! Accepting payloads in order, and answering those that cannot be accepted.
+//! Accepting payloads in order, holding those that come early, and answering the rest.
 
 use super::Link;
 use super::control::Owed;
+use super::held::{Held, Holding};
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
-use crate::wire::{Header, Opcode, Packet, PacketId};
+use crate::wire::{Ecn, Header, Opcode, Packet, PacketId};
 use crate::{CloseReason, Dialect, State, Tally};
 
 /// One repeated ACK makes the reference module send every later payload twice, for as long as each
@@ -16,6 +17,9 @@ pub(super) struct Receiver {
     pub first: PacketId,
     /// What the application has yet to read.
     pub queue: Queue,
+    pub held: Held,
+    /// Payloads that came marked as congested, on a link with selective replay.
+    pub marks: u16,
     pub received: Tally,
     pub discarded: u64,
     /// The newest serial number seen, to be echoed. Zero on links without the extensions.
@@ -45,6 +49,8 @@ impl Receiver {
         Self {
             first: PacketId(0),
             queue: Queue::EMPTY,
+            held: Held::NOTHING,
+            marks: 0,
             received: Tally::ZERO,
             discarded: 0,
             serial: PacketId(0),
@@ -105,8 +111,11 @@ impl Link {
         &mut self,
         header: &Header,
         data: &[u8],
+        ecn: Ecn,
         cx: &mut Context<impl Packets>,
     ) {
+        let is_marked = ecn == Ecn::Congested && self.handshake.selective;
+        self.receiver.marks = self.receiver.marks.wrapping_add(is_marked.into());
         // A frame that was overtaken says nothing about what the sender is doing now.
         let mut newest = true;
         if self.is_extended() {
@@ -132,17 +141,48 @@ impl Link {
         if self.awaits_data_to_close() {
             self.timers.waiting_since = cx.now;
         }
-        if lead > 0 || self.holds_data_for_close() {
+        if lead > 0 && self.handshake.selective && self.receiver.trouble != Trouble::Full {
+            self.hold(header.tx_id, data, cx);
+        } else if lead > 0 || self.holds_data_for_close() {
             cx.stats.dropped.out_of_order += 1;
             self.refuse(header, Trouble::Gap, newest);
         } else if self.store(data, cx) {
             self.accept(data.len());
+            self.release_held(cx);
             if newest {
                 self.owed.remove(Owed::NACK | Owed::NACK_FULL);
             }
         } else {
             cx.stats.dropped.buffer_full += 1;
             self.refuse(header, Trouble::Full, newest);
+        }
+    }
+
+    /// Keeps a payload that came early, if it can. Either way, the ACK's report says which.
+    fn hold(&mut self, id: PacketId, data: &[u8], cx: &mut Context<impl Packets>) {
+        let receiver = &mut self.receiver;
+        let holding = match id.since(receiver.expected()) < u16::MAX.into() {
+            true => receiver.held.insert(id, data, &receiver.queue, &mut cx.receive),
+            false => Holding::NoRoom,
+        };
+        match holding {
+            Holding::Held => {}
+            Holding::Duplicate => cx.stats.dropped.duplicate += 1,
+            Holding::NoRoom => cx.stats.dropped.out_of_order += 1,
+        }
+        receiver.discarded += u64::from(!matches!(holding, Holding::Held));
+        receiver.sight(id.next());
+        receiver.trouble = Trouble::Gap;
+        self.owed |= Owed::ACK;
+    }
+
+    fn release_held(&mut self, cx: &mut Context<impl Packets>) {
+        let receiver = &mut self.receiver;
+        let run = receiver.held.release(receiver.expected(), &mut receiver.queue, &mut cx.receive);
+        receiver.received.packets += run.packets;
+        receiver.received.bytes += run.bytes;
+        if !receiver.held.is_empty() {
+            receiver.trouble = Trouble::Gap;
         }
     }
 

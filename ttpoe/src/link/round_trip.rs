@@ -1,4 +1,4 @@
-//! The replay timeout, after RFC 6298.
+//! The replay timeout, after RFC 6298, and the wait for reordering, after RFC 8985.
 
 use crate::time::{Nanos, Timeouts};
 
@@ -7,13 +7,15 @@ pub(super) struct RoundTrip {
     /// Zero until measured.
     smoothed: Nanos,
     deviation: Nanos,
+    /// How late payloads have been seen to come, with a margin.
+    reordering: u32,
     /// Timeouts in a row. Every second one doubles the next: a probe is a single frame, and under
     /// heavy loss plain doubling spends nearly all the time waiting.
     backoff: u8,
 }
 
 impl RoundTrip {
-    pub const UNMEASURED: Self = Self { smoothed: 0, deviation: 0, backoff: 0 };
+    pub const UNMEASURED: Self = Self { smoothed: 0, deviation: 0, reordering: 0, backoff: 0 };
 
     pub fn smoothed(&self) -> Option<Nanos> {
         (self.smoothed != 0).then_some(self.smoothed)
@@ -43,6 +45,20 @@ impl RoundTrip {
     #[inline]
     pub fn end_backoff(&mut self) {
         self.backoff = 0;
+    }
+
+    /// A late arrival lengthens the wait at once, and each real loss shortens it a little.
+    pub fn learn_reordering(&mut self, lateness: Option<Nanos>, was_mended: bool) {
+        self.reordering -= if was_mended { self.reordering / 32 } else { 0 };
+        if let Some(lateness) = lateness {
+            let wait = lateness.saturating_add(lateness / 2).try_into().unwrap_or(u32::MAX);
+            self.reordering = self.reordering.max(wait);
+        }
+    }
+
+    pub fn reorder_wait(&self, limits: &Timeouts) -> Nanos {
+        let learned = (self.smoothed / 4).max(self.reordering.into());
+        limits.reorder.unwrap_or(learned.min(self.timeout(limits) / 2))
     }
 
     #[inline]

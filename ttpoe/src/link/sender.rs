@@ -1,4 +1,4 @@
-//! Sending payloads, and go-back-N replay.
+//! Sending payloads, taking the answers, and go-back-N replay.
 //!
 //! Positions are counts of payloads from the link's first, so only the wire's IDs wrap.
 
@@ -6,7 +6,7 @@ use super::{Link, Started};
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::time::{NEVER, Nanos};
-use crate::wire::{Header, Opcode, Packet, PacketId};
+use crate::wire::{Ecn, Header, Opcode, Packet, PacketId, Report};
 use crate::{Dialect, Tally};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,13 +94,6 @@ impl Sender {
     pub fn is_drained(&self) -> bool {
         self.queue.is_empty()
     }
-
-    fn rewind(&mut self, pace: Pace) {
-        self.cursor = self.acknowledged.packets;
-        self.cursor_slot = self.queue.head();
-        self.pace = pace;
-        self.timed_at = NEVER;
-    }
 }
 
 impl Link {
@@ -112,6 +105,9 @@ impl Link {
         fill: impl FnOnce(&mut [u8]),
         cx: &mut Context<impl Packets>,
     ) -> bool {
+        if cx.config.congestion_response && self.sender.is_drained() {
+            self.resume_after_pause(cx);
+        }
         let sender = &mut self.sender;
         if !cx.replay.admits(&sender.queue) {
             return false;
@@ -132,47 +128,68 @@ impl Link {
     #[inline(always)]
     pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
         let sender = &self.sender;
-        sender.cursor < sender.queued.packets
+        (sender.cursor < sender.queued.packets || self.has_repair())
             && matches!(sender.pace, Pace::Flowing | Pace::Probing)
             && self.handshake.confirmed
             && self.is_live()
             && (self.dialect != Dialect::Reference
                 || sender.cursor - sender.acknowledged.packets < cx.config.reference_window.into())
+            && (!cx.config.congestion_response
+                || sender.pace == Pace::Probing
+                || self.window_is_open())
+    }
+
+    /// What the IP header of its payloads should say.
+    #[inline(always)]
+    pub fn ecn(&self, cx: &Context<impl Packets>) -> Ecn {
+        let hears_of_marks = cx.config.congestion_response && self.handshake.selective;
+        if hears_of_marks { Ecn::Capable0 } else { Ecn::NotCapable }
     }
 
     /// The payload to send next, given `has_payload`. Nothing changes until `payload_sent`.
     #[inline(always)]
     pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
-        let id = self.sender.first.plus(self.sender.cursor);
+        let (slot, id) = match self.has_repair() {
+            true => self.next_repair(cx),
+            false => (self.sender.cursor_slot, self.sender.first.plus(self.sender.cursor)),
+        };
         // The reference module echoes RxID in NACK_NOLINK, where the specification wants our TxID.
         let rx_id =
             if self.is_extended() { PacketId(self.sender.transmissions as u32) } else { id };
-        let payload = cx.replay.slot(self.sender.cursor_slot).payload();
+        let payload = cx.replay.slot(slot).payload();
         Packet { header: self.header(Opcode::Payload, id, rx_id), payload }
     }
 
     #[inline(always)]
     pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
-        let extended = self.is_extended();
+        let (extended, position) = (self.is_extended(), self.sender.cursor);
+        let fresh = position == self.sender.sent.packets;
+        let slot = if self.has_repair() { self.repair_sent(cx) } else { self.advance_cursor(cx) };
         let sender = &mut self.sender;
-        let slot = cx.replay.slot(sender.cursor_slot);
-        let fresh = sender.cursor == sender.sent.packets;
-        if fresh {
-            sender.sent.count(slot.payload().len());
-        } else {
-            cx.stats.frames_replayed += 1;
-        }
+        cx.replay.slot_mut(slot).journey.serial = sender.transmissions;
         // Without serial numbers, an ACK does not say which copy it answers.
         if sender.timed_at == NEVER && (fresh || extended) {
-            sender.timed = if extended { sender.transmissions } else { sender.cursor };
+            sender.timed = if extended { sender.transmissions } else { position };
             sender.timed_at = cx.now;
         }
-        sender.cursor += 1;
-        sender.cursor_slot = slot.next();
         sender.transmissions += 1;
         if sender.pace == Pace::Probing {
             sender.pace = Pace::Probed;
         }
+    }
+
+    /// Returns the slot that it leaves.
+    #[inline(always)]
+    fn advance_cursor(&mut self, cx: &mut Context<impl Packets>) -> u32 {
+        let sender = &mut self.sender;
+        let slot = cx.replay.slot(sender.cursor_slot);
+        if sender.cursor == sender.sent.packets {
+            sender.sent.count(slot.payload().len());
+        } else {
+            cx.stats.frames_replayed += 1;
+        }
+        sender.cursor += 1;
+        core::mem::replace(&mut sender.cursor_slot, slot.next())
     }
 
     /// Follows `payload_sent`, once for a batch.
@@ -199,6 +216,11 @@ impl Link {
         }
         let since = (self.sender.transmissions as u32).wrapping_sub(answer.tx_id.next().0);
         self.sender.transmissions.saturating_sub(since.into())
+    }
+
+    /// The mark of an answer to all that has been sent.
+    pub(super) fn next_mark(&self) -> u64 {
+        if self.is_extended() { self.sender.transmissions } else { self.sender.sent.packets }
     }
 
     /// Makes every answer that is already on its way count as old.
@@ -255,19 +277,49 @@ impl Link {
     }
 
     #[inline(always)]
-    pub(super) fn on_ack(&mut self, ack: &Header, cx: &mut Context<impl Packets>) {
+    pub(super) fn on_ack(&mut self, ack: &Header, payload: &[u8], cx: &mut Context<impl Packets>) {
+        let (report, oldest) = (Report::parse(payload), self.sender.acknowledged.packets);
+        let arrived = self.arrived();
         self.retire_before(ack.rx_id.next(), cx);
         let mark = self.mark(ack);
         self.measure(mark, cx);
-        if self.sender.pace == Pace::Probed && mark >= self.sender.handled {
+        if self.needs_review(mark, &report, cx) {
+            let wait = self.round_trip.reorder_wait(&cx.timeouts);
+            if let Some(lost) = self.review(mark, ack.rx_id.next(), &report, wait, cx) {
+                self.on_loss(lost);
+            }
+            if self.arrived() > arrived && self.sender.has_in_flight() {
+                self.restart_waiting(cx);
+            }
+        }
+        if cx.config.congestion_response {
+            let marks = if self.handshake.selective { report.marks } else { 0 };
+            self.adjust_window(mark, (self.arrived() - arrived) as u32, marks);
+        }
+        let may_go_on = match self.sender.pace {
+            Pace::Probed => mark >= self.sender.handled,
+            // It has found room by itself, so no NACK will come.
+            Pace::Paused => self.handshake.selective && self.sender.acknowledged.packets > oldest,
+            Pace::Flowing | Pace::Probing => false,
+        };
+        if may_go_on {
             self.sender.pace = Pace::Flowing;
         }
     }
 
     /// The specification's NACK names the first ID missing, and the reference module's the last one
     /// received. Retiring only what precedes it is right for both.
-    pub(super) fn on_nack(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
+    pub(super) fn on_nack(
+        &mut self,
+        nack: &Header,
+        payload: &[u8],
+        cx: &mut Context<impl Packets>,
+    ) {
         self.retire_before(nack.rx_id, cx);
+        if self.handshake.selective {
+            // It calls back a sender that was paused. What it lacks was refused, and is not late.
+            self.review(self.mark(nack), nack.rx_id, &Report::parse(payload), 0, cx);
+        }
         if !self.sender.has_in_flight() {
             return;
         }
@@ -277,11 +329,14 @@ impl Link {
         if !(0..=tolerated_lag).contains(&lag) {
             if self.shows_rewind(nack, cx) {
                 self.handshake.confirmed = false;
-                self.sender.rewind(Pace::Flowing);
+                self.rewind(Pace::Flowing);
                 self.ask();
             }
         } else if mark >= self.sender.handled {
             self.measure(mark, cx);
+            if self.sender.pace != Pace::Paused {
+                self.on_loss(mark);
+            }
             self.replay(Pace::Flowing);
         } else if self.sender.pace == Pace::Probed && !self.is_extended() {
             // Near the wrap, the reference module answers a duplicate in this way.
@@ -302,6 +357,7 @@ impl Link {
     pub(super) fn on_nack_full(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
         if self.is_extended() {
             self.retire_before(nack.rx_id.next(), cx);
+            self.review_unaided(cx);
         }
         if !self.sender.has_in_flight() {
             return;
@@ -313,16 +369,26 @@ impl Link {
         } else if self.mark(nack) < self.sender.handled {
             return;
         }
-        self.sender.rewind(Pace::Paused);
+        self.rewind(Pace::Paused);
         self.start_waiting(cx);
     }
 
-    /// Goes back to the oldest payload that is not acknowledged.
+    /// Goes back to the oldest payload that is not acknowledged, unless the holes say what to send.
+    fn rewind(&mut self, pace: Pace) {
+        let sender = &mut self.sender;
+        if !self.handshake.selective {
+            (sender.cursor, sender.cursor_slot) =
+                (sender.acknowledged.packets, sender.queue.head());
+        }
+        (sender.pace, sender.timed_at) = (pace, NEVER);
+    }
+
     pub(super) fn replay(&mut self, pace: Pace) {
         self.disregard_answers_under_way();
-        self.sender.rewind(pace);
-        // The replay starts the timer afresh, unless it is held up behind an OPEN.
-        if self.handshake.confirmed {
+        self.rewind(pace);
+        // The replay starts the timer afresh, unless it is held up or there is nothing to replay.
+        let is_sure_to_go = !self.handshake.selective || pace == Pace::Probing;
+        if self.handshake.confirmed && is_sure_to_go {
             self.timers.retry_at = NEVER;
         }
     }

@@ -88,7 +88,7 @@ impl Link {
 
     #[inline]
     pub fn retry_deadline(&self, timeouts: &Timeouts) -> Nanos {
-        self.timers.retry_at.min(self.give_up_at(timeouts))
+        self.timers.retry_at.min(self.give_up_at(timeouts)).min(self.holes.review_at)
     }
 
     #[inline]
@@ -133,6 +133,9 @@ impl Link {
         if !self.is_live() {
             return;
         }
+        if cx.now >= self.holes.review_at {
+            self.review_unaided(cx);
+        }
         if cx.now >= self.timers.nudge_at {
             self.nudge(cx);
         }
@@ -158,6 +161,7 @@ impl Link {
             self.owed |= Owed::OPEN;
         }
         if self.sender.has_in_flight() && self.handshake.confirmed {
+            self.on_silence();
             self.replay(Pace::Probing);
         }
         if self.awaits_only_close_ack() {

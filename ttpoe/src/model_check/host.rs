@@ -4,7 +4,8 @@ use core::hash::{Hash, Hasher};
 use core::time::Duration;
 use std::vec::Vec;
 
-use crate::wire::PacketId;
+use super::model::Transport;
+use crate::wire::{Ecn, PacketId};
 use crate::{BootId, Config, Encapsulation, Endpoint, Event, LinkId, Output, Owned, State, Vc};
 
 /// Each of these is so far beyond the last that a jump in time fires exactly the timers meant.
@@ -43,8 +44,12 @@ impl Hash for Host {
     }
 }
 
-fn boot(node: u16, boot: u64) -> Endpoint {
-    let config = Config {
+fn config(transport: Transport) -> Config {
+    Config {
+        selective_replay: transport != Transport::Plain,
+        congestion_response: transport == Transport::Adaptive,
+        initial_window: 2,
+        reorder_wait: Some(if transport == Transport::Patient { REPLAY } else { Duration::ZERO }),
         encapsulation: Encapsulation::Datagram,
         // Every link has the same IDs, and they wrap.
         start_id: Some(PacketId(u32::MAX - 1)),
@@ -55,15 +60,24 @@ fn boot(node: u16, boot: u64) -> Endpoint {
         give_up_timeout: GIVE_UP,
         close_timeout: GIVE_UP,
         ..Config::default()
+    }
+}
+
+fn boot(node: u16, boot: u64, config: Config) -> Endpoint {
+    // A payload that is held never gets the last slot.
+    let receive_slots = if config.selective_replay { 3 } else { 2 };
+    let capacity = Owned {
+        links: 1,
+        replay_bytes: (receive_slots + 1) << 10,
+        receive_bytes: receive_slots << 10,
     };
-    let capacity = Owned { links: 1, replay_bytes: 3 << 10, receive_bytes: 2 << 10 };
     Endpoint::with_capacity(node.into(), BootId(boot), config, capacity).unwrap()
 }
 
 impl Host {
-    pub fn new(node: u16, peer: u16) -> Self {
+    pub fn new(node: u16, peer: u16, transport: Transport) -> Self {
         Self {
-            endpoint: boot(node, 0),
+            endpoint: boot(node, 0, config(transport)),
             link: LinkId::new(peer.into(), Vc::Data),
             now: Duration::ZERO,
             boot: 0,
@@ -122,8 +136,9 @@ impl Host {
         self.endpoint.abort(self.link);
     }
 
-    pub fn receive(&mut self, frame: &[u8]) {
-        self.endpoint.handle_event(self.now, Event::datagram(self.link.peer, frame)).unwrap();
+    pub fn receive(&mut self, frame: &[u8], ecn: Ecn) {
+        let event = Event::datagram(self.link.peer, frame).with_ecn(ecn);
+        self.endpoint.handle_event(self.now, event).unwrap();
     }
 
     pub fn wait(&mut self, duration: Duration) {
@@ -138,7 +153,8 @@ impl Host {
         self.abort();
         self.take_news();
         self.boot += boot_step;
-        self.endpoint = boot(self.endpoint.node().get() as u16, self.boot);
+        self.endpoint =
+            boot(self.endpoint.node().get() as u16, self.boot, self.endpoint.config().clone());
     }
 
     /// Brings the ledger up to date, and returns the frames to send.

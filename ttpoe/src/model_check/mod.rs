@@ -3,7 +3,7 @@
 mod host;
 mod model;
 
-use model::{Bounds, Bug, HONEST, IN_ORDER, NO_DEADLOCK};
+use model::{Bounds, Bug, HONEST, IN_ORDER, NO_DEADLOCK, Transport};
 use stateright::{Checker, HasDiscoveries, Model};
 
 fn check(bounds: Bounds) {
@@ -46,6 +46,45 @@ fn one_way_transfer() {
 #[test]
 fn full_receiver() {
     check(Bounds { slow_readers: true, duplicates: 0, timeouts: 2, ..one_way() });
+}
+
+fn with(transport: Transport, bounds: Bounds) -> Bounds {
+    Bounds { transports: [transport; 2], ..bounds }
+}
+
+#[test]
+fn selective_replay() {
+    check(with(Transport::Selective, one_way()));
+    check(with(Transport::Patient, Bounds { duplicates: 0, timeouts: 2, ..one_way() }));
+}
+
+#[test]
+fn selective_replay_to_a_full_receiver() {
+    let bounds = Bounds {
+        messages: [4, 0],
+        slow_readers: true,
+        replays: 1,
+        timeouts: 1,
+        ..Bounds::default()
+    };
+    check(with(Transport::Selective, bounds));
+}
+
+#[test]
+fn selective_replay_across_a_crash_or_offered_by_one_end() {
+    check(with(Transport::Selective, Bounds { duplicates: 1, ..crash() }));
+    let bounds = Bounds { messages: [2, 2], replays: 1, ..Bounds::default() };
+    check(Bounds { transports: [Transport::Selective, Transport::Plain], ..bounds });
+}
+
+#[test]
+fn congestion_response() {
+    check(with(Transport::Adaptive, Bounds { duplicates: 0, marks: 1, ..one_way() }));
+}
+
+#[test]
+fn catches_a_held_payload_taken_for_all_before_it() {
+    assert_caught(Bug::AckIncludesTheRuns, HONEST, with(Transport::Selective, one_way()));
 }
 
 #[test]

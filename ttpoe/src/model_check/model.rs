@@ -9,7 +9,7 @@ use std::vec::Vec;
 use stateright::{Model, Property};
 
 use super::host::{Fate, GIVE_UP, Host, IDLE, REPLAY};
-use crate::wire::{Opcode, Packet};
+use crate::wire::{Ecn, Opcode, Packet, Report};
 
 pub const IN_ORDER: &str = "at most once and in order";
 pub const HONEST: &str = "what the sender is told is true";
@@ -20,6 +20,7 @@ pub const NO_DEADLOCK: &str = "once faults stop, every message gets its outcome"
 /// next, or never.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Bounds {
+    pub transports: [Transport; 2],
     /// How many messages each host sends.
     pub messages: [usize; 2],
     /// Which hosts close after their last message.
@@ -29,6 +30,8 @@ pub struct Bounds {
     /// Reordering can cause replays for ever, so paths end once there have been more than this.
     pub replays: u64,
     pub duplicates: u8,
+    /// Payloads that arrive marked as congested.
+    pub marks: u8,
     pub timeouts: u8,
     pub idle_closes: u8,
     /// Restarts, aborts and giving up.
@@ -36,10 +39,23 @@ pub struct Bounds {
     pub bug: Option<Bug>,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Transport {
+    #[default]
+    Plain,
+    /// What is overtaken is replayed at once.
+    Selective,
+    /// It is replayed only when time has passed.
+    Patient,
+    /// Selective, with the congestion response.
+    Adaptive,
+}
+
 /// Faults planted around the endpoint, to show that the properties can fail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Bug {
     AckNamesTheNextId,
+    AckIncludesTheRuns,
     BootIdIsIgnored,
     NackNoLinkIsNeverSent,
 }
@@ -48,6 +64,7 @@ pub enum Bug {
 pub enum Action {
     Deliver(usize),
     Duplicate(usize),
+    Mark(usize),
     Send(usize),
     Read(usize),
     Close(usize),
@@ -102,6 +119,11 @@ impl World {
                     header.rx_id = header.rx_id.next();
                     Packet { header, payload: &[] }.emit(&mut frame).unwrap();
                 }
+                (Some(Bug::AckIncludesTheRuns), Opcode::Ack) => {
+                    let runs = Report::parse(Packet::parse(&frame).unwrap().payload).runs();
+                    header.rx_id = header.rx_id.plus(runs.last().map_or(0, |run| run.end.into()));
+                    Packet { header, payload: &[] }.emit(&mut frame).unwrap();
+                }
                 _ => {}
             }
             self.network.push((1 - index, frame));
@@ -109,8 +131,12 @@ impl World {
     }
 
     fn deliver(&mut self, position: usize) {
+        self.deliver_with(position, Ecn::NotCapable);
+    }
+
+    fn deliver_with(&mut self, position: usize, ecn: Ecn) {
         let (to, frame) = self.network.remove(position);
-        self.step(to, |host| host.receive(&frame));
+        self.step(to, |host| host.receive(&frame, ecn));
     }
 
     fn crash(&mut self, index: usize, act: impl FnOnce(&mut Host)) {
@@ -126,6 +152,10 @@ impl World {
                 self.left.duplicates -= 1;
                 self.network.push(self.network[position].clone());
                 self.deliver(position);
+            }
+            Action::Mark(position) => {
+                self.left.marks -= 1;
+                self.deliver_with(position, Ecn::Congested);
             }
             Action::Send(index) => self.step(index, Host::send_next),
             Action::Read(index) => self.step(index, Host::read_all),
@@ -203,7 +233,8 @@ impl Model for Bounds {
     type Action = Action;
 
     fn init_states(&self) -> Vec<World> {
-        let hosts = [Host::new(1, 2), Host::new(2, 1)].map(Arc::new);
+        let hosts = [Host::new(1, 2, self.transports[0]), Host::new(2, 1, self.transports[1])]
+            .map(Arc::new);
         std::vec![World { hosts, network: Vec::new(), left: *self, crashed: false }]
     }
 
@@ -215,6 +246,8 @@ impl Model for Bounds {
         for position in 0..world.network.len() {
             actions.push(Action::Deliver(position));
             actions.extend((left.duplicates > 0).then_some(Action::Duplicate(position)));
+            let is_payload = world.network[position].1[0] == Opcode::Payload as u8;
+            actions.extend((left.marks > 0 && is_payload).then_some(Action::Mark(position)));
         }
         for (index, host) in world.hosts.iter().enumerate() {
             actions.extend(world.next_of_application(index));

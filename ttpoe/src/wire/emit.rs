@@ -7,7 +7,7 @@ use super::layout::{
     Transport, Udp,
 };
 use super::{
-    Body, ETHERTYPE, EmitError, Frame, Header, IP_PROTOCOL, MIN_FRAME_LEN, MacAddress, NodeId,
+    Body, ETHERTYPE, Ecn, EmitError, Frame, Header, IP_PROTOCOL, MIN_FRAME_LEN, MacAddress, NodeId,
     Opcode, Packet, PacketId, Tunnel, UDP_PORT, Vc,
 };
 
@@ -26,8 +26,8 @@ impl Frame<'_> {
             Body::AdvertAnswer { node } => {
                 self.emit_raw(buf, node, NodeId::from(0), true, &ADVERT_ANSWER)
             }
-            Body::Udp { source, destination, ref packet } => {
-                self.emit_udp(buf, source, destination, packet)
+            Body::Udp { source, destination, ecn, ref packet } => {
+                self.emit_udp(buf, source, destination, ecn, packet)
             }
             Body::Tunnelled { tunnel, source, destination, ref packet } => {
                 let (len, rest) = self.begin_tunnel(buf, tunnel, shimmed_len(packet)?)?;
@@ -67,11 +67,12 @@ impl Frame<'_> {
         buf: &mut [u8],
         source: Ipv4Addr,
         destination: Ipv4Addr,
+        ecn: Ecn,
         packet: &Packet<'_>,
     ) -> Result<usize, EmitError> {
         let udp_len = size_of::<Udp>() + packet.checked_len()?;
         let (len, rest) = self.begin(buf, ETHERTYPE_IPV4, size_of::<Ipv4>() + udp_len)?;
-        let ip = Ipv4::new(source, destination, PROTOCOL_UDP, rest.len() - size_of::<Ipv4>());
+        let ip = Ipv4::new(source, destination, PROTOCOL_UDP, ecn, rest.len() - size_of::<Ipv4>());
         let udp = |checksum: u16| Udp {
             source_port: UDP_PORT.into(),
             destination_port: UDP_PORT.into(),
@@ -119,7 +120,8 @@ impl Frame<'_> {
             Tunnel::V4 { source, destination } => {
                 let (len, rest) = self.begin(buf, ETHERTYPE_IPV4, size_of::<Ipv4>() + inner_len)?;
                 let padded_len = rest.len() - size_of::<Ipv4>();
-                Ok((len, put(rest, Ipv4::new(source, destination, IP_PROTOCOL, padded_len))))
+                let ip = Ipv4::new(source, destination, IP_PROTOCOL, Ecn::NotCapable, padded_len);
+                Ok((len, put(rest, ip)))
             }
             Tunnel::V6 { source, destination } => {
                 let (len, rest) = self.begin(buf, ETHERTYPE_IPV6, size_of::<Ipv6>() + inner_len)?;

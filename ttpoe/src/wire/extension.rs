@@ -46,20 +46,24 @@ impl arbitrary::Arbitrary<'_> for Tag {
 pub struct Offer {
     /// The sender's half of the connection's tag, fresh for each connection.
     pub nonce: Tag,
+    /// Whether it offers selective replay.
+    pub selective_replay: bool,
 }
 
 impl Offer {
     const MAGIC: [u8; 4] = *b"TTPX";
+    const SELECTIVE_REPLAY: u8 = 1;
 
-    /// An offer with this nonce.
+    /// An offer with this nonce, and no further features.
     pub const fn new(nonce: Tag) -> Self {
-        Self { nonce }
+        Self { nonce, selective_replay: false }
     }
 
-    /// Reads an offer, ignoring the feature bits and anything after them.
+    /// Reads an offer, ignoring unknown feature bits and anything after them.
     pub fn parse(payload: &[u8]) -> Option<Self> {
-        let &[nonce @ .., _, _] = payload.strip_prefix(&Self::MAGIC)?.first_chunk::<8>()?;
-        Some(Self::new(Tag::from_bytes(nonce)))
+        let &[nonce @ .., _, features] = payload.strip_prefix(&Self::MAGIC)?.first_chunk::<8>()?;
+        let selective_replay = features & Self::SELECTIVE_REPLAY != 0;
+        Some(Self { nonce: Tag::from_bytes(nonce), selective_replay })
     }
 
     /// The offer as a payload.
@@ -67,6 +71,7 @@ impl Offer {
         let mut bytes = [0; 12];
         bytes[..4].copy_from_slice(&Self::MAGIC);
         bytes[4..10].copy_from_slice(&self.nonce.to_bytes());
+        bytes[11] = u8::from(self.selective_replay) * Self::SELECTIVE_REPLAY;
         bytes
     }
 }

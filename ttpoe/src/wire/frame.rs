@@ -36,6 +36,8 @@ pub enum Body<'a> {
         source: Ipv4Addr,
         /// The receiving node's address.
         destination: Ipv4Addr,
+        /// What the IP header says of congestion.
+        ecn: Ecn,
         /// The packet.
         packet: Packet<'a>,
     },
@@ -84,6 +86,29 @@ impl<'a> Body<'a> {
             | Self::Tunnelled { packet, .. } => Some(packet),
             Self::Advert { .. } | Self::AdvertAnswer { .. } | Self::GatewayControl { .. } => None,
         }
+    }
+}
+
+/// The two bits of an IP header for explicit congestion notification (RFC 3168).
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Ecn {
+    /// The sender would not answer a mark.
+    #[default]
+    NotCapable = 0,
+    /// It would. This crate sends only `Capable0`.
+    Capable1 = 1,
+    /// It would.
+    Capable0 = 2,
+    /// A switch on the way was congested.
+    Congested = 3,
+}
+
+impl Ecn {
+    /// From the low two bits of a traffic class.
+    pub const fn from_bits(bits: u8) -> Self {
+        [Self::NotCapable, Self::Capable1, Self::Capable0, Self::Congested][bits as usize % 4]
     }
 }
 

@@ -5,7 +5,7 @@ use core::net::{Ipv4Addr, Ipv6Addr};
 use zerocopy::IntoBytes;
 
 use super::layout::{Ipv4, Ipv6, PROTOCOL_UDP};
-use super::{IP_PROTOCOL, ParseError};
+use super::{Ecn, IP_PROTOCOL, ParseError};
 
 const HOP_LIMIT: u8 = 9;
 
@@ -14,10 +14,16 @@ impl Ipv4 {
     const DONT_FRAGMENT: u16 = 0x4000;
     const FRAGMENT_BITS: u16 = 0x3FFF;
 
-    pub fn new(source: Ipv4Addr, destination: Ipv4Addr, protocol: u8, payload_len: usize) -> Self {
+    pub fn new(
+        source: Ipv4Addr,
+        destination: Ipv4Addr,
+        protocol: u8,
+        ecn: Ecn,
+        payload_len: usize,
+    ) -> Self {
         let mut header = Self {
             version_and_words: Self::NO_OPTIONS,
-            traffic_class: 0,
+            traffic_class: ecn as u8,
             total_len: ((size_of::<Self>() + payload_len) as u16).into(),
             identification: 0.into(),
             fragment: Self::DONT_FRAGMENT.into(),

@@ -32,13 +32,15 @@ mod ip;
 mod layout;
 mod packet;
 mod parse;
+mod report;
 
 pub use address::{MacAddress, NodeId};
 pub(crate) use direct::{emit_direct, parse_direct};
 pub use error::{EmitError, ParseError};
 pub use extension::{CloseNotice, Offer, Tag};
-pub use frame::{Body, Frame, GatewayNotice, Tunnel};
+pub use frame::{Body, Ecn, Frame, GatewayNotice, Tunnel};
 pub use packet::{Header, Opcode, Packet, PacketId, Vc};
+pub use report::Report;
 
 /// The EtherType of raw TTPoE.
 pub const ETHERTYPE: u16 = 0x9AC6;

@@ -4,8 +4,8 @@ use super::layout::{
     ETHERTYPE_IPV4, ETHERTYPE_IPV6, Ethernet, Gateway, Ipv4, Ipv6, PROTOCOL_UDP, Raw, Shim, Udp,
 };
 use super::{
-    Body, ETHERTYPE, Frame, GatewayNotice, Header, IP_PROTOCOL, MacAddress, NodeId, Opcode, Packet,
-    ParseError, Tunnel, UDP_PORT,
+    Body, ETHERTYPE, Ecn, Frame, GatewayNotice, Header, IP_PROTOCOL, MacAddress, NodeId, Opcode,
+    Packet, ParseError, Tunnel, UDP_PORT,
 };
 
 impl<'a> Frame<'a> {
@@ -59,7 +59,12 @@ fn ipv4(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
             ip.check()?;
             tunnelled(Tunnel::V4 { source, destination }, rest)
         }
-        PROTOCOL_UDP => Ok(Body::Udp { source, destination, packet: udp(ip, rest)? }),
+        PROTOCOL_UDP => Ok(Body::Udp {
+            source,
+            destination,
+            ecn: Ecn::from_bits(ip.traffic_class),
+            packet: udp(ip, rest)?,
+        }),
         _ => Err(ParseError::NotTtp),
     }
 }

@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use scaleup_sim::{Network, WireConfig};
+use scaleup_sim::{Faults, Network, WireConfig};
+use ttpoe::Config;
 
 use crate::support::*;
 
@@ -12,12 +13,11 @@ const RATE: u64 = 100_000_000_000;
 const FRAME_SECONDS: f64 = 8.0 * (1008.0 + 60.0 + 24.0) / RATE as f64;
 
 /// The share of the wire's payload capacity that is delivered, counted from the first arrival.
-fn efficiency(round_trip: Duration, frame_loss: f64) -> f64 {
+fn efficiency(config: Config, round_trip: Duration, faults: Faults) -> f64 {
     const COUNT: usize = 200_000;
-    let wire =
-        WireConfig { bits_per_second: Some(RATE), delay: round_trip / 2, faults: loss(frame_loss) };
+    let wire = WireConfig { bits_per_second: Some(RATE), delay: round_trip / 2, faults };
     let mut network = Network::new(2, wire, 1);
-    let mut hosts = [Host::new(1), Host::new(2)];
+    let mut hosts = [1, 2].map(|node| Host::with_config(node, config.clone()));
     hosts[0].queue(to(2), &vec![vec![0; 1008]; COUNT]);
     let mut arrival_of = |count| {
         assert!(
@@ -31,7 +31,7 @@ fn efficiency(round_trip: Duration, frame_loss: f64) -> f64 {
 
 #[test]
 fn one_mebibyte_fills_an_80_microsecond_round_trip() {
-    let efficiency = efficiency(micros(80), 0.0);
+    let efficiency = efficiency(Config::default(), micros(80), loss(0.0));
     println!("80 µs, no loss: {efficiency:.4}");
     assert!((0.97..1.001).contains(&efficiency));
 }
@@ -40,7 +40,7 @@ fn one_mebibyte_fills_an_80_microsecond_round_trip() {
 fn the_replay_buffer_is_the_window() {
     // One link gets fifteen sixteenths of 1024 slots.
     let expected = 960.0 * FRAME_SECONDS / 160e-6;
-    assert!((efficiency(micros(160), 0.0) / expected - 1.0).abs() < 0.01);
+    assert!((efficiency(Config::default(), micros(160), loss(0.0)) / expected - 1.0).abs() < 0.01);
 }
 
 #[test]
@@ -48,8 +48,23 @@ fn loss_costs_what_the_go_back_n_formula_says() {
     for p in [0.001, 0.01] {
         let frames_per_round_trip = 10e-6 / FRAME_SECONDS;
         let formula = (1.0 - p) / (1.0 + frames_per_round_trip * p);
-        let efficiency = efficiency(micros(10), p);
+        let efficiency = efficiency(go_back_n(), micros(10), loss(p));
         println!("10 µs, loss {p}: {efficiency:.4}, formula {formula:.4}");
         assert!((efficiency / formula - 1.0).abs() < 0.15);
     }
+}
+
+#[test]
+fn selective_replay_pays_only_for_what_is_lost() {
+    let efficiency = efficiency(Config::default(), micros(10), loss(0.01));
+    println!("10 µs, loss 0.01, selective: {efficiency:.4}");
+    assert!((0.98..0.991).contains(&efficiency));
+}
+
+#[test]
+fn selective_replay_pays_nothing_for_spraying() {
+    let faults = Faults { reorder: 1.0, max_hold: micros(8), ..Faults::default() };
+    let efficiency = efficiency(Config::default(), micros(10), faults);
+    println!("10 µs, each frame up to 8 µs late, selective: {efficiency:.4}");
+    assert!(efficiency > 0.99);
 }

@@ -33,7 +33,7 @@ fn small() -> Owned {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(800) })]
 
     #[test]
     fn any_faults_and_buffer_sizes(
@@ -41,11 +41,15 @@ proptest! {
         (loss, reorder, duplicate) in (0.0..0.2, 0.0..0.3, 0.0..0.3),
         hold in 0..3000_u64,
         (replay, receive) in (1..100_usize, 1..100_usize),
+        features: [(bool, bool); 2],
         counts in [1..300_usize, 0..300_usize],
     ) {
         let faults = Faults { loss, reorder, duplicate, max_hold: micros(hold), ..every_fault() };
         let capacity = Owned { links: 1, replay_bytes: replay << 10, receive_bytes: receive << 10 };
-        exchange(Default::default(), capacity, faults, counts, seed);
+        let configs = features.map(|features| {
+            config(|config| (config.selective_replay, config.congestion_response) = features)
+        });
+        exchange(configs, capacity, faults, counts, seed);
     }
 }
 
@@ -99,8 +103,8 @@ fn one_payload_takes_six_frames() {
 }
 
 #[test]
-fn a_loss_is_replayed_once() {
-    let mut hosts = [Host::new(1), Host::new(2)];
+fn go_back_n_replays_a_round_trip_for_a_loss() {
+    let mut hosts = [Host::new(1), Host::with_config(2, go_back_n())];
     hosts[0].queue_and_close(to(2), &vec![vec![7; 1008]; 500]);
     let mut network = clean_network(2);
     network.run_until(&mut hosts, secs(1), |hosts| hosts[0].endpoint.stats().frames_sent == 100);

@@ -33,7 +33,12 @@ fn raw(packet: Packet<'_>) -> Body<'_> {
 }
 
 fn udp(packet: Packet<'_>) -> Body<'_> {
-    Body::Udp { source: [10, 0, 0, 1].into(), destination: [10, 0, 0, 2].into(), packet }
+    Body::Udp {
+        source: [10, 0, 0, 1].into(),
+        destination: [10, 0, 0, 2].into(),
+        ecn: Default::default(),
+        packet,
+    }
 }
 
 fn every_form(packet: Packet<'_>) -> Vec<Body<'_>> {
@@ -86,7 +91,8 @@ fn extension_layout() {
         buf[..],
         hex("01 02 010203040506 20 a7 00000007 00000009  54545058 a1a2a3a4a5a6 0000")
     );
-    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 ffff 0102")), Some(offer));
+    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 fffe 0102")), Some(offer));
+    assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0001")).unwrap().selective_replay);
     assert_eq!(Offer::parse(&[0; 12]), None);
     assert_eq!(CloseNotice::Evicted.to_bytes(), [3, 0, 0, 0]);
 }

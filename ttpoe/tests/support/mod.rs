@@ -3,11 +3,13 @@
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
 mod host;
+mod pair;
 mod script;
 
 use std::time::Duration;
 
 pub use host::Host;
+pub use pair::{Frames, Pair, numbers};
 use scaleup_sim::{Faults, Network, WireConfig};
 pub use script::{Script, Seen};
 use ttpoe::{Config, LinkId, NodeId, Vc};
@@ -33,6 +35,10 @@ pub fn config(change: impl FnOnce(&mut Config)) -> Config {
     let mut config = Config::default();
     change(&mut config);
     config
+}
+
+pub fn go_back_n() -> Config {
+    config(|config| config.selective_replay = false)
 }
 
 /// `count` payloads that all differ, from 4 to 1008 bytes long.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 use scaleup_examples::cli::{address, probability, size};
+use scaleup_examples::ttp::Transport;
 use ttpoe::{NodeId, Vc};
 
 /// Moves a byte stream over the Tesla Transport Protocol.
@@ -127,6 +128,9 @@ pub struct Endpoint {
     /// The size of the replay buffer, which limits the data in flight, from 1KiB to 1GiB
     #[arg(long, value_name = "N", default_value = "256KiB", value_parser = window)]
     pub window: usize,
+    /// How to deal with loss
+    #[arg(long, value_enum, default_value = "selective")]
+    pub transport: Transport,
 }
 
 fn node(text: &str) -> Result<NodeId, &'static str> {

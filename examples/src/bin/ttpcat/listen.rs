@@ -18,7 +18,7 @@ const LINGER_FOR_OTHERS: Duration = Duration::from_millis(600);
 pub fn run(args: args::Listen) -> Result<()> {
     let attachment = Attachment::open(&args.medium, args.bind, args.node)?;
     let place = attachment.name.clone();
-    let mut driver = attachment.drive(args.node, args.endpoint.window)?;
+    let mut driver = attachment.drive(args.node, &args.endpoint)?;
     driver.capture = setup::capture(&args.endpoint, &[])?;
     note(format_args!("listening on {place}"));
 

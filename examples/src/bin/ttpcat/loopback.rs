@@ -52,7 +52,7 @@ pub fn run(args: args::Loopback) -> Result<()> {
 fn endpoint(node: NodeId, args: &args::Loopback) -> Result<(Driver, SocketAddr)> {
     let (attachment, address) =
         Attachment::udp((Ipv4Addr::LOCALHOST, 0).into(), Encapsulation::Datagram)?;
-    let mut driver = attachment.drive(node, args.endpoint.window)?;
+    let mut driver = attachment.drive(node, &args.endpoint)?;
     let seed = args.seed.rotate_left(8) ^ u64::from(node.get());
     driver.faults = Faults::new(args.loss, args.reorder, args.duplicate, seed);
     Ok((driver, address))

@@ -15,7 +15,7 @@ pub fn run(args: args::Send) -> Result<()> {
     let bind = args.bind.unwrap_or_else(|| any_port_towards(args.peer));
     let attachment = Attachment::open(&args.medium, bind, args.node)?;
     let destination = args.peer.map_or_else(|| attachment.name.clone(), |peer| peer.to_string());
-    let mut driver = attachment.drive(args.node, args.endpoint.window)?;
+    let mut driver = attachment.drive(args.node, &args.endpoint)?;
     driver.capture = setup::capture(&args.endpoint, &[Some(&args.file)])?;
     if let Some(peer) = args.peer {
         driver.add_peer(args.peer_node, peer);

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use scaleup_examples::cli;
 use scaleup_examples::net::{Port, UdpPort};
 use scaleup_examples::ttp::{Capture, Driver};
-use ttpoe::{Config, Encapsulation, NodeId, Owned};
+use ttpoe::{Encapsulation, NodeId, Owned};
 
 use crate::args::{Encap, Endpoint, Medium};
 
@@ -46,8 +46,8 @@ impl Attachment {
         Ok(Self { port, encapsulation: Encapsulation::Ethernet, name })
     }
 
-    pub fn drive(self, node: NodeId, window: usize) -> Result<Driver> {
-        let mut config = Config::default();
+    pub fn drive(self, node: NodeId, args: &Endpoint) -> Result<Driver> {
+        let (mut config, window) = (args.transport.config(), args.window);
         config.encapsulation = self.encapsulation;
         // The input may pause for any time, so only keepalives can tell that a peer has gone.
         config.idle_timeout = None;

@@ -1,0 +1,143 @@
+//! Payloads that came after a gap, kept in the receive buffer until it is filled.
+//!
+//! They lie in runs of consecutive IDs. Each run is a queue, described in its first slot, so the
+//! work follows the number of gaps and not of payloads.
+
+use core::ops::Range;
+
+use crate::Tally;
+use crate::pool::{NO_SLOT, Packets, Pool, Queue};
+use crate::wire::PacketId;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    start: PacketId,
+    queue: Queue,
+    bytes: u32,
+    next: u32,
+}
+
+impl Run {
+    pub const BLANK: Self = Self { start: PacketId(0), queue: Queue::EMPTY, bytes: 0, next: 0 };
+
+    fn end(&self) -> PacketId {
+        self.start.plus(self.queue.len().into())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Held {
+    first: u32,
+    last: u32,
+    count: u32,
+}
+
+pub(super) enum Holding {
+    Held,
+    Duplicate,
+    NoRoom,
+}
+
+impl Held {
+    pub const NOTHING: Self = Self { first: NO_SLOT, last: NO_SLOT, count: 0 };
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Keeps a payload, if a link that also has `unread` may have the room.
+    pub fn insert(
+        &mut self,
+        id: PacketId,
+        data: &[u8],
+        unread: &Queue,
+        pool: &mut Pool<impl Packets>,
+    ) -> Holding {
+        let (before, after) = self.neighbours(id, pool);
+        let gap = (before != NO_SLOT).then(|| id.since(pool.slot(before).run.end()));
+        if gap.is_some_and(|gap| gap < 0) {
+            return Holding::Duplicate;
+        }
+        if !pool.admits_out_of_order(unread.len() + self.count) {
+            return Holding::NoRoom;
+        }
+        let mut queue = Queue::EMPTY;
+        let slot = pool.push(&mut queue, data.len(), |room| room.copy_from_slice(data));
+        pool.slot_mut(slot).run = Run { start: id, queue, bytes: data.len() as u32, next: after };
+        self.count += 1;
+        match gap {
+            Some(_) => pool.slot_mut(before).run.next = slot,
+            None => self.first = slot,
+        }
+        if after == NO_SLOT {
+            self.last = slot;
+        } else if pool.slot(after).run.start == id.next() {
+            self.join_next(slot, pool);
+        }
+        if gap == Some(0) {
+            self.join_next(before, pool);
+        }
+        Holding::Held
+    }
+
+    /// The last run that starts no later than `id`, and the one after that.
+    fn neighbours(&self, id: PacketId, pool: &Pool<impl Packets>) -> (u32, u32) {
+        let starts_by_id = |run| run != NO_SLOT && id.since(pool.slot(run).run.start) >= 0;
+        let (mut before, mut after) =
+            (NO_SLOT, if starts_by_id(self.last) { self.last } else { self.first });
+        while starts_by_id(after) {
+            (before, after) = (after, pool.slot(after).run.next);
+        }
+        (before, after)
+    }
+
+    fn join_next(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
+        let mut run = pool.slot(slot).run.clone();
+        let next = pool.slot(run.next).run.clone();
+        pool.append(&mut run.queue, next.queue);
+        pool.slot_mut(slot).run = Run { bytes: run.bytes + next.bytes, next: next.next, ..run };
+        if next.next == NO_SLOT {
+            self.last = slot;
+        }
+    }
+
+    /// Moves the run that starts at `expected`, if there is one, to the end of `unread`.
+    pub fn release(
+        &mut self,
+        expected: PacketId,
+        unread: &mut Queue,
+        pool: &mut Pool<impl Packets>,
+    ) -> Tally {
+        if self.is_empty() || pool.slot(self.first).run.start != expected {
+            return Tally::ZERO;
+        }
+        let Run { queue, bytes, next, .. } = pool.slot(self.first).run.clone();
+        let released = Tally { packets: queue.len().into(), bytes: bytes.into() };
+        *self = match next {
+            NO_SLOT => Self::NOTHING,
+            first => Self { first, count: self.count - queue.len(), ..*self },
+        };
+        pool.append(unread, queue);
+        released
+    }
+
+    pub fn clear(&mut self, pool: &mut Pool<impl Packets>) {
+        let mut all = Queue::EMPTY;
+        while !self.is_empty() {
+            self.release(pool.slot(self.first).run.start, &mut all, pool);
+        }
+        pool.clear(&mut all);
+    }
+
+    /// Counted from `expected`.
+    pub fn runs(
+        &self,
+        expected: PacketId,
+        pool: &Pool<impl Packets>,
+    ) -> impl Iterator<Item = Range<u16>> {
+        let run_at = |slot| (slot != NO_SLOT).then(|| &pool.slot(slot).run);
+        core::iter::successors(run_at(self.first), move |run| run_at(run.next))
+            .map(move |run| run.start.since(expected) as u16..run.end().since(expected) as u16)
+    }
+}

@@ -1,0 +1,75 @@
+//! What a receiver tells its sender on a link with selective replay.
+
+use core::ops::Range;
+
+const HEAD_LEN: usize = 4;
+const RUN_LEN: usize = 4;
+const HAS_MORE: u8 = 1;
+
+/// The payload of an ACK, NACK or NACK_FULL once both ends have offered selective replay. No
+/// payload, or padding, is a report of no marks and no runs.
+///
+/// ```
+/// use ttpoe::wire::Report;
+///
+/// let mut buf = [0; Report::MAX_LEN];
+/// let bytes = Report::emit(7, [1..3, 5..6], &mut buf);
+/// assert_eq!(bytes, [0, 7, 2, 0, 0, 1, 0, 2, 0, 5, 0, 1]);
+/// assert!(Report::parse(bytes).runs().eq([1..3, 5..6]));
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Report<'a> {
+    /// How many payloads have come marked as congested, in a count that wraps.
+    pub marks: u16,
+    /// Whether the receiver holds nothing after the last of the runs.
+    pub is_complete: bool,
+    runs: &'a [[u8; RUN_LEN]],
+}
+
+impl<'a> Report<'a> {
+    /// The most runs that this crate lists.
+    pub const MAX_RUNS: usize = 32;
+    /// The length of a report with so many.
+    pub const MAX_LEN: usize = HEAD_LEN + RUN_LEN * Self::MAX_RUNS;
+
+    /// Reads a report. One that is cut short is not complete, and anything after it is ignored.
+    #[inline]
+    pub fn parse(payload: &'a [u8]) -> Self {
+        let (&[high, low, count, flags], rest) =
+            payload.split_first_chunk().unwrap_or((&[0; HEAD_LEN], &[]));
+        let (runs, _) = rest.as_chunks();
+        let listed = runs.get(..count.into());
+        Self {
+            marks: u16::from_be_bytes([high, low]),
+            is_complete: listed.is_some() && flags & HAS_MORE == 0,
+            runs: listed.unwrap_or(runs),
+        }
+    }
+
+    /// Writes a report with as many of `runs` as fit.
+    pub fn emit(
+        marks: u16,
+        runs: impl IntoIterator<Item = Range<u16>>,
+        buf: &mut [u8; Report::MAX_LEN],
+    ) -> &[u8] {
+        let (mut runs, mut count) = (runs.into_iter(), 0);
+        for (place, run) in buf[HEAD_LEN..].as_chunks_mut().0.iter_mut().zip(&mut runs) {
+            *place = (u32::from(run.start) << 16 | run.len() as u32).to_be_bytes();
+            count += 1;
+        }
+        let has_more = count == Self::MAX_RUNS && runs.next().is_some();
+        let [high, low] = marks.to_be_bytes();
+        buf[..HEAD_LEN].copy_from_slice(&[high, low, count as u8, u8::from(has_more) * HAS_MORE]);
+        &buf[..HEAD_LEN + RUN_LEN * count]
+    }
+
+    /// The payloads that the receiver holds, in order, counted from the first that it lacks.
+    #[inline]
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = Range<u16>> + use<'a> {
+        self.runs.iter().map(|&[a, b, c, d]| {
+            let start = u16::from_be_bytes([a, b]);
+            start..start.saturating_add(u16::from_be_bytes([c, d]))
+        })
+    }
+}
