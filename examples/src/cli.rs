@@ -169,6 +169,34 @@ impl Source {
 
 /// Creates the file that `flag` names, unless it is one of those already `in_use`.
 pub fn create(flag: &str, path: &Path, in_use: &[Option<&Path>]) -> Result<File> {
+    open_for_writing(flag, path, in_use, true)
+}
+
+/// A file for a result that is written at the end. A bad name fails at once, and a job that fails
+/// leaves what the file held.
+#[derive(Debug)]
+pub struct Target<'a>(File, &'a Path);
+
+impl<'a> Target<'a> {
+    /// As [`create`].
+    pub fn create(flag: &str, path: &'a Path, in_use: &[Option<&Path>]) -> Result<Self> {
+        Ok(Self(open_for_writing(flag, path, in_use, false)?, path))
+    }
+
+    /// Replaces its contents.
+    pub fn write(mut self, text: &str) -> Result<()> {
+        let emptied = if self.1.is_file() { self.0.set_len(0) } else { Ok(()) };
+        let written = emptied.and_then(|()| self.0.write_all(text.as_bytes()));
+        written.with_context(|| format!("cannot write {}", self.1.display()))
+    }
+}
+
+fn open_for_writing(
+    flag: &str,
+    path: &Path,
+    in_use: &[Option<&Path>],
+    truncate: bool,
+) -> Result<File> {
     use same_file::Handle;
     ensure!(path != "-", Usage(format!("{flag} needs a file's name, not -")));
     let name = path.display();
@@ -184,5 +212,6 @@ pub fn create(flag: &str, path: &Path, in_use: &[Option<&Path>]) -> Result<File>
             "{flag} {name} would overwrite a file that is in use"
         );
     }
-    File::create(path).with_context(|| format!("cannot create {name}"))
+    let file = File::options().write(true).create(true).truncate(truncate).open(path);
+    file.with_context(|| format!("cannot create {name}"))
 }

@@ -4,6 +4,7 @@
 #![deny(unsafe_code)]
 
 pub mod cli;
+pub mod fabric;
 pub mod net;
 pub mod plot;
 pub mod stream;

@@ -1,4 +1,5 @@
-//! Bytes as a broadcast's message, and as patches to a history whose checksum is then made right.
+//! Bytes as a broadcast's message, as patches to a history whose checksum is then made right, and as
+//! a switch's counters.
 
 #![no_main]
 
@@ -8,15 +9,19 @@ use crc::{CRC_32_ISCSI, Crc};
 use libfuzzer_sys::fuzz_target;
 use link_health::broadcast::BootId;
 use link_health::broadcast::wire::{Level, Message, Table};
+use link_health::congestion::{self, Port};
 use link_health::monitor::Monitor;
 use link_health::{Event, Reading};
 
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 
-type Input<'a> = (u8, Vec<(u16, [u8; 2])>, Reading, &'a [u8]);
+type Input<'a> = (u8, Vec<(u16, [u8; 2])>, Reading, Vec<Port>, &'a [u8]);
 
 fuzz_target!(|input: Input| {
-    let (links, patches, reading, bytes) = input;
+    let (links, patches, reading, ports, bytes) = input;
+    for finding in congestion::diagnose(&ports, &congestion::Config::DEFAULT) {
+        assert!(finding.tier == ports[finding.port].tier && !finding.to_string().contains("NaN"));
+    }
     message(bytes, links.into());
     history(&patches, &reading);
 });

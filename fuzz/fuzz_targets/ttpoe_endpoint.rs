@@ -160,7 +160,9 @@ impl End {
     }
 
     fn run(&mut self, peer: &mut Self) {
-        std::mem::take(&mut self.inbox).iter().for_each(|frame| self.deliver(frame, false, Ecn::NotCapable));
+        std::mem::take(&mut self.inbox)
+            .iter()
+            .for_each(|frame| self.deliver(frame, false, Ecn::NotCapable));
         while self.recv() || self.poll_output() {}
         let frames = (0..1000).take_while(|_| self.transmit(peer, MAX_FRAME_LEN, 1)).count();
         assert!(frames < 1000, "it never stops transmitting");

@@ -7,6 +7,7 @@
 extern crate std;
 
 pub mod broadcast;
+pub mod congestion;
 mod error;
 mod event;
 pub mod index;

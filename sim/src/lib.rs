@@ -3,10 +3,11 @@
 //! The simulator knows no protocol. A test wraps its state machines as [`Node`]s, joins them with a
 //! [`Network`], and runs that until its goal is met. A [`Mesh`] does the same for many [`Device`]s
 //! with many ports. [`Noise`] makes bit errors, and [`optics`] makes the readings of healthy and
-//! decaying links. [`phy`] is a SerDes to be trained.
+//! decaying links. [`phy`] is a SerDes to be trained, and [`fabric`] a leaf-spine.
 
 #![forbid(unsafe_code)]
 
+pub mod fabric;
 mod mesh;
 mod network;
 mod noise;

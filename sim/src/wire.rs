@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// What Ethernet adds to a frame on the wire: FCS, preamble and the gap to the next.
-const ETHERNET_OVERHEAD: usize = 4 + 8 + 12;
+pub(crate) const ETHERNET_OVERHEAD: usize = 4 + 8 + 12;
 
 /// Chances, from 0 to 1, that apply to each frame.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

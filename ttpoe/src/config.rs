@@ -78,8 +78,8 @@ pub struct Config {
     /// ECN marks. Turn it on where senders share a switch's port. It takes every loss for
     /// congestion, so it slows a link that corrupts frames. Default: false.
     pub congestion_response: bool,
-    /// That window at the start and after a pause, in payloads; at least 2. Default: 32, so that
-    /// 100 senders at once fit a buffer of 4 MiB.
+    /// That window at the start and after a pause, in payloads; at least 2. It can grow to 65,535.
+    /// Default: 32, so that 100 senders at once fit a buffer of 4 MiB.
     pub initial_window: u16,
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.

@@ -18,21 +18,21 @@ pub struct PacketSlot {
     bytes: [u8; MAX_PAYLOAD_LEN],
     len: u16,
     next: u32,
-    /// For selective replay, in the replay buffer and the receive buffer. They fill what would be
-    /// padding.
-    pub(crate) journey: Journey,
-    pub(crate) run: Run,
+    notes: Notes,
+}
+
+/// What selective replay keeps about a payload, in what would be padding. A pool's slots are all of
+/// one kind.
+#[derive(Clone)]
+enum Notes {
+    Sent(Journey),
+    Held(Run),
 }
 
 impl PacketSlot {
     /// A slot to fill arrays with. It is all zeros, so a `static` array of them takes no flash.
-    pub const EMPTY: Self = Self {
-        bytes: [0; MAX_PAYLOAD_LEN],
-        len: 0,
-        next: 0,
-        journey: Journey::BLANK,
-        run: Run::BLANK,
-    };
+    pub const EMPTY: Self =
+        Self { bytes: [0; MAX_PAYLOAD_LEN], len: 0, next: 0, notes: Notes::Sent(Journey::BLANK) };
 
     /// How many slots make a buffer of `bytes`.
     pub const fn count_for(bytes: usize) -> usize {
@@ -49,7 +49,32 @@ impl PacketSlot {
     pub(crate) fn next(&self) -> u32 {
         self.next
     }
+
+    #[inline]
+    pub(crate) fn journey(&self) -> &Journey {
+        if let Notes::Sent(journey) = &self.notes { journey } else { &Journey::BLANK }
+    }
+
+    #[inline]
+    pub(crate) fn journey_mut(&mut self) -> &mut Journey {
+        loop {
+            match self.notes {
+                Notes::Sent(ref mut journey) => return journey,
+                Notes::Held(_) => self.notes = Notes::Sent(Journey::BLANK),
+            }
+        }
+    }
+
+    pub(crate) fn run(&self) -> &Run {
+        if let Notes::Held(run) = &self.notes { run } else { &Run::BLANK }
+    }
+
+    pub(crate) fn set_run(&mut self, run: Run) {
+        self.notes = Notes::Held(run);
+    }
 }
+
+const _: () = assert!(size_of::<PacketSlot>() == MAX_PAYLOAD_LEN + 64);
 
 impl fmt::Debug for PacketSlot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -72,7 +72,7 @@ pub struct LinkStats {
     /// Whether both ends have offered selective replay.
     pub selective_replay: bool,
     /// With the congestion response, how many payloads may be in the network.
-    pub window: Option<u32>,
+    pub window: Option<u16>,
     /// The smoothed round-trip time, once measured.
     pub round_trip: Option<Duration>,
     /// The present replay timeout, with backoff.

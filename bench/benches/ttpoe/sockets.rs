@@ -78,7 +78,9 @@ pub fn bare_udp_bulk() -> Contender<'static> {
     Box::new(move || {
         let transfers = slices.repeat(|source, sink| {
             for bytes in source.chunks(63 * PAYLOAD) {
-                sender.send(Batch { bytes, stride: PAYLOAD, path, ecn: Default::default() }).unwrap();
+                sender
+                    .send(Batch { bytes, stride: PAYLOAD, path, ecn: Default::default() })
+                    .unwrap();
             }
             let mut received = 0;
             for _ in 0..1000 {

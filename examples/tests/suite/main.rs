@@ -1,6 +1,8 @@
 //! The tests, a topic a file. They are one program, since many take far longer to build.
 
 mod cmis_dump;
+mod fabric_plan;
+mod fabric_run;
 mod fec_tool_ratios;
 mod fec_tool_words;
 mod link_score;

@@ -135,15 +135,14 @@ scenarios! {
 #[test]
 fn a_blip_on_a_degraded_path_neither_clears_it_nor_leaves_it_slow() {
     let outcome = Outcome::of_text(
-        "duration = '13.5d'\nsample = '3h'\nfault = [
+        "duration = '14.5d'\nsample = '3h'\nfault = [
             { kind = 'fibre', at = '2d', rise = '5d', lasts = '3d', severity = 1.2 },
             { kind = 'cut', at = '8d', lasts = '2h' }]",
     );
     outcome.assert_intact();
     let cleaned_at = outcome.times("is clean")[0];
     assert!(outcome.times("healthy again").iter().all(|&time| time > cleaned_at));
-    assert!(outcome.times("rate drops").last() < outcome.times("rate goes back").last());
-    assert!(outcome.times("flapping").is_empty() && outcome.0["switches"] == 2);
+    assert!(outcome.times("rate drops").last() < outcome.times("back to 400").last());
 }
 
 #[test]

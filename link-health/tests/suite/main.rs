@@ -1,6 +1,7 @@
 //! The tests, a topic a file. They are one program, since many take far longer to build.
 
 mod broadcast;
+mod congestion;
 mod history;
 mod index;
 mod limits;

@@ -51,7 +51,10 @@ impl<S: Storage> Endpoint<S> {
         if (!controls || self.controls_in_a_row >= MAX_CONTROLS_IN_A_ROW)
             && let Some((list, index)) = self.table.next_sender(&self.cx)
         {
-            let transmit = self.transmit_payloads(list, index, buf, max_frames)?;
+            let transmit = match self.table.link(index).has_repair() {
+                true => self.transmit_repair(list, index, buf)?,
+                false => self.transmit_payloads(list, index, buf, max_frames)?,
+            };
             self.controls_in_a_row = 0;
             Ok(Some(transmit))
         } else if answers {
@@ -117,6 +120,25 @@ impl<S: Storage> Endpoint<S> {
         Transmit { len, stride: len, peer, ecn: Ecn::NotCapable }
     }
 
+    #[cold]
+    fn transmit_repair(
+        &mut self,
+        list: List,
+        index: u32,
+        buf: &mut [u8],
+    ) -> Result<Transmit, BufferTooSmall> {
+        let Self { table, cx, framing, .. } = self;
+        let link = table.link_mut(index);
+        let (route, ecn) = (link.route(), link.ecn(cx));
+        let len = framing.emit(route, link.next_repair(cx), ecn, buf)?;
+        link.repair_sent(cx);
+        link.await_acknowledgement(cx);
+        cx.stats.frames_sent += 1;
+        table.schedule_retry(index, cx);
+        table.end_turn(list, |link| link.has_payload(cx));
+        Ok(Transmit { len, stride: len, peer: route.peer, ecn })
+    }
+
     #[inline(always)]
     fn transmit_payloads(
         &mut self,
@@ -134,7 +156,7 @@ impl<S: Storage> Endpoint<S> {
         // A longer frame than the first does not fit its room, and a shorter one must be the last.
         while frames < max_frames
             && len == frames * stride
-            && link.has_payload(cx)
+            && link.has_next_payload(cx)
             && let Some(room) = buf.get_mut(len..len + stride)
             && let Ok(frame_len) = framing.emit(route, link.next_payload(cx), ecn, room)
         {

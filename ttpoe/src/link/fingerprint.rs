@@ -41,7 +41,7 @@ impl Link {
             (sender.acknowledged.packets..sender.sent.packets).fold(
                 sender.queue.head(),
                 |slot, _| {
-                    cx.replay.slot(slot).journey.serial.hash(hasher);
+                    cx.replay.slot(slot).journey().serial.hash(hasher);
                     cx.replay.slot(slot).next()
                 },
             );

@@ -55,7 +55,7 @@ impl Held {
         pool: &mut Pool<impl Packets>,
     ) -> Holding {
         let (before, after) = self.neighbours(id, pool);
-        let gap = (before != NO_SLOT).then(|| id.since(pool.slot(before).run.end()));
+        let gap = (before != NO_SLOT).then(|| id.since(pool.slot(before).run().end()));
         if gap.is_some_and(|gap| gap < 0) {
             return Holding::Duplicate;
         }
@@ -64,15 +64,23 @@ impl Held {
         }
         let mut queue = Queue::EMPTY;
         let slot = pool.push(&mut queue, data.len(), |room| room.copy_from_slice(data));
-        pool.slot_mut(slot).run = Run { start: id, queue, bytes: data.len() as u32, next: after };
+        pool.slot_mut(slot).set_run(Run {
+            start: id,
+            queue,
+            bytes: data.len() as u32,
+            next: after,
+        });
         self.count += 1;
         match gap {
-            Some(_) => pool.slot_mut(before).run.next = slot,
+            Some(_) => {
+                let run = Run { next: slot, ..pool.slot(before).run().clone() };
+                pool.slot_mut(before).set_run(run);
+            }
             None => self.first = slot,
         }
         if after == NO_SLOT {
             self.last = slot;
-        } else if pool.slot(after).run.start == id.next() {
+        } else if pool.slot(after).run().start == id.next() {
             self.join_next(slot, pool);
         }
         if gap == Some(0) {
@@ -83,20 +91,20 @@ impl Held {
 
     /// The last run that starts no later than `id`, and the one after that.
     fn neighbours(&self, id: PacketId, pool: &Pool<impl Packets>) -> (u32, u32) {
-        let starts_by_id = |run| run != NO_SLOT && id.since(pool.slot(run).run.start) >= 0;
+        let starts_by_id = |run| run != NO_SLOT && id.since(pool.slot(run).run().start) >= 0;
         let (mut before, mut after) =
             (NO_SLOT, if starts_by_id(self.last) { self.last } else { self.first });
         while starts_by_id(after) {
-            (before, after) = (after, pool.slot(after).run.next);
+            (before, after) = (after, pool.slot(after).run().next);
         }
         (before, after)
     }
 
     fn join_next(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
-        let mut run = pool.slot(slot).run.clone();
-        let next = pool.slot(run.next).run.clone();
+        let mut run = pool.slot(slot).run().clone();
+        let next = pool.slot(run.next).run().clone();
         pool.append(&mut run.queue, next.queue);
-        pool.slot_mut(slot).run = Run { bytes: run.bytes + next.bytes, next: next.next, ..run };
+        pool.slot_mut(slot).set_run(Run { bytes: run.bytes + next.bytes, next: next.next, ..run });
         if next.next == NO_SLOT {
             self.last = slot;
         }
@@ -109,10 +117,10 @@ impl Held {
         unread: &mut Queue,
         pool: &mut Pool<impl Packets>,
     ) -> Tally {
-        if self.is_empty() || pool.slot(self.first).run.start != expected {
+        if self.is_empty() || pool.slot(self.first).run().start != expected {
             return Tally::ZERO;
         }
-        let Run { queue, bytes, next, .. } = pool.slot(self.first).run.clone();
+        let Run { queue, bytes, next, .. } = pool.slot(self.first).run().clone();
         let released = Tally { packets: queue.len().into(), bytes: bytes.into() };
         *self = match next {
             NO_SLOT => Self::NOTHING,
@@ -125,7 +133,7 @@ impl Held {
     pub fn clear(&mut self, pool: &mut Pool<impl Packets>) {
         let mut all = Queue::EMPTY;
         while !self.is_empty() {
-            self.release(pool.slot(self.first).run.start, &mut all, pool);
+            self.release(pool.slot(self.first).run().start, &mut all, pool);
         }
         pool.clear(&mut all);
     }
@@ -136,7 +144,7 @@ impl Held {
         expected: PacketId,
         pool: &Pool<impl Packets>,
     ) -> impl Iterator<Item = Range<u16>> {
-        let run_at = |slot| (slot != NO_SLOT).then(|| &pool.slot(slot).run);
+        let run_at = |slot| (slot != NO_SLOT).then(|| pool.slot(slot).run());
         core::iter::successors(run_at(self.first), move |run| run_at(run.next))
             .map(move |run| run.start.since(expected) as u16..run.end().since(expected) as u16)
     }

@@ -20,11 +20,19 @@ pub(crate) struct Journey {
     pub id: PacketId,
     next_hole: u32,
     stage: Stage,
+    /// In the first hole only.
+    scan: Scan,
 }
 
 impl Journey {
-    pub const BLANK: Self =
-        Self { serial: 0, overtaken_at: 0, id: PacketId(0), next_hole: 0, stage: Stage::Sent };
+    pub const BLANK: Self = Self {
+        serial: 0,
+        overtaken_at: 0,
+        id: PacketId(0),
+        next_hole: 0,
+        stage: Stage::Sent,
+        scan: Scan::BLANK,
+    };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,83 +97,150 @@ pub(super) struct Verdict {
     pub was_mended: bool,
 }
 
+/// The list. Where it is empty, all that is known is what is acknowledged.
 #[derive(Debug, Clone)]
 pub(super) struct Holes {
-    /// Payloads before this position have arrived or are on the list.
-    scanned: u64,
-    /// When one that is overtaken becomes due.
-    pub review_at: Nanos,
     pub count: u32,
     pub due: u32,
+    /// Its slot has the [`Scan`], since a link's own size sets the speed of a large table.
     first: u32,
-    last: u32,
-    first_due: u32,
+}
+
+#[derive(Debug, Clone)]
+struct Scan {
+    /// Payloads before this position have arrived or are on the list.
+    end: u64,
+    /// When one that is overtaken becomes due.
+    review_at: Nanos,
     last_scanned: u32,
+    first_due: u32,
+}
+
+impl Scan {
+    const BLANK: Self = Self { end: 0, review_at: 0, last_scanned: 0, first_due: 0 };
+}
+
+/// A list that is being made.
+struct Review<'a, Runs: Iterator> {
+    flight: &'a Flight,
+    evidence: Evidence<Runs>,
+    holes: Holes,
+    last_hole: u32,
+    scan: Scan,
+    verdict: Verdict,
 }
 
 impl Holes {
-    pub const NONE: Self = Self {
-        scanned: 0,
-        review_at: NEVER,
-        count: 0,
-        due: 0,
-        first: 0,
-        last: 0,
-        first_due: 0,
-        last_scanned: 0,
-    };
+    pub const NONE: Self = Self { count: 0, due: 0, first: 0 };
+
+    #[inline]
+    fn scan<'a>(&self, pool: &'a Pool<impl Packets>) -> Option<&'a Scan> {
+        (self.count > 0).then(|| &pool.slot(self.first).journey().scan)
+    }
 
     /// How many payloads are known to have arrived, given that so many are acknowledged.
-    pub fn arrived(&self, acknowledged: u64) -> u64 {
-        self.scanned.max(acknowledged) - u64::from(self.count)
+    pub fn arrived(&self, acknowledged: u64, pool: &Pool<impl Packets>) -> u64 {
+        self.scan(pool).map_or(acknowledged, |scan| scan.end - u64::from(self.count))
+    }
+
+    #[inline]
+    pub fn review_at(&self, pool: &Pool<impl Packets>) -> Nanos {
+        self.scan(pool).map_or(NEVER, |scan| scan.review_at)
     }
 
     /// The slot to replay next, given that one is due.
-    pub fn first_due(&self) -> u32 {
-        self.first_due
+    pub fn first_due(&self, pool: &Pool<impl Packets>) -> u32 {
+        pool.slot(self.first).journey().scan.first_due
     }
 
     /// Makes the list afresh. It must follow each retirement, before the slots are used again.
     pub fn review(
         &mut self,
         flight: &Flight,
-        mut evidence: Evidence<impl Iterator<Item = Range<u16>>>,
+        evidence: Evidence<impl Iterator<Item = Range<u16>>>,
         pool: &mut Pool<impl Packets>,
     ) -> Verdict {
-        let (mut verdict, mut slot, count) = (Verdict::default(), self.first, self.count);
-        let scanned = self.scanned.max(flight.span.start);
-        *self = Self { scanned, last_scanned: self.last_scanned, ..Self::NONE };
-        for _ in 0..count {
-            let next = pool.slot(slot).journey.next_hole;
-            self.judge(slot, flight, &mut evidence, &mut verdict, pool);
+        let scan = self.scan(pool).unwrap_or(&Scan::BLANK);
+        let scan = Scan { end: scan.end.max(flight.span.start), review_at: NEVER, ..*scan };
+        let verdict = Verdict::default();
+        let mut review =
+            Review { flight, evidence, holes: Self::NONE, last_hole: 0, scan, verdict };
+        let mut slot = self.first;
+        for _ in 0..self.count {
+            let next = pool.slot(slot).journey().next_hole;
+            review.judge(slot, pool);
             slot = next;
         }
-        while self.scanned < flight.span.end {
-            let offset = self.scanned - flight.span.start;
-            let slot =
-                if offset == 0 { flight.oldest_slot } else { pool.slot(self.last_scanned).next() };
-            let (journey, id) = (&mut pool.slot_mut(slot).journey, flight.oldest_id.plus(offset));
-            let is_known = evidence.locate(id, flight) != Whereabouts::Unknown;
-            if evidence.runs.peek().is_none() && !(is_known && journey.serial < evidence.mark) {
+        review.scan_on(pool);
+        *self = review.holes;
+        if self.count > 0 {
+            pool.slot_mut(self.first).journey_mut().scan = review.scan;
+        }
+        review.verdict
+    }
+
+    /// Notes that the first hole that is due, or the oldest payload of all, has been sent again.
+    pub fn note_replay(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
+        let journey = pool.slot_mut(slot).journey_mut();
+        if journey.stage != Stage::Sent {
+            journey.stage = Stage::Replayed;
+        }
+        if self.due > 0 && slot == self.first_due(pool) {
+            let mut next = slot;
+            self.due -= 1;
+            while self.due > 0 && pool.slot(next).journey().stage != Stage::Due {
+                next = pool.slot(next).journey().next_hole;
+            }
+            pool.slot_mut(self.first).journey_mut().scan.first_due = next;
+        }
+    }
+
+    #[cfg(all(test, feature = "alloc"))]
+    pub fn fingerprint(
+        &self,
+        acknowledged: u64,
+        pool: &Pool<impl Packets>,
+        hasher: &mut impl core::hash::Hasher,
+    ) {
+        use core::hash::Hash;
+        (self.arrived(acknowledged, pool), self.review_at(pool) == NEVER).hash(hasher);
+        let mut slot = self.first;
+        for _ in 0..self.count {
+            let journey = pool.slot(slot).journey();
+            (journey.id, journey.stage).hash(hasher);
+            slot = journey.next_hole;
+        }
+    }
+}
+
+impl<Runs: Iterator<Item = Range<u16>>> Review<'_, Runs> {
+    /// Goes on along the queue for as far as the evidence reaches.
+    fn scan_on(&mut self, pool: &mut Pool<impl Packets>) {
+        let flight = self.flight;
+        for position in self.scan.end..flight.span.end {
+            let offset = position - flight.span.start;
+            let slot = if offset == 0 {
+                flight.oldest_slot
+            } else {
+                pool.slot(self.scan.last_scanned).next()
+            };
+            let (journey, id) = (pool.slot_mut(slot).journey_mut(), flight.oldest_id.plus(offset));
+            let is_known = self.evidence.locate(id, flight) != Whereabouts::Unknown;
+            if self.evidence.runs.peek().is_none()
+                && !(is_known && journey.serial < self.evidence.mark)
+            {
                 break;
             }
             (journey.id, journey.stage) = (id, Stage::Sent);
-            self.judge(slot, flight, &mut evidence, &mut verdict, pool);
-            (self.scanned, self.last_scanned) = (self.scanned + 1, slot);
+            self.judge(slot, pool);
+            (self.scan.end, self.scan.last_scanned) = (position + 1, slot);
         }
-        verdict
     }
 
     /// Puts a payload on the list, unless it has arrived.
-    fn judge(
-        &mut self,
-        slot: u32,
-        flight: &Flight,
-        evidence: &mut Evidence<impl Iterator<Item = Range<u16>>>,
-        verdict: &mut Verdict,
-        pool: &mut Pool<impl Packets>,
-    ) {
-        let (journey, now) = (&mut pool.slot_mut(slot).journey, evidence.now);
+    fn judge(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
+        let Self { flight, evidence, holes, scan, verdict, .. } = self;
+        let (journey, now) = (pool.slot_mut(slot).journey_mut(), evidence.now);
         let is_passed = journey.serial < evidence.mark;
         match (evidence.locate(journey.id, flight), journey.stage) {
             (Whereabouts::Arrived, Stage::Sent) => return,
@@ -182,7 +257,7 @@ impl Holes {
         }
         if journey.stage == Stage::Overtaken {
             match journey.overtaken_at.saturating_add(evidence.wait) {
-                due_at if due_at > now => self.review_at = self.review_at.min(due_at),
+                due_at if due_at > now => scan.review_at = scan.review_at.min(due_at),
                 _ => {
                     journey.stage = Stage::Due;
                     verdict.lost = verdict.lost.max(Some(journey.serial));
@@ -190,44 +265,13 @@ impl Holes {
             }
         }
         if journey.stage == Stage::Due {
-            self.first_due = if self.due == 0 { slot } else { self.first_due };
-            self.due += 1;
+            scan.first_due = if holes.due == 0 { slot } else { scan.first_due };
+            holes.due += 1;
         }
-        match self.count {
-            0 => self.first = slot,
-            _ => pool.slot_mut(self.last).journey.next_hole = slot,
+        match holes.count {
+            0 => holes.first = slot,
+            _ => pool.slot_mut(self.last_hole).journey_mut().next_hole = slot,
         }
-        (self.last, self.count) = (slot, self.count + 1);
-    }
-
-    /// Notes that the first hole that is due, or the oldest payload of all, has been sent again.
-    pub fn note_replay(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
-        let journey = &mut pool.slot_mut(slot).journey;
-        if journey.stage != Stage::Sent {
-            journey.stage = Stage::Replayed;
-        }
-        if self.due > 0 && slot == self.first_due {
-            self.due -= 1;
-            while self.due > 0 && pool.slot(self.first_due).journey.stage != Stage::Due {
-                self.first_due = pool.slot(self.first_due).journey.next_hole;
-            }
-        }
-    }
-
-    #[cfg(all(test, feature = "alloc"))]
-    pub fn fingerprint(
-        &self,
-        acknowledged: u64,
-        pool: &Pool<impl Packets>,
-        hasher: &mut impl core::hash::Hasher,
-    ) {
-        use core::hash::Hash;
-        (self.scanned.max(acknowledged), self.review_at == NEVER).hash(hasher);
-        let mut slot = self.first;
-        for _ in 0..self.count {
-            let journey = &pool.slot(slot).journey;
-            (journey.id, journey.stage).hash(hasher);
-            slot = journey.next_hole;
-        }
+        (self.last_hole, holes.count) = (slot, holes.count + 1);
     }
 }

@@ -93,7 +93,7 @@ impl Link {
             handshake: Handshake::new(cx.entropy.nonce()),
             sender: Sender::new(start.next()),
             timers: Timers::new(cx.now),
-            congestion: Congestion::new(cx.config.initial_window.into()),
+            congestion: Congestion::new(cx.config.initial_window),
             ..Self::VACANT
         }
     }
@@ -197,7 +197,7 @@ impl Link {
             state: self.state,
             dialect: self.dialect,
             selective_replay: self.handshake.selective,
-            window: cx.config.congestion_response.then(|| self.congestion.window()),
+            window: cx.config.congestion_response.then_some(self.congestion.window),
             round_trip: self.round_trip.smoothed().map(Duration::from_nanos),
             replay_timeout: Duration::from_nanos(self.round_trip.timeout(&cx.timeouts)),
             acknowledged: self.sender.acknowledged,
@@ -206,7 +206,7 @@ impl Link {
             received: self.receiver.received,
             unread: self.receiver.queue.len() as usize,
             replayed: self.sender.transmissions - self.sender.sent.packets,
-            timeouts: self.timers.expiries,
+            timeouts: self.timers.expiries.into(),
             discarded: self.receiver.discarded,
         }
     }

@@ -6,7 +6,7 @@ use super::sender::Pace;
 use crate::context::Context;
 use crate::pool::Packets;
 use crate::time::Nanos;
-use crate::wire::{PacketId, Report};
+use crate::wire::{Packet, PacketId, Report};
 
 impl Link {
     /// Whether an ACK can say more than its ID does.
@@ -14,15 +14,41 @@ impl Link {
     pub(super) fn needs_review(
         &self,
         mark: u64,
-        report: &Report<'_>,
+        report: &[u8],
         cx: &Context<impl Packets>,
     ) -> bool {
         let sender = &self.sender;
         self.handshake.selective
             && (self.holes.count > 0
-                || report.runs().len() > 0
+                || Report::parse(report).runs().len() > 0
                 || (sender.has_in_flight()
-                    && cx.replay.slot(sender.queue.head()).journey.serial < mark))
+                    && cx.replay.slot(sender.queue.head()).journey().serial < mark))
+    }
+
+    /// Draws the rest from an ACK, before which `acknowledged` payloads were.
+    #[inline(never)]
+    pub(super) fn weigh_ack(
+        &mut self,
+        mark: u64,
+        first_missing: PacketId,
+        payload: &[u8],
+        acknowledged: u64,
+        cx: &mut Context<impl Packets>,
+    ) {
+        let report = Report::parse(if self.handshake.selective { payload } else { &[] });
+        let arrived = self.holes.arrived(acknowledged, &cx.replay);
+        if self.needs_review(mark, payload, cx) {
+            let wait = self.round_trip.reorder_wait(&cx.timeouts);
+            if let Some(lost) = self.review(mark, first_missing, &report, wait, cx) {
+                self.on_loss(lost);
+            }
+            if self.arrived(cx) > arrived && self.sender.has_in_flight() {
+                self.restart_waiting(cx);
+            }
+        }
+        if cx.config.congestion_response {
+            self.adjust_window(mark, self.arrived(cx).saturating_sub(arrived), report.marks, cx);
+        }
     }
 
     /// Brings the holes up to date with a report. Returns the newest transmission now lost.
@@ -69,25 +95,32 @@ impl Link {
 
     /// Whether a payload is to go again, ahead of any new one.
     #[inline(always)]
-    pub(super) fn has_repair(&self) -> bool {
+    pub fn has_repair(&self) -> bool {
         self.holes.due > 0 || (self.sender.pace == Pace::Probing && self.handshake.selective)
     }
 
     /// Its slot and its ID, given `has_repair`.
-    #[cold]
-    pub(super) fn next_repair(&self, cx: &Context<impl Packets>) -> (u32, PacketId) {
+    fn repair(&self, cx: &Context<impl Packets>) -> (u32, PacketId) {
         match self.sender.pace {
             Pace::Probing => (self.sender.queue.head(), self.sender.oldest_id()),
-            _ => (self.holes.first_due(), cx.replay.slot(self.holes.first_due()).journey.id),
+            _ => (
+                self.holes.first_due(&cx.replay),
+                cx.replay.slot(self.holes.first_due(&cx.replay)).journey().id,
+            ),
         }
     }
 
-    /// Returns its slot.
-    #[cold]
-    pub(super) fn repair_sent(&mut self, cx: &mut Context<impl Packets>) -> u32 {
-        let (slot, _) = self.next_repair(cx);
+    /// Nothing changes until `repair_sent`.
+    pub fn next_repair<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
+        let (slot, id) = self.repair(cx);
+        self.packet(id, slot, cx)
+    }
+
+    pub fn repair_sent(&mut self, cx: &mut Context<impl Packets>) {
+        let (slot, _) = self.repair(cx);
         self.holes.note_replay(slot, &mut cx.replay);
+        self.sender.time_transmission(cx.now);
+        self.sender.count_transmission(cx.replay.slot_mut(slot).journey_mut());
         cx.stats.frames_replayed += 1;
-        slot
     }
 }

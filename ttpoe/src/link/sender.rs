@@ -2,7 +2,7 @@
 //!
 //! Positions are counts of payloads from the link's first, so only the wire's IDs wrap.
 
-use super::{Link, Started};
+use super::{Journey, Link, Started};
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::time::{NEVER, Nanos};
@@ -94,6 +94,22 @@ impl Sender {
     pub fn is_drained(&self) -> bool {
         self.queue.is_empty()
     }
+
+    #[inline(always)]
+    pub fn count_transmission(&mut self, journey: &mut Journey) {
+        journey.serial = self.transmissions;
+        self.transmissions += 1;
+        if self.pace == Pace::Probing {
+            self.pace = Pace::Probed;
+        }
+    }
+
+    /// Measures the round trip of the next transmission, on an extended link, unless one is timed.
+    pub fn time_transmission(&mut self, now: Nanos) {
+        if self.timed_at == NEVER {
+            (self.timed, self.timed_at) = (self.transmissions, now);
+        }
+    }
 }
 
 impl Link {
@@ -127,16 +143,24 @@ impl Link {
 
     #[inline(always)]
     pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
+        (self.sender.cursor < self.sender.queued.packets || self.has_repair()) && self.may_send(cx)
+    }
+
+    /// The same, for a link that is known to have no repair.
+    #[inline(always)]
+    pub fn has_next_payload(&self, cx: &Context<impl Packets>) -> bool {
+        self.sender.cursor < self.sender.queued.packets && self.may_send(cx)
+    }
+
+    #[inline(always)]
+    fn may_send(&self, cx: &Context<impl Packets>) -> bool {
         let sender = &self.sender;
-        (sender.cursor < sender.queued.packets || self.has_repair())
-            && matches!(sender.pace, Pace::Flowing | Pace::Probing)
+        matches!(sender.pace, Pace::Flowing | Pace::Probing)
             && self.handshake.confirmed
             && self.is_live()
             && (self.dialect != Dialect::Reference
                 || sender.cursor - sender.acknowledged.packets < cx.config.reference_window.into())
-            && (!cx.config.congestion_response
-                || sender.pace == Pace::Probing
-                || self.window_is_open())
+            && (!cx.config.congestion_response || self.window_is_open(cx))
     }
 
     /// What the IP header of its payloads should say.
@@ -146,50 +170,47 @@ impl Link {
         if hears_of_marks { Ecn::Capable0 } else { Ecn::NotCapable }
     }
 
-    /// The payload to send next, given `has_payload`. Nothing changes until `payload_sent`.
+    /// The payload to send next, given `has_next_payload`. Nothing changes until `payload_sent`.
     #[inline(always)]
     pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
-        let (slot, id) = match self.has_repair() {
-            true => self.next_repair(cx),
-            false => (self.sender.cursor_slot, self.sender.first.plus(self.sender.cursor)),
-        };
+        self.packet(self.sender.first.plus(self.sender.cursor), self.sender.cursor_slot, cx)
+    }
+
+    #[inline(always)]
+    pub(super) fn packet<'a>(
+        &self,
+        id: PacketId,
+        slot: u32,
+        cx: &'a Context<impl Packets>,
+    ) -> Packet<'a> {
         // The reference module echoes RxID in NACK_NOLINK, where the specification wants our TxID.
         let rx_id =
             if self.is_extended() { PacketId(self.sender.transmissions as u32) } else { id };
-        let payload = cx.replay.slot(slot).payload();
-        Packet { header: self.header(Opcode::Payload, id, rx_id), payload }
+        Packet {
+            header: self.header(Opcode::Payload, id, rx_id),
+            payload: cx.replay.slot(slot).payload(),
+        }
     }
 
     #[inline(always)]
     pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
-        let (extended, position) = (self.is_extended(), self.sender.cursor);
-        let fresh = position == self.sender.sent.packets;
-        let slot = if self.has_repair() { self.repair_sent(cx) } else { self.advance_cursor(cx) };
+        let extended = self.is_extended();
         let sender = &mut self.sender;
-        cx.replay.slot_mut(slot).journey.serial = sender.transmissions;
-        // Without serial numbers, an ACK does not say which copy it answers.
-        if sender.timed_at == NEVER && (fresh || extended) {
-            sender.timed = if extended { sender.transmissions } else { position };
-            sender.timed_at = cx.now;
-        }
-        sender.transmissions += 1;
-        if sender.pace == Pace::Probing {
-            sender.pace = Pace::Probed;
-        }
-    }
-
-    /// Returns the slot that it leaves.
-    #[inline(always)]
-    fn advance_cursor(&mut self, cx: &mut Context<impl Packets>) -> u32 {
-        let sender = &mut self.sender;
-        let slot = cx.replay.slot(sender.cursor_slot);
-        if sender.cursor == sender.sent.packets {
+        let slot = cx.replay.slot_mut(sender.cursor_slot);
+        let fresh = sender.cursor == sender.sent.packets;
+        if fresh {
             sender.sent.count(slot.payload().len());
         } else {
             cx.stats.frames_replayed += 1;
         }
+        // Without serial numbers, an ACK does not say which copy it answers.
+        if sender.timed_at == NEVER && (fresh || extended) {
+            sender.timed = if extended { sender.transmissions } else { sender.cursor };
+            sender.timed_at = cx.now;
+        }
         sender.cursor += 1;
-        core::mem::replace(&mut sender.cursor_slot, slot.next())
+        sender.cursor_slot = slot.next();
+        sender.count_transmission(slot.journey_mut());
     }
 
     /// Follows `payload_sent`, once for a batch.
@@ -278,29 +299,18 @@ impl Link {
 
     #[inline(always)]
     pub(super) fn on_ack(&mut self, ack: &Header, payload: &[u8], cx: &mut Context<impl Packets>) {
-        let (report, oldest) = (Report::parse(payload), self.sender.acknowledged.packets);
-        let arrived = self.arrived();
+        let oldest = self.sender.acknowledged.packets;
         self.retire_before(ack.rx_id.next(), cx);
         let mark = self.mark(ack);
         self.measure(mark, cx);
-        if self.needs_review(mark, &report, cx) {
-            let wait = self.round_trip.reorder_wait(&cx.timeouts);
-            if let Some(lost) = self.review(mark, ack.rx_id.next(), &report, wait, cx) {
-                self.on_loss(lost);
-            }
-            if self.arrived() > arrived && self.sender.has_in_flight() {
-                self.restart_waiting(cx);
-            }
-        }
-        if cx.config.congestion_response {
-            let marks = if self.handshake.selective { report.marks } else { 0 };
-            self.adjust_window(mark, (self.arrived() - arrived) as u32, marks);
+        if cx.config.congestion_response || self.needs_review(mark, payload, cx) {
+            self.weigh_ack(mark, ack.rx_id.next(), payload, oldest, cx);
         }
         let may_go_on = match self.sender.pace {
+            Pace::Flowing | Pace::Probing => false,
             Pace::Probed => mark >= self.sender.handled,
             // It has found room by itself, so no NACK will come.
             Pace::Paused => self.handshake.selective && self.sender.acknowledged.packets > oldest,
-            Pace::Flowing | Pace::Probing => false,
         };
         if may_go_on {
             self.sender.pace = Pace::Flowing;

@@ -27,7 +27,7 @@ pub(super) struct Timers {
     pub last_active: Nanos,
     pub last_heard: Nanos,
     pub opened_at: Nanos,
-    pub expiries: u64,
+    pub expiries: u32,
     nudge_at: Nanos,
     nudges_left: u8,
 }
@@ -87,8 +87,9 @@ impl Link {
     }
 
     #[inline]
-    pub fn retry_deadline(&self, timeouts: &Timeouts) -> Nanos {
-        self.timers.retry_at.min(self.give_up_at(timeouts)).min(self.holes.review_at)
+    pub fn retry_deadline(&self, cx: &Context<impl Packets>) -> Nanos {
+        let review_at = self.holes.review_at(&cx.replay);
+        self.timers.retry_at.min(self.give_up_at(&cx.timeouts)).min(review_at)
     }
 
     #[inline]
@@ -133,7 +134,7 @@ impl Link {
         if !self.is_live() {
             return;
         }
-        if cx.now >= self.holes.review_at {
+        if cx.now >= self.holes.review_at(&cx.replay) {
             self.review_unaided(cx);
         }
         if cx.now >= self.timers.nudge_at {
@@ -170,7 +171,7 @@ impl Link {
         let repeats = self.owed.intersects(Owed::OPEN | Owed::CLOSE) || self.sender.has_in_flight();
         if repeats && self.timers.is_waiting() {
             self.round_trip.back_off();
-            self.timers.expiries += 1;
+            self.timers.expiries = self.timers.expiries.saturating_add(1);
             cx.stats.timeouts += 1;
         }
     }

@@ -205,7 +205,7 @@ impl<L: Links> Table<L> {
 
     #[inline(always)]
     pub fn schedule_retry(&mut self, index: u32, cx: &Context<impl Packets>) {
-        self.set_deadline(Heap::Retry, index, self.link(index).retry_deadline(&cx.timeouts));
+        self.set_deadline(Heap::Retry, index, self.link(index).retry_deadline(cx));
     }
 
     #[inline(always)]

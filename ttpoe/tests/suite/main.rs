@@ -16,3 +16,4 @@ mod support;
 mod throughput;
 mod transfer;
 mod wire;
+mod wireshark;

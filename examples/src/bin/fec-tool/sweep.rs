@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 use fastrand::Rng;
 use fec::{Code, Target, fire, staircase};
@@ -43,7 +43,8 @@ impl Point {
 }
 
 pub fn run(args: &Sweep) -> Result<()> {
-    let svg = args.svg.as_deref().map(|path| cli::create("--svg", path, &[])).transpose()?;
+    let svg =
+        args.svg.as_deref().map(|path| cli::Target::create("--svg", path, &[])).transpose()?;
     let chosen = |name: &&CodeName| args.code.is_empty() || args.code.contains(name);
     let names = CodeName::value_variants().iter().filter(chosen);
     let jobs: Vec<_> = names.flat_map(|&name| FAILURE_RATIOS.map(|ratio| (name, ratio))).collect();
@@ -59,8 +60,8 @@ pub fn run(args: &Sweep) -> Result<()> {
     };
     let points = jobs.into_iter().progress_with(bar).map(measure).collect::<Result<Vec<_>>>()?;
 
-    if let Some(mut file) = svg {
-        file.write_all(plot::draw(&points)?.as_bytes()).context("cannot write --svg")?;
+    if let Some(file) = svg {
+        file.write(&plot::draw(&points)?)?;
     }
     print(&points, args.json)
 }

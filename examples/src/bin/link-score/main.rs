@@ -90,9 +90,7 @@ fn main() -> ExitCode {
 
         if let Some(path) = &args.svg {
             let svg = plot::draw(&scorer, &reports, args.fec_limit)?;
-            let mut file = cli::create("--svg", path, &[Some(&args.file)])?;
-            let written = file.write_all(svg.as_bytes());
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+            cli::Target::create("--svg", path, &[Some(&args.file)])?.write(&svg)?;
         }
         table.notes.iter().for_each(|note| cli::note(format_args!("note: {note}")));
         let out = &mut io::BufWriter::new(io::stdout().lock());

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::plant::Plant;
 use crate::scenario::{Kind, Scenario};
-use crate::stack::News;
+use crate::stack::{FULL_RATE, News};
 use crate::story::Host;
 
 const HOSTS: [&str; 2] = ["A", "B"];
@@ -72,7 +72,7 @@ impl<'a> Chronicle<'a> {
             now: Duration::ZERO,
             entries: Vec::new(),
             last_said: Path::BOTH.map(|path| ((Topic::Fec, path), fec_text(0))).into(),
-            rates: [400; 2],
+            rates: [FULL_RATE; 2],
             is_active: vec![false; scenario.faults.len()],
             warnings: Default::default(),
             darkness: None,

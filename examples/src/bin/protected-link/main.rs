@@ -19,7 +19,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use args::{Arguments, Command, Options};
 use clock::Unit;
 use outcome::Outcome;
@@ -47,9 +47,7 @@ fn main() -> ExitCode {
 fn run(name: &str, options: &Options, medium: Medium) -> Result<Outcome> {
     let &Options { ref without, traffic, seed, json, ref svg } = options;
     let scenario = Scenario::find(name)?;
-    let create = |path| {
-        Ok::<_, anyhow::Error>((cli::create("--svg", path, &[Some(Path::new(name))])?, path))
-    };
+    let create = |path| cli::Target::create("--svg", path, &[Some(Path::new(name))]);
     let svg = svg.as_deref().map(create).transpose()?;
 
     let mut words: Box<dyn Write> =
@@ -62,10 +60,8 @@ fn run(name: &str, options: &Options, medium: Medium) -> Result<Outcome> {
     })?;
     write!(words, "\n{outcome}")?;
 
-    if let Some((mut file, path)) = svg {
-        let picture = plot::draw(name, scenario.duration.0, &trace, &outcome.timeline)?;
-        file.write_all(picture.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+    if let Some(svg) = svg {
+        svg.write(&plot::draw(name, scenario.duration.0, &trace, &outcome.timeline)?)?;
     }
     if json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&outcome)?)?;

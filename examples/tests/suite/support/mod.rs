@@ -11,6 +11,7 @@ pub const LINK_SCORE: &str = env!("CARGO_BIN_EXE_link-score");
 pub const TWINPATH: &str = env!("CARGO_BIN_EXE_twinpath");
 pub const REFLECT: &str = env!("CARGO_BIN_EXE_reflect");
 pub const PROTECTED_LINK: &str = env!("CARGO_BIN_EXE_protected-link");
+pub const FABRIC: &str = env!("CARGO_BIN_EXE_fabric");
 pub const FEC_TOOL: &str = env!("CARGO_BIN_EXE_fec-tool");
 
 pub fn random_bytes(len: usize) -> Vec<u8> {

@@ -11,11 +11,10 @@ use super::fibre::Fibre;
 use super::module::{Module, Transaction};
 use super::serdes::Serdes;
 use crate::scenario::{Harm, Kind};
-use crate::stack::{Channel, Hardware, Nack};
+use crate::stack::{Channel, FULL_RATE, Hardware, Nack};
 
 /// A line runs this many times slower than its rate says: 400 Gb/s as 100 Mb/s.
 pub const SCALE: u64 = 4000;
-const FULL_RATE: u16 = 400;
 /// The transmitter asks for more when it has less than this to send.
 const LOW_WATER: Duration = Duration::from_micros(50);
 /// More than any of the codes corrects.

@@ -9,7 +9,7 @@ use link_health::index::{self, Action, FecTier, Index};
 use link_health::monitor::{self, Monitor, Output};
 use link_health::{Event, Limits, Reading};
 
-use super::{CODES, Coding, LANES, News, Settings};
+use super::{CODES, Coding, FULL_RATE, LANES, News, Settings};
 
 pub struct Judge {
     monitor: Box<Monitor<LANES>>,
@@ -106,7 +106,7 @@ impl Judge {
     }
 
     pub fn limit(&self) -> Profile {
-        let gbps = if self.action >= Action::SlowDown { 300 } else { 400 };
+        let gbps = if self.action >= Action::SlowDown { FULL_RATE - 100 } else { FULL_RATE };
         Profile { gbps, fec: u8::from(self.tier > FecTier::Light) }
     }
 

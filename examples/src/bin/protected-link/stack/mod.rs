@@ -13,7 +13,9 @@ use std::time::Duration;
 use anyhow::Result;
 use failover::phy::Order;
 use failover::port::{Event, Output, Port};
+use failover::shift::Request;
 use failover::switchover::Signal;
+use failover::training::Output::Trained;
 use failover::{BootId, Line, Path};
 use link_health::monitor::{Diagnosis, Severity};
 
@@ -22,7 +24,7 @@ use cage::Cage;
 pub use coding::{CODES, Coding};
 pub use hardware::{Channel, Hardware, Nack};
 use judge::Judge;
-pub use settings::{LANES, Layer, MAX_FRAME_LEN, READING_INTERVAL, Settings};
+pub use settings::{FULL_RATE, LANES, Layer, MAX_FRAME_LEN, READING_INTERVAL, Settings};
 
 /// What an operator would want to hear of.
 #[derive(Debug)]
@@ -39,6 +41,8 @@ struct Parts {
     cage: Cage,
     coding: Coding,
     judge: Option<Judge>,
+    /// The line cannot step above this.
+    trained_gbps: u16,
 }
 
 pub struct Stack {
@@ -55,6 +59,7 @@ impl Stack {
                 cage: Cage::new()?,
                 coding: Coding::new(boot, settings.has(Layer::Fec))?,
                 judge: settings.has(Layer::Health).then(|| Judge::new(settings)).transpose()?,
+                trained_gbps: 0,
             })
         };
         Ok(Self {
@@ -101,7 +106,7 @@ impl Stack {
     fn watch_module(&mut self, now: Duration, path: Path, io: &mut impl Hardware) -> Result<()> {
         use cmis::poller::Output::{Flags, Inserted, Readings, Swapped};
         let (Self { port, lines, news, .. }, line) = (self, line(path));
-        let Parts { cage, coding, judge } = &mut lines[path];
+        let Parts { cage, coding, judge, trained_gbps } = &mut lines[path];
         while let Some(output) = cage.poll(now, io)? {
             match (output, cage.module(), &mut *judge) {
                 (Inserted | Swapped, Ok(module), judge) => {
@@ -112,7 +117,14 @@ impl Stack {
                 (Readings, Ok(module), Some(judge)) if cage.is_ready() => {
                     let is_up = cage.has_light() && port.profile(line).is_some();
                     judge.read(now, module, is_up.then_some(coding))?;
-                    news.extend(judge.news(path));
+                    for item in judge.news(path) {
+                        // One that was trained while it was ill can do better now.
+                        let is_mended = matches!(item, News::MaintenanceCleared(_));
+                        if is_mended && *trained_gbps < FULL_RATE && port.active() != line {
+                            _ = port.request(now, line, Request::Retrain);
+                        }
+                        news.push(item);
+                    }
                     port.handle_event(now, Event::Limit(line, judge.limit()))?;
                     if let Some(lhi) = judge.lhi() {
                         port.handle_event(now, Event::Health(line, lhi))?;
@@ -192,9 +204,12 @@ impl Stack {
                     coding.restart(profile.fec)?;
                 }
                 io.obey(order);
-            } else {
-                self.news.push(News::Port(output));
+                continue;
             }
+            if let Output::Training(Line(index), Trained { agreement, .. }) = output {
+                self.lines[usize::from(index)].trained_gbps = agreement.profile.gbps;
+            }
+            self.news.push(News::Port(output));
         }
         Ok(())
     }

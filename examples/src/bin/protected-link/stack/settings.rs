@@ -7,6 +7,8 @@ use failover::{port, wire};
 
 use super::CODES;
 
+/// In Gb/s.
+pub const FULL_RATE: u16 = 400;
 pub const LANES: usize = 4;
 pub const MAX_FRAME_LEN: usize = 1280;
 pub const WIRE_LEN: usize = MAX_FRAME_LEN + wire::OVERHEAD;
@@ -54,6 +56,7 @@ impl Settings {
         (config.shift.max_drain, config.shift.repeat_interval) = (4, Duration::from_micros(500));
         config.ramp.fec_limits[..CODES.len()]
             .copy_from_slice(&CODES.map(|code| Some(code.ber_limit() as f32)));
+        config.step_up_after = ms(200);
         config.premigration.max_round_trip = ms(5);
         config
     }
