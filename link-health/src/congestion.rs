@@ -10,7 +10,6 @@
 //! for (port, utilisation) in uplinks.iter_mut().zip([0.1, 1.0, 0.0, 0.2]) {
 //!     (port.group, port.utilisation) = (Some(0), utilisation);
 //! }
-//! uplinks[1].drops = 12;
 //!
 //! let finding = diagnose(&uplinks, &Config::default()).next().unwrap();
 //! assert_eq!((finding.trouble, finding.port), (Trouble::HashImbalance, 1));
@@ -60,6 +59,8 @@ pub struct Port {
     pub utilisation: f32,
     /// The share of the time that it carried data that was new to its receiver.
     pub goodput: Option<f32>,
+    /// The mean length of its queue, in bytes. It shows congestion where frames cannot be marked.
+    pub queue_bytes: Option<u64>,
     /// The share of the frames that it sent which it marked.
     pub ecn_share: f32,
     /// The same in the interval before.
@@ -84,6 +85,7 @@ impl Port {
             group: None,
             utilisation: 0.0,
             goodput: None,
+            queue_bytes: None,
             ecn_share: 0.0,
             earlier_ecn_share: None,
             drops: 0,
@@ -95,7 +97,7 @@ impl Port {
     }
 }
 
-/// The thresholds of [`diagnose`]. Each is a share.
+/// The thresholds of [`diagnose`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Config {
@@ -108,8 +110,10 @@ pub struct Config {
     /// Marks on so many frames show congestion near, as do a fifth as many that have doubled.
     /// Default: 0.05.
     pub marks_from: f32,
-    /// A full port with marks is overloaded if less of its work is goodput. Default: 0.5.
-    pub collapse_below: f32,
+    /// So does a mean queue of so many bytes at a full port. Default: 32 KiB.
+    pub queue_from: u64,
+    /// A port that is at least a tenth busy wastes its work if less of it is goodput. Default: 0.5.
+    pub waste_below: f32,
 }
 
 impl Config {
@@ -119,7 +123,8 @@ impl Config {
         full_from: 0.85,
         idle_below: 0.5,
         marks_from: 0.05,
-        collapse_below: 0.5,
+        queue_from: 32 << 10,
+        waste_below: 0.5,
     };
 }
 
@@ -134,11 +139,13 @@ impl Default for Config {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Trouble {
-    /// Marks are many or rising, but nothing is paused or dropped.
+    /// Marks are many or rising, or a queue stands, but nothing is paused or dropped.
     NearingCongestion,
+    /// Most of what the port carries is replays.
+    WastedWork,
     /// More is sent to the port than it can carry.
     Overloaded,
-    /// The port is congested while its siblings are idle.
+    /// The port is full while its siblings are idle.
     HashImbalance,
     /// Frames arrive corrupted, which no load explains.
     BadLink,
@@ -149,6 +156,7 @@ impl Trouble {
     pub const fn remedy(self) -> &'static str {
         match self {
             Self::NearingCongestion => "the senders are holding back, so add no load here",
+            Self::WastedWork => "frames are lost or reordered on the way: use selective replay",
             Self::Overloaded => "have the senders answer congestion, or add capacity at this tier",
             Self::HashImbalance => "change the hash's seed or inputs, or route adaptively",
             Self::BadLink => "move traffic off the link, and check its optics",
@@ -156,10 +164,13 @@ impl Trouble {
     }
 }
 
-/// `nearing congestion`, `overloaded`, `hash imbalance` or `bad link`.
+/// `nearing congestion`, `wasted work`, `overloaded`, `hash imbalance` or `bad link`.
 impl fmt::Display for Trouble {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["nearing congestion", "overloaded", "hash imbalance", "bad link"][*self as usize])
+        f.pad(
+            ["nearing congestion", "wasted work", "overloaded", "hash imbalance", "bad link"]
+                [*self as usize],
+        )
     }
 }
 
@@ -181,7 +192,8 @@ pub struct Finding {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Evidence {
     Marks(f32),
-    Collapse(f32),
+    Queue(u64),
+    Waste { busy: f32, goodput: f32 },
     Drops(u64),
     PausesCaused(u64),
     PausedByNic(u64),
@@ -195,7 +207,10 @@ impl fmt::Display for Finding {
         write!(f, "{} at a {}: ", self.trouble, self.tier)?;
         match self.evidence {
             Evidence::Marks(share) => write!(f, "it marks {}% of its frames", percent(share)),
-            Evidence::Collapse(share) => write!(f, "it is full, with {}% goodput", percent(share)),
+            Evidence::Queue(bytes) => write!(f, "it is full, with a queue of {} KiB", bytes >> 10),
+            Evidence::Waste { busy, goodput } => {
+                write!(f, "it is {}% busy, with {}% goodput", percent(busy), percent(goodput))
+            }
             Evidence::Drops(count) => write!(f, "it drops frames, {count} in one interval"),
             Evidence::PausesCaused(count) => {
                 write!(f, "it is full, and its switch sends pauses, {count} in one interval")
@@ -218,7 +233,9 @@ pub fn diagnose<'a>(ports: &'a [Port], config: &'a Config) -> impl Iterator<Item
     let pauses = ports.iter().fold(0, |sum, port| port.pauses_sent.saturating_add(sum));
     ports.iter().enumerate().flat_map(move |(index, port)| {
         let load = congestion(port, pauses, config);
-        let load = load.map(|load| imbalance(ports, index, config).unwrap_or(load));
+        // One flow fills one port, whatever the hash.
+        let is_harmless = load.is_none() && port.queue_bytes.is_some();
+        let load = if is_harmless { None } else { imbalance(ports, index, config).or(load) };
         let finding =
             move |(trouble, evidence)| Finding { trouble, tier: port.tier, port: index, evidence };
         corruption(port, config).into_iter().chain(load).map(finding)
@@ -238,23 +255,26 @@ fn corruption(
 fn congestion(port: &Port, pauses: u64, config: &Config) -> Option<(Trouble, Evidence)> {
     let (is_full, is_paused) = (port.utilisation >= config.full_from, port.pauses_received > 0);
     let has_doubled = port.earlier_ecn_share.is_some_and(|share| port.ecn_share >= 2.0 * share);
-    // The queue of a port that is paused is the next switch's doing.
-    let is_marking =
-        !is_paused && port.ecn_share >= config.marks_from / if has_doubled { 5.0 } else { 1.0 };
-    let collapse = port.goodput.filter(|&share| share < config.collapse_below * port.utilisation);
-    let overload = match collapse {
-        _ if port.drops > 0 => Evidence::Drops(port.drops),
-        _ if is_paused && port.tier == Tier::Downlink => {
-            Evidence::PausedByNic(port.pauses_received)
-        }
-        _ if is_full && !is_paused && pauses > 0 => Evidence::PausesCaused(pauses),
-        Some(share) if is_full && is_marking => Evidence::Collapse(share),
-        _ => {
-            return is_marking
-                .then_some((Trouble::NearingCongestion, Evidence::Marks(port.ecn_share)));
-        }
-    };
-    Some((Trouble::Overloaded, overload))
+    let is_marking = port.ecn_share >= config.marks_from / if has_doubled { 5.0 } else { 1.0 };
+    let queue = port.queue_bytes.filter(|&bytes| is_full && bytes >= config.queue_from);
+    let busy = port.utilisation;
+    let waste = port.goodput.filter(|&share| busy >= 0.1 && share < config.waste_below * busy);
+    Some(if port.drops > 0 {
+        (Trouble::Overloaded, Evidence::Drops(port.drops))
+    } else if is_paused && port.tier == Tier::Downlink {
+        (Trouble::Overloaded, Evidence::PausedByNic(port.pauses_received))
+    } else if is_paused {
+        // Its queue is the next switch's doing.
+        return None;
+    } else if is_full && pauses > 0 {
+        (Trouble::Overloaded, Evidence::PausesCaused(pauses))
+    } else if let Some(goodput) = waste {
+        (Trouble::WastedWork, Evidence::Waste { busy, goodput })
+    } else if is_marking {
+        (Trouble::NearingCongestion, Evidence::Marks(port.ecn_share))
+    } else {
+        (Trouble::NearingCongestion, Evidence::Queue(queue?))
+    })
 }
 
 fn imbalance(ports: &[Port], index: usize, config: &Config) -> Option<(Trouble, Evidence)> {

@@ -63,7 +63,7 @@ pub(crate) fn host_mask(prefix_len: u8) -> u32 {
 /// config.encapsulation = ttpoe::Encapsulation::Datagram;
 /// config.idle_timeout = None;
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Config {
@@ -129,32 +129,35 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self {
-            encapsulation: Encapsulation::Ethernet,
-            extensions: true,
-            selective_replay: true,
-            congestion_response: false,
-            initial_window: 32,
-            max_payload_len: 1008,
-            reserve_divisor: 16,
-            start_id: None,
-            initial_replay_timeout: Duration::from_millis(100),
-            min_replay_timeout: Duration::from_micros(100),
-            max_replay_timeout: Duration::from_millis(500),
-            reorder_wait: None,
-            give_up_timeout: Duration::from_secs(10),
-            close_timeout: Duration::from_secs(3),
-            idle_timeout: Some(Duration::from_secs(30)),
-            keepalive_interval: None,
-            quiet_time: Duration::from_millis(600),
-            reference_window: 16,
-            nudge_interval: Duration::from_millis(100),
-            nudge_count: 8,
-        }
+        Self::DEFAULT
     }
 }
 
 impl Config {
+    /// The defaults, as a constant.
+    pub const DEFAULT: Self = Self {
+        encapsulation: Encapsulation::Ethernet,
+        extensions: true,
+        selective_replay: true,
+        congestion_response: false,
+        initial_window: 32,
+        max_payload_len: 1008,
+        reserve_divisor: 16,
+        start_id: None,
+        initial_replay_timeout: Duration::from_millis(100),
+        min_replay_timeout: Duration::from_micros(100),
+        max_replay_timeout: Duration::from_millis(500),
+        reorder_wait: None,
+        give_up_timeout: Duration::from_secs(10),
+        close_timeout: Duration::from_secs(3),
+        idle_timeout: Some(Duration::from_secs(30)),
+        keepalive_interval: None,
+        quiet_time: Duration::from_millis(600),
+        reference_window: 16,
+        nudge_interval: Duration::from_millis(100),
+        nudge_count: 8,
+    };
+
     pub(crate) fn check(&self, node: NodeId) -> Result<(), ConfigError> {
         let require = |holds: bool, field, rule| match holds {
             true => Ok(()),

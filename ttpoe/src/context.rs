@@ -65,7 +65,7 @@ impl<P: Packets> Context<P> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn advance_clock(&mut self, now: Duration) {
         if now != self.given_now {
             self.change_clock(now);
@@ -75,7 +75,7 @@ impl<P: Packets> Context<P> {
     #[cold]
     fn change_clock(&mut self, now: Duration) {
         if now < self.given_now {
-            self.stats.clock_steps_back += 1;
+            self.stats.time_steps_back += 1;
         } else {
             (self.given_now, self.now) = (now, nanos(now).min(NEVER - 1));
         }

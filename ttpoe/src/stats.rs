@@ -119,7 +119,7 @@ pub struct Stats {
     /// Answers left unsent because too many were waiting. The peer's repeat gets one.
     pub replies_skipped: u64,
     /// Calls whose `now` was earlier than a previous one's.
-    pub clock_steps_back: u64,
+    pub time_steps_back: u64,
 }
 
 /// Received frames that were of no use, by cause.

@@ -124,7 +124,7 @@ fn the_clock_may_step_back_or_reach_its_end() {
     script.now = secs(100);
     script.send(1);
     script.endpoint.handle_event(secs(5), Event::Timeout).unwrap();
-    assert_eq!(script.endpoint.stats().clock_steps_back, 1);
+    assert_eq!(script.endpoint.stats().time_steps_back, 1);
     assert_eq!(script.endpoint.poll_timeout(), Some(millis(100_100)));
 
     script.now = Duration::MAX;

@@ -109,7 +109,8 @@ impl Watch {
         let mut switches = BTreeMap::<_, Vec<_>>::new();
         for (index, port) in fabric.ports().iter().enumerate() {
             let mut reading = self.read(index, fabric, interval);
-            if port.role == Role::Downlink {
+            // One that has had no payload carries only acknowledgements.
+            if port.role == Role::Downlink && ranks[port.peer].received > 0 {
                 let before =
                     std::mem::replace(&mut self.received[port.peer], ranks[port.peer].received);
                 let bits = (ranks[port.peer].received - before) * 8 * WIRE_LEN as u64;
@@ -148,6 +149,8 @@ impl Watch {
         reading.ecn_share =
             ((now.marked - before.marked) as f32 / (now.sent - before.sent).max(1) as f32).min(1.0);
         reading.earlier_ecn_share = self.ecn_shares[index].replace(reading.ecn_share);
+        reading.queue_bytes =
+            Some((now.queue_sum - before.queue_sum) / (now.sent - before.sent).max(1));
         reading.drops = now.drops - before.drops;
         reading.pauses_sent = now.pauses_sent - before.pauses_sent;
         reading.pauses_received = now.pauses_received - before.pauses_received;
@@ -156,10 +159,17 @@ impl Watch {
         reading
     }
 
-    /// A bad link comes first, and then what lasted longest, or is gravest.
+    /// A bad link comes first, then overload or any other harm that lasts, and then the rest. Within
+    /// each, what lasted longest comes first.
     pub fn finish(self) -> (Vec<Finding>, Vec<Point>) {
         let mut lasting: Vec<_> = self.findings.into_values().collect();
-        lasting.sort_by_key(|it| (it.first.trouble == Trouble::BadLink, it.time, it.first.trouble));
+        let rank = |it: &Lasting| match it.first.trouble {
+            Trouble::BadLink => 2,
+            Trouble::Overloaded => 1,
+            Trouble::NearingCongestion => 0,
+            _ => u8::from(4 * it.time > self.judged_at - self.start),
+        };
+        lasting.sort_by_key(|it| (rank(it), it.time, it.first.trouble));
         let finding = |Lasting { time, first, .. }| Finding {
             trouble: first.trouble.to_string(),
             tier: first.tier.to_string(),

@@ -41,6 +41,14 @@ fn adaptive_fills_the_port_fairly_in_an_incast_where_plain_does_not() {
 }
 
 #[test]
+fn drops_outrank_marks_however_brief() {
+    assert_diagnosis(
+        &simulate("incast --buffer 256KiB --size 256KiB"),
+        "overloaded at a ToR downlink",
+    );
+}
+
+#[test]
 fn pfc_drops_nothing_and_its_pauses_are_traced_to_the_receivers_port() {
     let outcome = simulate("incast --transport plain --pfc");
     assert!(
@@ -64,6 +72,7 @@ fn spraying_ruins_go_back_n_and_not_selective_replay() {
     let [plain, selective] = ["plain", "selective"].map(|transport| {
         simulate(&format!("allreduce {SMALL} --routing adaptive --transport {transport}"))
     });
+    assert_diagnosis(&plain, "wasted work at a ToR downlink");
     let [[plain], [selective]] =
         [&plain, &selective].map(|outcome| numbers(outcome, ["goodput_fraction"]));
     assert!(selective > 0.8 && plain < 0.2, "{plain} {selective}");
@@ -89,6 +98,10 @@ fn planted_faults_are_named_with_their_tier() {
         ("--fault bad-uplink --corruption 0.1%", "bad link at a ToR uplink"),
         ("--fault bad-spine --buffer 32KiB", "bad link at a spine port"),
         ("--fault polarised-hash", "hash imbalance at a ToR uplink"),
+        (
+            "--fault polarised-hash --transport selective --window 64KiB",
+            "hash imbalance at a ToR uplink",
+        ),
         ("--buffer 32KiB --transport selective", "overloaded at a ToR uplink"),
     ] {
         assert_diagnosis(

@@ -148,8 +148,8 @@ impl<S: Storage> Decoder<S> {
     }
 
     /// The counters, over all the codes that it has used.
-    pub fn stats(&self) -> &Stats {
-        &self.line.stats
+    pub fn stats(&self) -> Stats {
+        self.line.stats
     }
 
     /// What it has lost.

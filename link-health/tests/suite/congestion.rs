@@ -32,9 +32,9 @@ fn marks_count_when_they_are_many_or_rising() {
 }
 
 #[test]
-fn drops_and_wasted_work_are_overload() {
+fn drops_are_overload_and_low_goodput_is_waste() {
     assert_eq!(findings(|ports| ports[2].drops = 1), [(2, Overloaded)]);
-    for (goodput, trouble) in [(0.3, Overloaded), (0.9, NearingCongestion)] {
+    for (goodput, trouble) in [(0.3, WastedWork), (0.9, NearingCongestion)] {
         let found = findings(|[port, ..]| {
             (port.utilisation, port.ecn_share, port.goodput) = (1.0, 0.5, Some(goodput))
         });
@@ -54,12 +54,16 @@ fn pauses_are_blamed_on_the_port_that_is_full_and_not_on_those_that_pass_them_on
 }
 
 #[test]
-fn imbalance_needs_a_port_that_suffers_and_siblings_with_room() {
-    for (siblings, drops, expected) in
-        [(0.1, 5, Some(HashImbalance)), (0.9, 5, Some(Overloaded)), (0.1, 0, None)]
-    {
+fn imbalance_is_a_full_port_beside_idle_ones_unless_nothing_waits_there() {
+    for (siblings, queue_bytes, expected) in [
+        (0.1, None, Some(HashImbalance)),
+        (0.1, Some(100_000), Some(HashImbalance)),
+        (0.1, Some(1000), None),
+        (0.9, Some(100_000), Some(NearingCongestion)),
+        (0.9, None, None),
+    ] {
         let found = findings(|[_, full, others @ ..]| {
-            (full.utilisation, full.drops) = (1.0, drops);
+            (full.utilisation, full.queue_bytes) = (1.0, queue_bytes);
             others.iter_mut().for_each(|port| port.utilisation = siblings);
         });
         assert_eq!(found, Vec::from_iter(expected.map(|trouble| (1, trouble))));

@@ -28,6 +28,8 @@ pub struct Counters {
     pub sent: u64,
     /// How long that took, in picoseconds.
     pub busy_picos: u64,
+    /// The sum of the bytes that each left waiting behind it.
+    pub queue_sum: u64,
     /// Frames that it has marked.
     pub marked: u64,
     /// Frames that its queue had no room for.
@@ -136,6 +138,7 @@ impl Port {
         let takes = 8000 * (len + ETHERNET_OVERHEAD) as u64 / self.gbps;
         self.counters.sent += 1;
         self.counters.busy_picos += takes;
+        self.counters.queue_sum += self.queued_bytes as u64;
         self.busy_until = now + takes;
         self.busy_until + self.delay
     }

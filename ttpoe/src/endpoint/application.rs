@@ -16,7 +16,7 @@ impl<S: Storage> Endpoint<S> {
         self.send_with(link, payload.len(), |slot| slot.copy_from_slice(payload))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn send_with(
         &mut self,
         link: LinkId,
@@ -44,7 +44,7 @@ impl<S: Storage> Endpoint<S> {
         self.writable(link).map(drop)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn writable(&mut self, link: LinkId) -> Result<u32, SendError> {
         match self.table.find_again(link) {
             Some(index) if self.table.link(index).takes_data() => Ok(index),

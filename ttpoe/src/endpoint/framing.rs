@@ -37,7 +37,7 @@ impl Framing {
     }
 
     /// The packet in `event`, if that is of the commonest kind. `accept` deals with any frame.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn direct_packet<'a>(&self, event: Event<'a>) -> Option<(Route, Packet<'a>)> {
         let (peer, packet) = match (event, &self.encapsulation) {
             (Event::Frame { bytes }, Encapsulation::Ethernet) => parse_direct(bytes, self.node)?,
@@ -83,7 +83,7 @@ impl Framing {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn emit(
         &self,
         route: Route,
@@ -100,7 +100,7 @@ impl Framing {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn emit_indirect(
         &self,
         route: Route,

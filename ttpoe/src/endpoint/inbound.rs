@@ -34,7 +34,7 @@ impl<S: Storage> Endpoint<S> {
 
     /// Nearly every frame is the next payload or an ACK on a link in steady flow, so those are
     /// tried first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn take_in<'a>(
         &mut self,
         now: Duration,

@@ -156,8 +156,8 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// The endpoint's counters.
-    pub fn stats(&self) -> &Stats {
-        &self.cx.stats
+    pub fn stats(&self) -> Stats {
+        self.cx.stats
     }
 
     /// A link's state and counters, until its [`Output::Closed`](crate::Output::Closed) is polled.
@@ -175,7 +175,7 @@ impl<S: Storage> fmt::Debug for Endpoint<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Endpoint")
             .field("node", &self.node())
-            .field("stats", self.stats())
+            .field("stats", &self.stats())
             .finish_non_exhaustive()
     }
 }

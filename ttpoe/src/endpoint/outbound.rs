@@ -38,7 +38,7 @@ impl<S: Storage> Endpoint<S> {
         self.transmit(now, buf, max_frames)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn transmit(
         &mut self,
         now: Duration,
@@ -139,7 +139,7 @@ impl<S: Storage> Endpoint<S> {
         Ok(Transmit { len, stride: len, peer: route.peer, ecn })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn transmit_payloads(
         &mut self,
         list: List,

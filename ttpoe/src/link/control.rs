@@ -69,7 +69,7 @@ impl Link {
     }
 
     /// What `next_control` would give, if that is the commonest: an extended link's ACK.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_ack(&self) -> Option<Header> {
         let last_received = self.receiver.expected().previous();
         (self.owed.first() == Owed::ACK && self.is_extended())
@@ -77,7 +77,7 @@ impl Link {
     }
 
     /// Whether the next control frame needs a report, since having none would say something else.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn owes_report(&self) -> bool {
         (!self.receiver.held.is_empty() || self.receiver.marks != 0)
             && (Owed::ACK | Owed::NACK | Owed::NACK_FULL).contains(self.owed.first())

@@ -2,7 +2,7 @@
 //!
 //! A scan follows the reports along the replay queue, and threads each payload that they pass over
 //! onto a list. So a stream with no losses costs nothing here, and one with some costs a step for
-//! each hole and report.
+//! each hole and report. Where there are too many to list, the sender goes back for the rest.
 
 use core::iter::Peekable;
 use core::ops::Range;
@@ -10,6 +10,9 @@ use core::ops::Range;
 use crate::pool::{Packets, Pool};
 use crate::time::{NEVER, Nanos};
 use crate::wire::PacketId;
+
+/// This bounds the work for a report.
+const MAX_HOLES: u32 = 256;
 
 /// What a slot of the replay buffer knows of its payload's journey.
 #[derive(Debug, Clone)]
@@ -22,6 +25,8 @@ pub(crate) struct Journey {
     stage: Stage,
     /// In the first hole only.
     scan: Scan,
+    /// Likewise: the scan has stopped short of payloads that are overtaken.
+    is_overrun: bool,
 }
 
 impl Journey {
@@ -32,6 +37,7 @@ impl Journey {
         next_hole: 0,
         stage: Stage::Sent,
         scan: Scan::BLANK,
+        is_overrun: false,
     };
 }
 
@@ -50,11 +56,13 @@ pub(super) struct Flight {
     pub oldest_slot: u32,
     /// Their positions.
     pub span: Range<u64>,
+    /// Those from here on are to be sent again anyway.
+    pub cursor: u64,
 }
 
 /// What is known of the receiver.
 pub(super) struct Evidence<Runs: Iterator> {
-    /// It had seen no transmission from this serial number on.
+    /// It had seen no transmission from this serial number on. Zero if there is no report.
     pub mark: u64,
     pub first_missing: PacketId,
     pub runs: Peekable<Runs>,
@@ -95,6 +103,8 @@ pub(super) struct Verdict {
     pub lateness: Option<Nanos>,
     /// Whether a replay has proved to be needed.
     pub was_mended: bool,
+    /// Whether there is loss, and more may be lost than the list can tell.
+    pub must_go_back: bool,
 }
 
 /// The list. Where it is empty, all that is known is what is acknowledged.
@@ -138,6 +148,10 @@ impl Holes {
         (self.count > 0).then(|| &pool.slot(self.first).journey().scan)
     }
 
+    fn is_overrun(&self, pool: &Pool<impl Packets>) -> bool {
+        self.count > 0 && pool.slot(self.first).journey().is_overrun
+    }
+
     /// How many payloads are known to have arrived, given that so many are acknowledged.
     pub fn arrived(&self, acknowledged: u64, pool: &Pool<impl Packets>) -> u64 {
         self.scan(pool).map_or(acknowledged, |scan| scan.end - u64::from(self.count))
@@ -146,6 +160,11 @@ impl Holes {
     #[inline]
     pub fn review_at(&self, pool: &Pool<impl Packets>) -> Nanos {
         self.scan(pool).map_or(NEVER, |scan| scan.review_at)
+    }
+
+    /// The position and the slot of the first payload that the list says nothing of.
+    pub fn end(&self, pool: &Pool<impl Packets>) -> Option<(u64, u32)> {
+        self.scan(pool).map(|scan| (scan.end, pool.slot(scan.last_scanned).next()))
     }
 
     /// The slot to replay next, given that one is due.
@@ -165,16 +184,19 @@ impl Holes {
         let verdict = Verdict::default();
         let mut review =
             Review { flight, evidence, holes: Self::NONE, last_hole: 0, scan, verdict };
-        let mut slot = self.first;
+        let (mut slot, was_overrun) = (self.first, self.is_overrun(pool));
         for _ in 0..self.count {
             let next = pool.slot(slot).journey().next_hole;
             review.judge(slot, pool);
             slot = next;
         }
-        review.scan_on(pool);
+        let is_overrun = review.scan_on(pool) || (was_overrun && review.evidence.mark == 0);
+        review.verdict.must_go_back = is_overrun && review.verdict.lost.is_some();
         *self = review.holes;
         if self.count > 0 {
-            pool.slot_mut(self.first).journey_mut().scan = review.scan;
+            let first = pool.slot_mut(self.first).journey_mut();
+            (first.scan, first.is_overrun) =
+                (review.scan, is_overrun && !review.verdict.must_go_back);
         }
         review.verdict
     }
@@ -203,7 +225,8 @@ impl Holes {
         hasher: &mut impl core::hash::Hasher,
     ) {
         use core::hash::Hash;
-        (self.arrived(acknowledged, pool), self.review_at(pool) == NEVER).hash(hasher);
+        (self.arrived(acknowledged, pool), self.review_at(pool) == NEVER, self.is_overrun(pool))
+            .hash(hasher);
         let mut slot = self.first;
         for _ in 0..self.count {
             let journey = pool.slot(slot).journey();
@@ -214,8 +237,9 @@ impl Holes {
 }
 
 impl<Runs: Iterator<Item = Range<u16>>> Review<'_, Runs> {
-    /// Goes on along the queue for as far as the evidence reaches.
-    fn scan_on(&mut self, pool: &mut Pool<impl Packets>) {
+    /// Goes on along the queue for as far as the evidence reaches. Returns whether it had to stop
+    /// at a payload that is overtaken.
+    fn scan_on(&mut self, pool: &mut Pool<impl Packets>) -> bool {
         let flight = self.flight;
         for position in self.scan.end..flight.span.end {
             let offset = position - flight.span.start;
@@ -225,16 +249,22 @@ impl<Runs: Iterator<Item = Range<u16>>> Review<'_, Runs> {
                 pool.slot(self.scan.last_scanned).next()
             };
             let (journey, id) = (pool.slot_mut(slot).journey_mut(), flight.oldest_id.plus(offset));
-            let is_known = self.evidence.locate(id, flight) != Whereabouts::Unknown;
-            if self.evidence.runs.peek().is_none()
-                && !(is_known && journey.serial < self.evidence.mark)
-            {
-                break;
+            let whereabouts = self.evidence.locate(id, flight);
+            let is_overtaken = journey.serial < self.evidence.mark && position < flight.cursor;
+            let may_go_on = match whereabouts {
+                Whereabouts::Arrived => true,
+                Whereabouts::Missing if self.holes.count == MAX_HOLES => false,
+                Whereabouts::Missing => is_overtaken || self.evidence.runs.peek().is_some(),
+                Whereabouts::Unknown => false,
+            };
+            if !may_go_on {
+                return is_overtaken;
             }
             (journey.id, journey.stage) = (id, Stage::Sent);
             self.judge(slot, pool);
             (self.scan.end, self.scan.last_scanned) = (position + 1, slot);
         }
+        false
     }
 
     /// Puts a payload on the list, unless it has arrived.

@@ -125,7 +125,7 @@ impl Link {
     }
 
     /// Whether `header` is for this link, which is extended and open, with no question pending.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_steady_for(&self, header: &Header) -> bool {
         header.tag.is_some()
             && header.tag == self.handshake.tag
@@ -135,7 +135,7 @@ impl Link {
     }
 
     /// What `handle` does with an ACK, given `is_steady_for`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn handle_steady_ack(
         &mut self,
         serial: PacketId,

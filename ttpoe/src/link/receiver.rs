@@ -40,6 +40,9 @@ pub(super) struct Receiver {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Trouble {
     None,
+    /// It is missing, and those after it are held.
+    Holding,
+    /// It is missing, and those after it are refused.
     Gap,
     Full,
 }
@@ -141,14 +144,17 @@ impl Link {
         if self.awaits_data_to_close() {
             self.timers.waiting_since = cx.now;
         }
-        if lead > 0 && self.handshake.selective && self.receiver.trouble != Trouble::Full {
-            self.hold(header.tx_id, data, cx);
+        if lead > 0 && self.handshake.selective && self.hold(header.tx_id, data, cx) {
+            self.owed |= Owed::ACK;
         } else if lead > 0 || self.holds_data_for_close() {
             cx.stats.dropped.out_of_order += 1;
             self.refuse(header, Trouble::Gap, newest);
         } else if self.store(data, cx) {
+            let trouble = self.receiver.trouble;
             self.accept(data.len());
-            self.release_held(cx);
+            if !self.receiver.held.is_empty() {
+                self.release_held(trouble, cx);
+            }
             if newest {
                 self.owed.remove(Owed::NACK | Owed::NACK_FULL);
             }
@@ -158,37 +164,43 @@ impl Link {
         }
     }
 
-    /// Keeps a payload that came early, if it can. Either way, the ACK's report says which.
-    fn hold(&mut self, id: PacketId, data: &[u8], cx: &mut Context<impl Packets>) {
+    /// Keeps a payload that came early, and says whether it has it. After one is refused all are,
+    /// until the sender has gone back for it.
+    fn hold(&mut self, id: PacketId, data: &[u8], cx: &mut Context<impl Packets>) -> bool {
         let receiver = &mut self.receiver;
-        let holding = match id.since(receiver.expected()) < u16::MAX.into() {
-            true => receiver.held.insert(id, data, &receiver.queue, &mut cx.receive),
-            false => Holding::NoRoom,
-        };
-        match holding {
-            Holding::Held => {}
-            Holding::Duplicate => cx.stats.dropped.duplicate += 1,
-            Holding::NoRoom => cx.stats.dropped.out_of_order += 1,
+        if matches!(receiver.trouble, Trouble::Gap | Trouble::Full)
+            || id.since(receiver.expected()) >= u16::MAX.into()
+        {
+            return false;
         }
-        receiver.discarded += u64::from(!matches!(holding, Holding::Held));
-        receiver.sight(id.next());
-        receiver.trouble = Trouble::Gap;
-        self.owed |= Owed::ACK;
+        match receiver.held.insert(id, data, &receiver.queue, &mut cx.receive) {
+            Holding::Held => receiver.sight(id.next()),
+            Holding::Duplicate => {
+                cx.stats.dropped.duplicate += 1;
+                receiver.discarded += 1;
+            }
+            Holding::NoRoom => return false,
+        }
+        receiver.trouble = Trouble::Holding;
+        true
     }
 
-    fn release_held(&mut self, cx: &mut Context<impl Packets>) {
+    /// `trouble` is what there was before a gap was filled.
+    fn release_held(&mut self, trouble: Trouble, cx: &mut Context<impl Packets>) {
         let receiver = &mut self.receiver;
         let run = receiver.held.release(receiver.expected(), &mut receiver.queue, &mut cx.receive);
         receiver.received.packets += run.packets;
         receiver.received.bytes += run.bytes;
-        if !receiver.held.is_empty() {
-            receiver.trouble = Trouble::Gap;
-        }
+        receiver.trouble = match trouble {
+            Trouble::Gap | Trouble::Full => Trouble::Gap,
+            _ if receiver.held.is_empty() => Trouble::None,
+            _ => Trouble::Holding,
+        };
     }
 
     /// Whether `packet`, for which `is_steady_for` holds, is simply the next payload. Then
     /// `accept_in_flow` does all that `handle` would, and no deadline comes nearer.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_next_payload(&self, packet: &Packet<'_>) -> bool {
         let header = &packet.header;
         header.opcode == Opcode::Payload
@@ -198,7 +210,7 @@ impl Link {
             && self.receiver.trouble == Trouble::None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn accept_in_flow(&mut self, packet: &Packet<'_>, cx: &Context<impl Packets>) {
         self.receiver.serial = packet.header.rx_id;
         (self.timers.last_active, self.timers.last_heard) = (cx.now, cx.now);
@@ -206,7 +218,7 @@ impl Link {
     }
 
     /// Copies a payload to the receive buffer, if the link may have the room.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn store(&mut self, data: &[u8], cx: &mut Context<impl Packets>) -> bool {
         let admitted = cx.receive.admits(&self.receiver.queue);
         if admitted {
@@ -216,7 +228,7 @@ impl Link {
         admitted
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn accept(&mut self, len: usize) {
         self.receiver.received.count(len);
         self.receiver.trouble = Trouble::None;
@@ -235,7 +247,8 @@ impl Link {
         let receiver = &mut self.receiver;
         receiver.discarded += 1;
         receiver.sight(header.tx_id.next());
-        let is_news = receiver.trouble == Trouble::None || cause == Trouble::Full;
+        let is_news =
+            matches!(receiver.trouble, Trouble::None | Trouble::Holding) || cause == Trouble::Full;
         if is_news {
             receiver.trouble = cause;
         }

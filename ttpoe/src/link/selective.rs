@@ -10,7 +10,7 @@ use crate::wire::{Packet, PacketId, Report};
 
 impl Link {
     /// Whether an ACK can say more than its ID does.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn needs_review(
         &self,
         mark: u64,
@@ -66,6 +66,7 @@ impl Link {
             oldest_id: sender.oldest_id(),
             oldest_slot: sender.queue.head(),
             span: sender.acknowledged.packets..sender.sent.packets,
+            cursor: sender.cursor,
         };
         // It is none of ours if it acknowledges what was never sent.
         let is_credible = first_missing.since(flight.oldest_id) <= 0;
@@ -79,6 +80,10 @@ impl Link {
         };
         let verdict = self.holes.review(&flight, evidence, &mut cx.replay);
         self.round_trip.learn_reordering(verdict.lateness, verdict.was_mended);
+        let is_passed = self.holes.end(&cx.replay).is_some_and(|(end, _)| end > self.sender.cursor);
+        if verdict.must_go_back || is_passed {
+            self.go_back(cx);
+        }
         verdict.lost
     }
 
@@ -94,7 +99,7 @@ impl Link {
     }
 
     /// Whether a payload is to go again, ahead of any new one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_repair(&self) -> bool {
         self.holes.due > 0 || (self.sender.pace == Pace::Probing && self.handshake.selective)
     }

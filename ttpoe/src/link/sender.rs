@@ -95,7 +95,7 @@ impl Sender {
         self.queue.is_empty()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn count_transmission(&mut self, journey: &mut Journey) {
         journey.serial = self.transmissions;
         self.transmissions += 1;
@@ -114,7 +114,7 @@ impl Sender {
 
 impl Link {
     /// Queues a payload of `len` bytes, which `fill` writes, if the link may have the room.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn enqueue(
         &mut self,
         len: usize,
@@ -141,18 +141,18 @@ impl Link {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
         (self.sender.cursor < self.sender.queued.packets || self.has_repair()) && self.may_send(cx)
     }
 
     /// The same, for a link that is known to have no repair.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_next_payload(&self, cx: &Context<impl Packets>) -> bool {
         self.sender.cursor < self.sender.queued.packets && self.may_send(cx)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn may_send(&self, cx: &Context<impl Packets>) -> bool {
         let sender = &self.sender;
         matches!(sender.pace, Pace::Flowing | Pace::Probing)
@@ -164,19 +164,19 @@ impl Link {
     }
 
     /// What the IP header of its payloads should say.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn ecn(&self, cx: &Context<impl Packets>) -> Ecn {
         let hears_of_marks = cx.config.congestion_response && self.handshake.selective;
         if hears_of_marks { Ecn::Capable0 } else { Ecn::NotCapable }
     }
 
     /// The payload to send next, given `has_next_payload`. Nothing changes until `payload_sent`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
         self.packet(self.sender.first.plus(self.sender.cursor), self.sender.cursor_slot, cx)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn packet<'a>(
         &self,
         id: PacketId,
@@ -192,7 +192,7 @@ impl Link {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
         let extended = self.is_extended();
         let sender = &mut self.sender;
@@ -214,7 +214,7 @@ impl Link {
     }
 
     /// Follows `payload_sent`, once for a batch.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn await_acknowledgement(&mut self, cx: &Context<impl Packets>) -> Started {
         let started = if self.dialect == Dialect::Reference {
             self.start_nudging(cx);
@@ -252,7 +252,7 @@ impl Link {
     }
 
     /// Retires the payloads before `end`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn retire_before(&mut self, end: PacketId, cx: &mut Context<impl Packets>) {
         let sender = &mut self.sender;
         let count = u64::try_from(end.since(sender.oldest_id())).unwrap_or(0);
@@ -297,7 +297,7 @@ impl Link {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn on_ack(&mut self, ack: &Header, payload: &[u8], cx: &mut Context<impl Packets>) {
         let oldest = self.sender.acknowledged.packets;
         self.retire_before(ack.rx_id.next(), cx);
@@ -327,8 +327,10 @@ impl Link {
     ) {
         self.retire_before(nack.rx_id, cx);
         if self.handshake.selective {
-            // It calls back a sender that was paused. What it lacks was refused, and is not late.
-            self.review(self.mark(nack), nack.rx_id, &Report::parse(payload), 0, cx);
+            // It has had no room. So the holes cannot wait, and all after them goes again.
+            let mut report = Report::parse(payload);
+            report.is_complete = false;
+            self.review(self.mark(nack), nack.rx_id, &report, 0, cx);
         }
         if !self.sender.has_in_flight() {
             return;
@@ -339,7 +341,7 @@ impl Link {
         if !(0..=tolerated_lag).contains(&lag) {
             if self.shows_rewind(nack, cx) {
                 self.handshake.confirmed = false;
-                self.rewind(Pace::Flowing);
+                self.rewind(Pace::Flowing, cx);
                 self.ask();
             }
         } else if mark >= self.sender.handled {
@@ -347,7 +349,7 @@ impl Link {
             if self.sender.pace != Pace::Paused {
                 self.on_loss(mark);
             }
-            self.replay(Pace::Flowing);
+            self.replay(Pace::Flowing, cx);
         } else if self.sender.pace == Pace::Probed && !self.is_extended() {
             // Near the wrap, the reference module answers a duplicate in this way.
             self.sender.pace = Pace::Flowing;
@@ -379,23 +381,28 @@ impl Link {
         } else if self.mark(nack) < self.sender.handled {
             return;
         }
-        self.rewind(Pace::Paused);
+        self.rewind(Pace::Paused, cx);
         self.start_waiting(cx);
     }
 
-    /// Goes back to the oldest payload that is not acknowledged, unless the holes say what to send.
-    fn rewind(&mut self, pace: Pace) {
-        let sender = &mut self.sender;
-        if !self.handshake.selective {
-            (sender.cursor, sender.cursor_slot) =
-                (sender.acknowledged.packets, sender.queue.head());
-        }
-        (sender.pace, sender.timed_at) = (pace, NEVER);
+    /// Moves the cursor to the oldest payload that is neither acknowledged nor known from a report.
+    pub(super) fn go_back(&mut self, cx: &Context<impl Packets>) {
+        let (end, sender) = (self.holes.end(&cx.replay), &mut self.sender);
+        (sender.cursor, sender.cursor_slot) =
+            end.unwrap_or((sender.acknowledged.packets, sender.queue.head()));
     }
 
-    pub(super) fn replay(&mut self, pace: Pace) {
+    fn rewind(&mut self, pace: Pace, cx: &Context<impl Packets>) {
+        // With selective replay, the answer to a probe says what is missing.
+        if !(self.handshake.selective && pace == Pace::Probing) {
+            self.go_back(cx);
+        }
+        (self.sender.pace, self.sender.timed_at) = (pace, NEVER);
+    }
+
+    pub(super) fn replay(&mut self, pace: Pace, cx: &Context<impl Packets>) {
         self.disregard_answers_under_way();
-        self.rewind(pace);
+        self.rewind(pace, cx);
         // The replay starts the timer afresh, unless it is held up or there is nothing to replay.
         let is_sure_to_go = !self.handshake.selective || pace == Pace::Probing;
         if self.handshake.confirmed && is_sure_to_go {

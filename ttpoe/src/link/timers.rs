@@ -163,7 +163,7 @@ impl Link {
         }
         if self.sender.has_in_flight() && self.handshake.confirmed {
             self.on_silence();
-            self.replay(Pace::Probing);
+            self.replay(Pace::Probing, cx);
         }
         if self.awaits_only_close_ack() {
             self.owed |= Owed::CLOSE;

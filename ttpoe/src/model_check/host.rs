@@ -153,8 +153,7 @@ impl Host {
         self.abort();
         self.take_news();
         self.boot += boot_step;
-        self.endpoint =
-            boot(self.endpoint.node().get() as u16, self.boot, self.endpoint.config().clone());
+        self.endpoint = boot(self.endpoint.node().get() as u16, self.boot, *self.endpoint.config());
     }
 
     /// Brings the ledger up to date, and returns the frames to send.

@@ -42,7 +42,7 @@ impl<L: Links> Table<L> {
         Some(index)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn set_deadline(&mut self, heap: Heap, index: u32, due: Nanos) {
         if due != NEVER {
             self.hasten_deadline(heap, index, due);
@@ -52,7 +52,7 @@ impl<L: Links> Table<L> {
     }
 
     /// Makes sure that the slot comes up no later than `due`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn hasten_deadline(&mut self, heap: Heap, index: u32, due: Nanos) {
         if due < self.words(heap, index).due {
             self.insert(heap, index, due);
@@ -87,7 +87,7 @@ impl<L: Links> Table<L> {
     }
 
     /// Moves the hole at `place` up to where `due` belongs, and returns that place.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn raise(&mut self, heap: Heap, mut place: u32, due: Nanos) -> u32 {
         while place > 0 && self.due_at(heap, (place - 1) / 2) > due {
             place = self.fill_from(heap, place, (place - 1) / 2);
@@ -96,7 +96,7 @@ impl<L: Links> Table<L> {
     }
 
     /// As `raise`, but downwards.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn lower(&mut self, heap: Heap, mut place: u32, due: Nanos) -> u32 {
         loop {
             let (left, right) = (2 * place + 1, 2 * place + 2);

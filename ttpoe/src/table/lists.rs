@@ -69,7 +69,7 @@ impl ListWords {
 
 impl<L: Links> Table<L> {
     /// Appends a slot to a list, unless it is there already.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn enlist(&mut self, list: List, index: u32) {
         if self.slots[index as usize].lists.member & list.bit_if(true) == 0 {
             self.append(list, index);
@@ -99,19 +99,19 @@ impl<L: Links> Table<L> {
     }
 
     /// The first slot in a list whose link still `belongs` there.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn first(&mut self, list: List, belongs: impl Fn(&Link) -> bool) -> Option<u32> {
         self.first_among(list.bit_if(true), |_, link| belongs(link)).map(|(_, index)| index)
     }
 
     /// The link whose turn it is to send a control frame.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_control(&mut self) -> Option<u32> {
         self.first(List::CONTROL, Link::owes_control)
     }
 
     /// The link whose turn it is to send payloads, and the list that it heads.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_sender(&mut self, cx: &Context<impl Packets>) -> Option<(List, u32)> {
         self.first_among(List::ALL_SENDING, |list, link| {
             list == List::sending(link.id().vc) && link.has_payload(cx)
@@ -119,14 +119,14 @@ impl<L: Links> Table<L> {
     }
 
     /// The link whose turn it is to be read, and the list that it heads.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_to_read(&mut self) -> Option<(List, u32)> {
         self.first_among(List::ALL_READABLE, |list, link| {
             list == List::readable(link.id().vc) && link.has_unread()
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn first_among(
         &mut self,
         lists: u16,
@@ -144,7 +144,7 @@ impl<L: Links> Table<L> {
     }
 
     /// Ends the turn of a list's first slot, which goes behind any others if it has `more` to do.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn end_turn(&mut self, list: List, more: impl FnOnce(&Link) -> bool) {
         let Ends { front, back } = self.lists[list.0];
         if front != back {

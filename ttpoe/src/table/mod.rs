@@ -107,7 +107,7 @@ impl<L: Links> Table<L> {
 
     /// Consecutive node IDs, the usual kind, get consecutive buckets: they never collide, and the
     /// cache fetches them ahead. Each run of as many IDs as buckets starts at a scrambled place.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn bucket_of(&self, id: LinkId) -> usize {
         let buckets = self.buckets.get();
         let (run, offset) = (id.peer.get() / self.buckets, id.peer.get() % self.buckets);
@@ -117,7 +117,7 @@ impl<L: Links> Table<L> {
     }
 
     /// The slot of the latest link with this ID. A spent one is found until its slot is taken.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find(&self, id: LinkId) -> Option<u32> {
         let mut index = self.slots[self.bucket_of(id)].bucket;
         while let Some(slot) = self.slots.get(index as usize) {
@@ -130,7 +130,7 @@ impl<L: Links> Table<L> {
     }
 
     /// As `find`, and quicker for a burst on one link.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find_again(&mut self, id: LinkId) -> Option<u32> {
         match self.recent {
             Some((recent, index)) if recent == id => Some(index),
@@ -191,7 +191,7 @@ impl<L: Links> Table<L> {
         self.schedule_deadlines(index, cx);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn schedule_work(&mut self, index: u32, cx: &Context<impl Packets>) {
         let link = self.link(index);
         let vc = link.id().vc;
@@ -203,12 +203,12 @@ impl<L: Links> Table<L> {
         self.enlist_all(wanted, index);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn schedule_retry(&mut self, index: u32, cx: &Context<impl Packets>) {
         self.set_deadline(Heap::Retry, index, self.link(index).retry_deadline(cx));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn schedule_deadlines(&mut self, index: u32, cx: &Context<impl Packets>) {
         self.schedule_retry(index, cx);
         let link = self.link(index);

@@ -25,14 +25,14 @@ struct Head {
 
 const RAW_WORDS: u64 = size_of::<Raw>() as u64 / 4;
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn mac_bits(node: NodeId) -> u64 {
     let [a, b, c, ..] = MacAddress::of(node).0;
     u64::from_be_bytes([0, 0, a, b, c, 0, 0, 0]) | u64::from(node.get())
 }
 
 /// The sender and packet of a frame, if it is of this kind, valid, and for `receiver`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn parse_direct(bytes: &[u8], receiver: NodeId) -> Option<(NodeId, Packet<'_>)> {
     let (head, rest) = Head::ref_from_prefix(bytes).ok()?;
     let word = head.source_and_type.get();
@@ -47,7 +47,7 @@ pub(crate) fn parse_direct(bytes: &[u8], receiver: NodeId) -> Option<(NodeId, Pa
 }
 
 /// Writes a frame, and returns its length.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn emit_direct(
     source: NodeId,
     destination: NodeId,

@@ -162,7 +162,7 @@ impl<'a> Packet<'a> {
     const MIN_CONTROL_DATAGRAM_LEN: usize = 22;
 
     /// Parses the contents of a UDP datagram.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn parse(datagram: &'a [u8]) -> Result<Self, ParseError> {
         let (transport, payload) =
             Transport::ref_from_prefix(datagram).map_err(|_| ParseError::Truncated)?;
@@ -184,7 +184,7 @@ impl<'a> Packet<'a> {
     ///
     /// Control packets are padded to 22 bytes, below which the reference module drops them. A
     /// PAYLOAD cannot be padded, so one of 1 to 3 bytes does not reach that module in this form.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
         let needed = match self.header.opcode {
             Opcode::Payload => self.checked_len()?,
@@ -204,7 +204,7 @@ impl<'a> Packet<'a> {
     }
 
     /// Writes the packet at the start of `buf`, which must hold it, and zeroes the rest.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn fill(&self, version: u8, buf: &mut [u8]) {
         let Header { opcode, vc, tx_id, rx_id, tag } = self.header;
         let tag_and_mark = tag.map_or(0, |tag| tag.get() << 16 | u64::from(Transport::TAGGED));

@@ -29,7 +29,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// The most runs that this crate lists.
-    pub const MAX_RUNS: usize = 32;
+    pub const MAX_RUNS: usize = 64;
     /// The length of a report with so many.
     pub const MAX_LEN: usize = HEAD_LEN + RUN_LEN * Self::MAX_RUNS;
 

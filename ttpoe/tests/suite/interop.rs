@@ -240,8 +240,8 @@ fn ids_wrap_in_both_directions() {
         let (mut module, mut spec) = (module(seed), spec(seed));
         module.announces = true;
         (module.start_id, spec.start_id) = (u32::MAX - 30, u32::MAX - 30);
-        Pair::with_config(config.clone(), module, loss(0.05), seed).exchange(opener, Side::We);
-        Pair::with_config(config.clone(), spec, loss(0.05), seed).exchange(opener, Side::We);
+        Pair::with_config(config, module, loss(0.05), seed).exchange(opener, Side::We);
+        Pair::with_config(config, spec, loss(0.05), seed).exchange(opener, Side::We);
     }
 }
 

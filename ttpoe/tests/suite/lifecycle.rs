@@ -148,7 +148,7 @@ fn an_abort_reaches_the_peer_with_what_is_missing() {
 fn keepalives_find_a_vanished_peer() {
     let config =
         config(|config| (config.keepalive_interval, config.idle_timeout) = (Some(secs(1)), None));
-    let mut hosts = [Host::with_config(1, config.clone()), Host::with_config(2, config)];
+    let mut hosts = [Host::with_config(1, config), Host::with_config(2, config)];
     let mut network = network(2, loss(0.1), 1);
     hosts[0].queue(to(2), &payloads(1, 1));
     network.run_for(&mut hosts, secs(600));
@@ -177,7 +177,7 @@ fn a_restarted_sender_is_back_within_three_round_trips() {
 fn a_replay_of_a_whole_old_connection_changes_nothing() {
     // The same IDs on every link, so that only the tags tell them apart.
     let config = config(|config| config.start_id = Some(ttpoe::wire::PacketId(1)));
-    let host = |node, boot| Host::with(node, boot, config.clone(), Owned::default());
+    let host = |node, boot| Host::with(node, boot, config, Owned::default());
     let mut hosts = [host(1, 1), host(2, 1)];
     hosts[0].queue_and_close(to(2), &payloads(1, 3));
     let (mut recorded, mut buf) = (Vec::new(), [0; 2048]);

@@ -15,5 +15,4 @@ mod spec_double;
 mod support;
 mod throughput;
 mod transfer;
-mod wire;
 mod wireshark;

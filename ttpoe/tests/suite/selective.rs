@@ -61,22 +61,27 @@ fn lateness_that_has_been_seen_is_waited_for() {
 }
 
 #[test]
-fn what_lies_past_a_full_report_is_not_taken_for_lost() {
+fn past_what_a_report_or_the_list_can_hold_the_sender_goes_back() {
     let mut pair = pair();
-    let frames = pair.send(100);
-    pair.carry(&frames, (1..100).step_by(2));
+    let frames = pair.send(140);
+    assert!(pair.carry(&frames, (1..140).step_by(2)).is_empty(), "it may be only reordering");
+    let expected = (0..128).step_by(2).chain(128..140);
+    assert_eq!(numbers(&pair.wait(micros(10))), Vec::from_iter(expected));
+
+    let mut pair = self::pair();
+    let frames = pair.send(400);
+    pair.carry(&frames, [399]);
     let replays = pair.wait(micros(10));
-    assert_eq!(numbers(&replays), Vec::from_iter((0..64).step_by(2)));
-    pair.carry(&replays, 0..32);
-    assert_eq!(numbers(&pair.wait(micros(10))), Vec::from_iter((64..100).step_by(2)));
+    assert_eq!(numbers(&replays), Vec::from_iter(0..400));
+    pair.carry(&replays, 0..400);
+    assert_eq!(pair.read(), Vec::from_iter(0..400));
 }
 
 #[test]
 fn held_payloads_leave_room_for_the_one_that_is_missing() {
     let mut pair = Pair::new(Default::default(), 8);
     let frames = pair.send(12);
-    pair.carry(&frames, 1..12);
-    let mut replays = pair.wait(micros(10));
+    let mut replays = pair.carry(&frames, 1..12);
     assert_eq!(numbers(&replays), [0, 8, 9, 10, 11]);
 
     assert!(pair.carry(&replays, 0..5).is_empty(), "a full receiver pauses the sender");

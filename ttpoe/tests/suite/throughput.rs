@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use scaleup_sim::{Faults, Network, WireConfig};
-use ttpoe::Config;
+use ttpoe::{Config, Owned};
 
 use crate::support::*;
 
@@ -17,7 +17,7 @@ fn efficiency(config: Config, round_trip: Duration, faults: Faults) -> f64 {
     const COUNT: usize = 200_000;
     let wire = WireConfig { bits_per_second: Some(RATE), delay: round_trip / 2, faults };
     let mut network = Network::new(2, wire, 1);
-    let mut hosts = [1, 2].map(|node| Host::with_config(node, config.clone()));
+    let mut hosts = [1, 2].map(|node| Host::with_config(node, config));
     hosts[0].queue(to(2), &vec![vec![0; 1008]; COUNT]);
     let mut arrival_of = |count| {
         assert!(
@@ -67,4 +67,43 @@ fn selective_replay_pays_nothing_for_spraying() {
     let efficiency = efficiency(Config::default(), micros(10), faults);
     println!("10 µs, each frame up to 8 µs late, selective: {efficiency:.4}");
     assert!(efficiency > 0.99);
+}
+
+/// The frames sent and the timeouts, for 5,000 payloads of which some are lost.
+fn cost(
+    config: Config,
+    receive_bytes: usize,
+    delay: Duration,
+    is_lost: fn(u64) -> bool,
+) -> (u64, u64) {
+    let capacity = Owned { links: 1, receive_bytes, ..Owned::default() };
+    let mut hosts = [1, 2].map(|node| Host::with(node, 1, config, capacity));
+    hosts[0].queue(to(2), &vec![vec![0; 1008]; 5000]);
+    let mut network =
+        Network::new(2, WireConfig { bits_per_second: Some(RATE), delay, faults: loss(0.0) }, 1);
+    while hosts[1].received(to(1)).len() < 5000 {
+        let sent = hosts[0].endpoint.stats().frames_sent;
+        network.wire(0, 1).config.faults.loss = f64::from(is_lost(sent));
+        let has_moved = |hosts: &[Host]| {
+            hosts[0].endpoint.stats().frames_sent > sent || hosts[1].received(to(1)).len() == 5000
+        };
+        assert!(network.run_until(&mut hosts, secs(1), has_moved));
+    }
+    let stats = hosts[0].endpoint.stats();
+    (stats.frames_sent, stats.timeouts)
+}
+
+#[test]
+fn a_receiver_with_little_room_costs_no_more_than_go_back_n() {
+    let [plain, selective] = [go_back_n(), Config::default()]
+        .map(|config| cost(config, 16 << 10, micros(5), |frame| frame % 397 == 396));
+    assert!(selective.0 <= plain.0 + plain.0 / 20, "{selective:?} {plain:?}");
+}
+
+#[test]
+fn hundreds_of_gaps_need_no_timeout_under_the_congestion_response() {
+    let config = config(|config| config.congestion_response = true);
+    let (_, timeouts) =
+        cost(config, 1 << 20, micros(50), |frame| (500..990).contains(&frame) && frame % 2 == 0);
+    assert_eq!(timeouts, 0);
 }

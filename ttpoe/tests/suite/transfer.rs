@@ -58,9 +58,9 @@ fn ids_wrap() {
     for seed in 0..50 {
         let mut config =
             config(|config| config.start_id = Some(PacketId(u32::MAX - 1 - seed as u32)));
-        exchange([config.clone(), config.clone()], small(), every_fault(), [100, 100], seed);
+        exchange([config, config], small(), every_fault(), [100, 100], seed);
         config.extensions = false;
-        exchange([config.clone(), config], small(), loss(0.1), [100, 100], seed);
+        exchange([config, config], small(), loss(0.1), [100, 100], seed);
     }
 }
 

@@ -71,7 +71,7 @@ fn in_each_form(datagram: &[u8]) -> [Vec<u8>; 4] {
 #[ignore = "needs tshark"]
 fn tshark_shows_the_extensions_in_every_form() {
     let config: Config = config(|config| config.start_id = Some(PacketId(u32::MAX - 4)));
-    let mut pair = Pair::new([config.clone(), config], 1024);
+    let mut pair = Pair::new([config, config], 1024);
     let payloads = pair.send(8);
     let report = pair.deliver([0, 2, 3, 4, 7].map(|place| &payloads[place]), Ecn::Congested);
     pair.ends[0].abort(to(2));

@@ -14,6 +14,9 @@ pub fn run(args: &Run) -> Result<()> {
     let svg =
         args.svg.as_deref().map(|path| cli::Target::create("--svg", path, &[])).transpose()?;
     let outcome = experiment(args).run()?;
+    if !matches!(args.fault, None | Some(Fault::PolarisedHash)) && outcome.corrupted == 0 {
+        cli::note("note: the bad link corrupted no frame, since little or nothing crossed it");
+    }
     if let Some(svg) = svg {
         let title = format!("{:?}, {:?} transport (simulated)", args.workload, args.transport);
         svg.write(&figure(&title.to_lowercase(), &outcome.points).draw()?)?;

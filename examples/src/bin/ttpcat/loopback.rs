@@ -43,7 +43,7 @@ pub fn run(args: args::Loopback) -> Result<()> {
         return outcome;
     }
     let intact = outcome.is_ok() && sent.value() == arrived.value();
-    report(arrived.value().0, intact, start.elapsed(), sender.endpoint.stats(), args.json)?;
+    report(arrived.value().0, intact, start.elapsed(), &sender.endpoint.stats(), args.json)?;
     outcome?;
     ensure!(intact, "what arrived differs from what was sent");
     Ok(())

@@ -110,7 +110,7 @@ impl Coding {
         let Stats { bits, corrected_bits: errors, .. } = stats.since(&self.mark);
         let ber = errors.max(ENOUGH_ERRORS) as f64 / bits as f64;
         if errors >= ENOUGH_ERRORS {
-            (self.mark, self.ber) = (*stats, Some(ber));
+            (self.mark, self.ber) = (stats, Some(ber));
         } else if ber < self.ber.unwrap_or(1e-5) {
             self.ber = Some(ber);
         }
