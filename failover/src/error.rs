@@ -29,8 +29,8 @@ pub enum SendError {
 
 impl SendError {
     /// Whether the same call can succeed later.
-    pub fn is_transient(self) -> bool {
-        self == Self::Full
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::Full)
     }
 }
 

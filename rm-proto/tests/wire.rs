@@ -1,14 +1,16 @@
 //! The codec, against bytes written out from `docs/rm-wire.md`.
 
-mod support;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rm_proto::wire::*;
 use rm_proto::{BootId, NodeId};
-use support::frame;
 
 const HEADER: Header = Header { source: NodeId(1), hops: 2, serial: 3, boot: BootId(4) };
+
+fn frame(header: Header, body: Body<'_>) -> Vec<u8> {
+    let mut buf = [0; MAX_FRAME_LEN];
+    Frame::emit(header, body, &mut buf).map(|len| buf[..len].into()).unwrap()
+}
 
 /// Ethernet's CRC-32, bit by bit.
 fn sealed(bytes: &[u8]) -> Vec<u8> {

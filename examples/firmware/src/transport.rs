@@ -91,9 +91,10 @@ pub fn exchange() {
     }
     assert!(a.received == PAYLOADS && b.received == PAYLOADS);
     hprintln!(
-        "ttpoe: {} payloads each way arrived intact; {} of {} frames were dropped",
+        "ttpoe: {} payloads each way arrived intact; {} of {} frames were dropped; an endpoint takes {} bytes",
         PAYLOADS,
         frames / DROP_EVERY,
-        frames
+        frames,
+        size_of::<Endpoint<Borrowed<'_>>>() + size_of::<[LinkSlot; 2]>() + 2 * size_of::<Buffer>()
     );
 }

@@ -31,7 +31,7 @@ pub enum WriteError {
 
 impl WriteError {
     /// Whether the same call can succeed later.
-    pub fn is_transient(self) -> bool {
+    pub const fn is_transient(self) -> bool {
         matches!(self, Self::Full | Self::Joining)
     }
 }
@@ -52,7 +52,7 @@ pub enum ReadError {
 
 impl ReadError {
     /// Whether the same call can succeed later.
-    pub fn is_transient(self) -> bool {
-        self == Self::CatchingUp
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::CatchingUp)
     }
 }

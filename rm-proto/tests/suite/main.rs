@@ -8,6 +8,5 @@ mod hub;
 mod membership;
 mod memory;
 mod repair;
-#[path = "../support/mod.rs"]
 mod support;
 mod topologies;
