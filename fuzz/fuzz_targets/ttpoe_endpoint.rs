@@ -261,7 +261,7 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
             Operation::Restart => {
                 while end.recv() {}
                 end.sent.clear();
-                end.endpoint = boot(end.endpoint.config().clone(), number);
+                end.endpoint = boot(*end.endpoint.config(), number);
             }
             Operation::Exchange => {
                 for _ in 0..2 {
