@@ -8,16 +8,16 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Hardware {
     /// The ports of a top-of-rack switch (ToR)
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u32).range(2..=1024))]
+    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.ports, value_parser = value_parser!(u32).range(2..=1024))]
     pub ports: u32,
     /// ToR ports kept for storage, management and spares
-    #[arg(long, value_name = "M", default_value_t = 3, value_parser = value_parser!(u32).range(..=1024))]
+    #[arg(long, value_name = "M", default_value_t = Self::DEFAULT.reserved, value_parser = value_parser!(u32).range(..=1024))]
     pub reserved: u32,
     /// The ports of a spine
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u32).range(1..=4096))]
+    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.spine_ports, value_parser = value_parser!(u32).range(1..=4096))]
     pub spine_ports: u32,
     /// The rate of every switch port
-    #[arg(long, value_name = "N", default_value_t = 400, value_parser = value_parser!(u32).range(1..=6400))]
+    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.port_gbps, value_parser = value_parser!(u32).range(1..=6400))]
     pub port_gbps: u32,
     /// The rate of a NIC, if ports are broken out for them, as 400 into 2×200
     #[arg(long, value_name = "N")]
@@ -26,10 +26,10 @@ pub struct Hardware {
     #[arg(long, value_name = "N")]
     pub uplink_gbps: Option<u32>,
     /// NICs in a server
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.nics, value_parser = value_parser!(u32).range(1..=256))]
     pub nics: u32,
     /// GPUs in a server
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.gpus_per_server, value_parser = value_parser!(u32).range(1..=256))]
     pub gpus_per_server: u32,
 }
 

@@ -108,10 +108,10 @@ impl Link {
     fn repair(&self, cx: &Context<impl Packets>) -> (u32, PacketId) {
         match self.sender.pace {
             Pace::Probing => (self.sender.queue.head(), self.sender.oldest_id()),
-            _ => (
-                self.holes.first_due(&cx.replay),
-                cx.replay.slot(self.holes.first_due(&cx.replay)).journey().id,
-            ),
+            _ => {
+                let slot = self.holes.first_due(&cx.replay);
+                (slot, cx.replay.slot(slot).journey().id)
+            }
         }
     }
 
