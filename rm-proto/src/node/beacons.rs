@@ -82,7 +82,7 @@ impl<S: Storage> Node<S> {
             positions: peers.digest(),
             content: self.mirror.digest,
             strays: peers.strays,
-            is_whole: peers.is_whole() && self.catch_up.is_idle(),
+            is_whole: peers.is_whole() && !self.catch_up.tears_shared(),
             wants_holdings: self.barrier.is_open(),
             holdings: &holdings,
         };

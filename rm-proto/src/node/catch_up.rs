@@ -82,6 +82,12 @@ impl CatchUp {
         self.copying.is_none()
     }
 
+    pub fn is_copying_from(&self, donor: NodeId) -> bool {
+        self.copying.is_some() && self.donor == donor
+    }
+
+    /// A copy that has changed nothing does not count, or a node that keeps copying from a peer that
+    /// lacks something would never be compared with.
     pub fn tears_shared(&self) -> bool {
         self.copying.is_some_and(|copying| !copying.merged.is_empty())
     }

@@ -154,14 +154,16 @@ impl<S: Storage> Node<S> {
             }
         }
 
-        // A joiner is about to copy from a node that has taken in the strays of the past.
-        let has_strays = strays
-            .or((self.link.phase == Phase::Settled).then_some(0))
-            .is_some_and(|count| count != beacon.strays);
+        // A joiner is about to copy from a node that has taken in the strays of the past. One that
+        // began to write alone may have nobody to copy from.
+        let is_joiner = self.link.phase != Phase::Settled && self.base.is_none();
+        let has_strays =
+            strays.or((!is_joiner).then_some(0)).is_some_and(|count| count != beacon.strays);
         let should_match = beacon.positions == peers.digest()
             && beacon.is_whole
             && peers.is_whole()
-            && self.catch_up.is_idle();
+            && !self.catch_up.tears_shared()
+            && !self.catch_up.is_copying_from(from);
         if beacon.content == self.mirror.digest {
             peers.sets.differing.remove(from);
         } else if has_strays || (should_match && size_order.is_eq()) {

@@ -1,7 +1,11 @@
 //! One fault on top of another. What cannot be kept must be reported.
 
-use rm_proto::node::{EventKind, Output};
-use rm_proto::wire::Body;
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rm_proto::Port;
+use rm_proto::node::{Event, EventKind, Output};
+use rm_proto::wire::{Body, Data, Records};
 
 use crate::support::*;
 
@@ -152,4 +156,48 @@ fn a_barrier_with_no_peer_in_reach_does_not_claim_the_node_s_region() {
     assert!(net.has_heard(0, Output::BarrierPassed));
     net.unplug(1, false);
     net.assert_holds(&[(net.own(0), b"old")]);
+}
+
+#[test]
+fn a_peer_that_is_for_ever_copying_is_still_compared_with() {
+    let mut net = Net::new(Star, 2);
+    net.write(1, 0, b"one");
+    net.assert_converges();
+    // Node 0 gets the next frame with its write missing, which only the digests can show.
+    let last_header = Rc::new(Cell::new(None));
+    let seen = last_header.clone();
+    net.deafen(0, move |header, _| {
+        seen.set(Some(header));
+        true
+    });
+    net.deafen(1, |_, body| matches!(body, Body::Block(_)));
+    net.write(1, 0, b"two");
+    net.run(MS);
+    let emptied = Body::Data(Data { number: 1, records: Records::parse(&[]).unwrap() });
+    let (now, emptied) = (net.mesh.now(), frame(last_header.get().unwrap(), emptied));
+    net.host(0).node.handle_event(now, Event::Frame(Port(0), &emptied)).unwrap();
+    net.run(3 * MS);
+    net.deafen(0, |_, _| false);
+    assert!(net.run_until(50 * MS, MS, |net| net.node(0).memory().starts_with(b"two")));
+}
+
+#[test]
+fn a_writer_that_restarted_alone_and_never_pauses_takes_in_what_its_last_boot_wrote() {
+    let mut net = Net::new(Star, 2);
+    net.write(0, 0, b"old");
+    net.assert_converges();
+    net.unplug(0, true);
+    net.start(0);
+    net.write(0, net.own(0), b"new");
+    // Its peer hears it first, and is always some frames behind, so digests cannot be compared.
+    net.deafen(0, |_, _| true);
+    net.unplug(0, false);
+    net.mesh.wires().for_each(|(.., wire)| wire.delay = 20 * US);
+    net.run(3 * MS);
+    net.deafen(0, |_, _| false);
+    for _ in 0..4000 {
+        net.write(0, net.own(0), b"new");
+        net.run(10 * US);
+    }
+    assert_eq!(net.node(0).read(0, 3), Ok(&b"old"[..]));
 }
