@@ -157,7 +157,7 @@ fn hub<const IN_PLACE: bool>(len: usize) -> Contender<'static> {
     let body = Body::Data(Data { number: 0, records: Records::parse(&buf[..record_len]).unwrap() });
     let frames = [0, 1, 2, 3, 4, 5, 6, 7].map(|id| {
         let mut frame = vec![0; MAX_FRAME_LEN];
-        let len = Frame::emit(Header { source: NodeId(id), ..Header::default() }, body, &mut frame)
+        let len = Frame::emit(Header { source: NodeId(id), boot: BootId(0), serial: 0, hops: 0 }, body, &mut frame)
             .unwrap();
         frame[..len].to_vec()
     });

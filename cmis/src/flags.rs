@@ -51,3 +51,18 @@ bitflags! {
         const CDB_2_DONE = 1 << 7;
     }
 }
+
+/// `bitflags` hides the field that a derive would need.
+#[cfg(feature = "defmt")]
+macro_rules! format_as_bits {
+    ($($flags:ty),*) => {$(
+        impl defmt::Format for $flags {
+            fn format(&self, f: defmt::Formatter<'_>) {
+                defmt::write!(f, "{:#b}", self.bits());
+            }
+        }
+    )*};
+}
+
+#[cfg(feature = "defmt")]
+format_as_bits!(Alarms, LaneFlags, ModuleFlags, crate::paged::Loopbacks, crate::paged::Pages);

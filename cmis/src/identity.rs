@@ -9,6 +9,7 @@ use crate::{Missing, Module, Page, Reading, Spec};
 
 /// A module's name plate.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Identity<'a> {
     /// Its form, such as QSFP-DD.
@@ -64,6 +65,7 @@ impl fmt::Debug for Text<'_> {
 
 /// A day, which displays as `2025-03-31`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Date {
     /// From 2000 to 2099.
     pub year: u16,
@@ -92,6 +94,7 @@ impl fmt::Display for Date {
 
 /// One of a module's checksums. A bad one is common in working modules, and so only a warning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Checksum {
     /// What it covers: `00h`, `01h` or `02h` in CMIS, and else `base`, `ext` or `dmi`.

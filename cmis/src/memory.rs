@@ -7,6 +7,7 @@ pub type Reading<T> = Result<T, Missing>;
 
 /// Why there is no value. No light is not among these: that is a [`Power`](crate::Power) of zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Missing {
     /// The cage is empty, or what is in it does not answer.
@@ -25,6 +26,7 @@ pub enum Missing {
 
 /// 128 bytes of a module's memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Page {
     /// Bytes 0 to 127 at bus address 50h.

@@ -8,6 +8,7 @@ use crate::{Memory, Missing, Page, Reading};
 
 /// The standard that lays out a module's memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Spec {
     /// CMIS 3.0 to 5.x: QSFP-DD, OSFP and others.

@@ -9,6 +9,7 @@ use crate::{
 
 /// One measured quantity.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Monitor<T> {
     /// What it reads.
@@ -22,6 +23,7 @@ pub struct Monitor<T> {
 
 /// A monitor's limits. One that is FFFFh is not set, and so `None`.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[allow(missing_docs, reason = "the names are the standards'")]
 pub struct Limits<T> {
     pub high_alarm: Option<T>,
@@ -74,6 +76,7 @@ impl<T: PartialOrd + Copy> Monitor<T> {
 /// The monitors and flags of one lane. In CMIS the monitors count lanes on the fibre's side, and
 /// the transmit flags on the host's.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Lane {
     /// False for a lane that the memory has room for but the module lacks, such as the fifth of a

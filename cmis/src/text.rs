@@ -14,6 +14,7 @@ const ROW_LEN: usize = 16;
 
 /// Why text is not a dump of one module. Lines count from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each field is a line's number")]
 pub enum TextError {

@@ -6,6 +6,7 @@ macro_rules! unit {
     ($(#[$doc:meta])* $name:ident, $symbol:literal, $decimals:literal) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
         pub struct $name(pub f32);
 
         impl fmt::Display for $name {
@@ -31,6 +32,7 @@ unit!(
 
 /// Optical power. It is always finite, and zero is a measurement: no light.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Power(f32);
 
 impl Power {

@@ -17,10 +17,9 @@ pub enum Error {
 pub enum SendError {
     /// The window is full. `Writable` says when there is room.
     #[error("the window is full")]
-    Full,
+    BufferFull,
     /// The frame is over [`Config::max_frame_len`](crate::retry::Config::max_frame_len).
     #[error("a frame may have at most {max} bytes")]
-    #[non_exhaustive]
     TooLong {
         /// That limit.
         max: usize,
@@ -30,7 +29,7 @@ pub enum SendError {
 impl SendError {
     /// Whether the same call can succeed later.
     pub const fn is_transient(self) -> bool {
-        matches!(self, Self::Full)
+        matches!(self, Self::BufferFull)
     }
 }
 

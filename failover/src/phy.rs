@@ -165,6 +165,7 @@ pub enum Order {
 
 /// What the PHY has found, since its last order.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Report<'a> {
     /// It has carried out the order, and each lane has settled on these settings. Give it again

@@ -41,6 +41,7 @@ const PATH: Path = Path::Working;
 
 /// An input to a [`Retry`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from the wire. It may be damaged or padded.

@@ -33,7 +33,7 @@ fuzz_target!(|case: Case<'_>| {
     let code = CODES[usize::from(case.code) % CODES.len()];
     reed_solomon(code, &case);
     fire(&case);
-    if let Some(message) = Message::parse(Code::FIRE, case.message) {
+    if let Ok(message) = Message::parse(Code::FIRE, case.message) {
         assert!(message.segments().map(|segment| segment.bytes.len() + 2).sum::<usize>() <= 254);
     }
     if let Some(Ok(prediction)) =

@@ -19,7 +19,7 @@ type Input<'a> = (u8, Vec<(u16, [u8; 2])>, Reading, Vec<Port>, &'a [u8]);
 
 fuzz_target!(|input: Input| {
     let (links, patches, reading, ports, bytes) = input;
-    for finding in congestion::diagnose(&ports, &congestion::Config::DEFAULT) {
+    for finding in congestion::diagnose(&ports, &congestion::Config::DEFAULT).unwrap() {
         assert!(finding.tier == ports[finding.port].tier && !finding.to_string().contains("NaN"));
     }
     message(bytes, links.into());
@@ -30,7 +30,7 @@ fuzz_target!(|input: Input| {
 fn message(bytes: &[u8], links: usize) {
     let mut buf = vec![0xff; bytes.len()];
     match Message::parse(bytes, links) {
-        Ok(Message::Full(table)) => assert!(table.emit_full(&mut buf).is_some() && buf == bytes),
+        Ok(Message::Full(table)) => assert!(table.emit_full(&mut buf).is_ok() && buf == bytes),
         Ok(Message::Changes(changes)) => {
             let (before, mut after) = (vec![Level(0); links], vec![Level(0); links]);
             changes.for_each(|(link, step)| after[link].0 = step as u8);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use arbitrary::Arbitrary;
 use ttpoe::wire::{Ecn, Opcode, Packet, PacketId, Report};
 use ttpoe::{
-    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Output, Owned,
+    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Output, Capacity,
     Vc,
 };
 
@@ -101,7 +101,7 @@ fn link(vc: Vc) -> LinkId {
 }
 
 fn boot(config: Config, boot: u32) -> Endpoint {
-    let capacity = Owned { links: 2, replay_bytes: SLOTS << 10, receive_bytes: 6 << 10 };
+    let capacity = Capacity { links: 2, replay_bytes: SLOTS << 10, receive_bytes: 6 << 10 };
     Endpoint::with_capacity(1.into(), BootId(boot.into()), config, capacity).unwrap()
 }
 

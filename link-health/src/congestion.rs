@@ -11,7 +11,7 @@
 //!     (port.group, port.utilisation) = (Some(0), utilisation);
 //! }
 //!
-//! let finding = diagnose(&uplinks, &Config::default()).next().unwrap();
+//! let finding = diagnose(&uplinks, &Config::default()).unwrap().next().unwrap();
 //! assert_eq!((finding.trouble, finding.port), (Trouble::HashImbalance, 1));
 //! assert_eq!(
 //!     finding.to_string(),
@@ -20,6 +20,9 @@
 //! ```
 
 use core::fmt;
+
+use crate::ConfigError;
+use crate::error::require;
 
 /// Where a port is in a leaf-spine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +129,18 @@ impl Config {
         queue_from: 32 << 10,
         waste_below: 0.5,
     };
+
+    fn check(&self) -> Result<(), ConfigError> {
+        let is_share = |value| (0.0..=1.0).contains(&value);
+        require! {
+            corruption_limit "must be from 0 to 1": is_share(self.corruption_limit),
+            full_from "must be from 0 to 1": is_share(self.full_from),
+            idle_below "must be from 0 to 1": is_share(self.idle_below),
+            marks_from "must be from 0 to 1": is_share(self.marks_from),
+            waste_below "must be from 0 to 1": is_share(self.waste_below),
+        }
+        Ok(())
+    }
 }
 
 impl Default for Config {
@@ -229,9 +244,16 @@ impl fmt::Display for Finding {
 }
 
 /// What is wrong with one switch or NIC, port by port. A port can be both bad and congested.
-pub fn diagnose<'a>(ports: &'a [Port], config: &'a Config) -> impl Iterator<Item = Finding> + 'a {
+///
+/// # Errors
+/// If a setting is out of range.
+pub fn diagnose<'a>(
+    ports: &'a [Port],
+    config: &'a Config,
+) -> Result<impl Iterator<Item = Finding> + 'a, ConfigError> {
+    config.check()?;
     let pauses = ports.iter().fold(0, |sum, port| port.pauses_sent.saturating_add(sum));
-    ports.iter().enumerate().flat_map(move |(index, port)| {
+    Ok(ports.iter().enumerate().flat_map(move |(index, port)| {
         let load = congestion(port, pauses, config);
         // One flow fills one port, whatever the hash.
         let is_harmless = load.is_none() && port.queue_bytes.is_some();
@@ -239,7 +261,7 @@ pub fn diagnose<'a>(ports: &'a [Port], config: &'a Config) -> impl Iterator<Item
         let finding =
             move |(trouble, evidence)| Finding { trouble, tier: port.tier, port: index, evidence };
         corruption(port, config).into_iter().chain(load).map(finding)
-    })
+    }))
 }
 
 fn corruption(

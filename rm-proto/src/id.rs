@@ -7,7 +7,7 @@ pub struct NodeId(pub u8);
 
 /// A value that differs at each start and between nodes, such as a random number. Without that, a
 /// restart or a duplicate ID goes unseen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct BootId(pub u64);
 

@@ -30,9 +30,9 @@ pub use event::{Event, LinkId, Message, Output, Transmit};
 pub use outcome::{CloseReason, Closed, Inbound};
 pub use pool::PacketSlot;
 pub use stats::{Dialect, Dropped, LinkStats, State, Stats, Tally};
-#[cfg(feature = "alloc")]
-pub use storage::Owned;
 pub use storage::{Borrowed, Storage};
+#[cfg(feature = "alloc")]
+pub use storage::{Capacity, Owned};
 pub use table::LinkSlot;
 #[doc(no_inline)]
 pub use wire::{NodeId, Vc};

@@ -88,7 +88,7 @@ pub struct LinkStats {
     /// Of those, how many wait to be read.
     pub unread: usize,
     /// Transmissions of a payload after its first.
-    pub replayed: u64,
+    pub replays: u64,
     /// Times that the replay timer ran out.
     pub timeouts: u64,
     /// Arriving payloads that were repeated, out of order, or refused for lack of room.
@@ -103,7 +103,7 @@ pub struct Stats {
     /// Frames transmitted, of every kind.
     pub frames_sent: u64,
     /// Of those, payloads that had been transmitted before.
-    pub frames_replayed: u64,
+    pub replays: u64,
     /// Frames handed in, good or bad.
     pub frames_received: u64,
     /// Of those, the ones that were of no use, by cause.

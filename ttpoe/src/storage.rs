@@ -39,9 +39,14 @@ impl<'a> sealed::Slices for Borrowed<'a> {
 
 /// Memory that an endpoint allocates once, when it is made.
 #[cfg(feature = "alloc")]
+#[derive(Debug)]
+pub enum Owned {}
+
+/// How much memory [`with_capacity`](crate::Endpoint::with_capacity) allocates.
+#[cfg(feature = "alloc")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Owned {
+pub struct Capacity {
     /// How many links can exist at once. Default: 1024.
     pub links: usize,
     /// The replay buffer, which is the whole congestion window. A payload of any length takes 1024
@@ -52,7 +57,7 @@ pub struct Owned {
 }
 
 #[cfg(feature = "alloc")]
-impl Default for Owned {
+impl Default for Capacity {
     fn default() -> Self {
         Self { links: 1024, replay_bytes: 1 << 20, receive_bytes: 1 << 20 }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use support::*;
 use ttpoe::wire::{Body, Frame, Header, MacAddress, Opcode, Packet, PacketId};
 use ttpoe::{
-    BootId, Config, Encapsulation, Endpoint, Error, Event, MAX_FRAME_LEN, Owned, SendError, Vc,
+    BootId, Capacity, Config, Encapsulation, Endpoint, Error, Event, MAX_FRAME_LEN, SendError, Vc,
 };
 
 fn open_from_node_2(via_gateway: bool) -> Vec<u8> {
@@ -109,11 +109,11 @@ fn bad_settings_are_named() {
         Endpoint::with_capacity(1.into(), BootId(1), config, capacity).unwrap_err().to_string()
     };
     assert_eq!(
-        error(config(|config| config.min_replay_timeout = secs(1)), Owned::default()),
+        error(config(|config| config.min_replay_timeout = secs(1)), Capacity::default()),
         "max_replay_timeout must be at least min_replay_timeout"
     );
     assert_eq!(
-        error(Config::default(), Owned { replay_bytes: usize::MAX, ..Owned::default() }),
+        error(Config::default(), Capacity { replay_bytes: usize::MAX, ..Capacity::default() }),
         "replay must have from 1 to 16,777,216 slots"
     );
 }
@@ -136,9 +136,13 @@ fn the_clock_may_step_back_or_reach_its_end() {
 
 #[test]
 fn deadlines_of_many_links_come_in_order() {
-    let mut endpoint =
-        Host::with(1, 1, config(|config| config.give_up_timeout = millis(900)), Owned::default())
-            .endpoint;
+    let mut endpoint = Host::with(
+        1,
+        1,
+        config(|config| config.give_up_timeout = millis(900)),
+        Capacity::default(),
+    )
+    .endpoint;
     let mut buf = [0; MAX_FRAME_LEN];
     for node in 0..500 {
         endpoint.open(to(node)).unwrap();

@@ -10,7 +10,7 @@ use kcp::Kcp;
 use scaleup_bench::Contender;
 use scaleup_bench::work::{Ring, Slices, TIME_PER_PAYLOAD};
 use ttpoe::{
-    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Owned, Vc,
+    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Capacity, Vc,
 };
 
 use crate::PAYLOAD;
@@ -48,7 +48,7 @@ pub fn ttpoe<M: Mode>(peers: Vec<u16>, burst: usize) -> Contender<'static> {
         if M::DATAGRAMS {
             config.encapsulation = Encapsulation::Datagram;
         }
-        let capacity = Owned { links: peers.len(), ..Owned::default() };
+        let capacity = Capacity { links: peers.len(), ..Capacity::default() };
         Endpoint::with_capacity(node.into(), BootId(1), config, capacity).unwrap()
     });
     let link = |peer: u16| LinkId::new(peer.into(), Vc::Data);
@@ -75,7 +75,7 @@ pub fn ttpoe<M: Mode>(peers: Vec<u16>, burst: usize) -> Contender<'static> {
         });
         let stats = sender.stats();
         assert_eq!(
-            (stats.links_opened, stats.links_closed, stats.frames_replayed),
+            (stats.links_opened, stats.links_closed, stats.replays),
             (peers.len() as u64, 0, 0)
         );
         bursts * burst as u64

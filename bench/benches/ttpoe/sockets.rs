@@ -8,7 +8,7 @@ use scaleup_bench::work::Slices;
 use scaleup_examples::net::{Batch, Path, Port, UdpPort};
 use scaleup_examples::ttp::Driver;
 use socket2::SockRef;
-use ttpoe::{Config, Encapsulation, LinkId, Message, Owned, Vc};
+use ttpoe::{Config, Encapsulation, LinkId, Message, Capacity, Vc};
 
 use crate::PAYLOAD;
 
@@ -29,7 +29,7 @@ fn drivers() -> [(Driver, LinkId); 2] {
         let mut config = Config::default();
         config.encapsulation = Encapsulation::Datagram;
         let mut driver =
-            Driver::new(Box::new(port), node.into(), config, Owned::default()).unwrap();
+            Driver::new(Box::new(port), node.into(), config, Capacity::default()).unwrap();
         driver.add_peer(peer.into(), address);
         (driver, LinkId::new(peer.into(), Vc::Data))
     })

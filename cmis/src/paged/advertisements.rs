@@ -25,6 +25,7 @@ bitflags::bitflags! {
 
 /// The gist of page 01h.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Advertisements {
     /// Its optional pages.
@@ -45,6 +46,7 @@ pub struct Advertisements {
 
 /// The longest that a module stays in each passing state. One with no stated bound is 100 minutes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are those of the states")]
 pub struct Durations {

@@ -7,6 +7,7 @@ use crate::{Page, Reading};
 
 /// A pairing of a host interface with a media interface.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Application {
     /// The number that selects it, from 1 to 15: its AppSel code.

@@ -6,6 +6,7 @@ use crate::{Missing, Page, Reading};
 
 /// A quantity over the interval since the last freeze.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Spread {
     pub average: f32,
@@ -15,6 +16,7 @@ pub struct Spread {
 
 /// How a coherent link has done since the last freeze.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Performance {
     /// Corrected bits, for each bit received. VDM has its extremes.

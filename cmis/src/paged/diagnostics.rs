@@ -21,6 +21,7 @@ bitflags::bitflags! {
 
 /// Which of a module's inputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Side {
     /// The electrical one, from the host.
     Host,
@@ -30,6 +31,7 @@ pub enum Side {
 
 /// What page 14h shows. It shows one thing at a time, and the others are then not captured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Selector {
     /// The pattern checkers' BER.
@@ -57,6 +59,7 @@ impl Selector {
 
 /// What a pattern checker has counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct ErrorCounts {
     /// Wrong bits.

@@ -9,6 +9,7 @@ const SLOTS: u8 = 64;
 
 /// One VDM monitor.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Observable {
     /// What it measures.

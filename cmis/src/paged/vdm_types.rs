@@ -7,6 +7,7 @@ use crate::{Missing, Reading};
 
 /// What a VDM monitor measures. The constants are the types most asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct VdmType(pub u8);
 
 /// How a register holds a value. The numbers are counts in one unit.

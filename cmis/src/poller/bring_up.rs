@@ -23,6 +23,7 @@ const STALE_STATUS: Duration = Duration::from_millis(100);
 
 /// A step of bring-up that waits for the module.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Step {
     /// For the module to be ready.
@@ -39,6 +40,7 @@ pub enum Step {
 
 /// Why ports did not come up. Their lanes may be left held down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum BringUpError {
     /// There is no module, or it was removed.

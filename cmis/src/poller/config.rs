@@ -2,6 +2,7 @@ use core::time::Duration;
 
 /// A [`Poller`](super::Poller)'s timers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Config {
     /// How often monitors and flags are read, and an empty cage is tried. Default: 1 s.
@@ -60,6 +61,7 @@ impl Default for Config {
 
 /// A setting is out of range.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[error("{field} {rule}")]
 #[non_exhaustive]
 pub struct ConfigError {

@@ -9,6 +9,7 @@ pub const MAX_READ_LEN: usize = 128;
 
 /// Input for [`Poller::handle_event`](super::Poller::handle_event).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The transaction succeeded, and read these bytes: none, for a plain write.
@@ -26,6 +27,7 @@ pub enum Event<'a> {
 /// One I2C transaction: write the first `len` bytes of the buffer and, unless `read_len` is zero,
 /// read so many after a repeated start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Transmit {
     /// The 7-bit address: 50h or 51h.
@@ -38,6 +40,7 @@ pub struct Transmit {
 
 /// News from [`Poller::poll_output`](super::Poller::poll_output). Each kind coalesces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Output {
     /// There is a module, and all of it has been read once.
@@ -62,6 +65,7 @@ pub enum Output {
 
 /// A poller was misused. Nothing that a module does is an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// A result came with no transaction under way.
@@ -78,8 +82,29 @@ pub enum Error {
     Busy,
 }
 
+impl Error {
+    /// Whether the same call can succeed later.
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::Busy)
+    }
+}
+
+/// Counts since construction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Stats {
+    /// Transactions that have ended, either way.
+    pub transactions: u64,
+    /// Those that failed. An empty cage fails each probe, and a busy module may fail a few.
+    pub nacks: u64,
+    /// Calls whose time was before that of an earlier one.
+    pub time_steps_back: u64,
+}
+
 /// The next transaction does not fit the buffer. It is kept for the next call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[error("the buffer must hold {needed} bytes")]
 #[non_exhaustive]
 pub struct BufferTooSmall {

@@ -6,6 +6,7 @@ use crate::paged::{Application, Cmis, DataPathState};
 
 /// What to bring up: so many ports of one speed, side by side.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Ports {
     /// How many: 2 for a breakout into 2 × 400G.

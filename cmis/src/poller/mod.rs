@@ -18,7 +18,9 @@ use core::time::Duration;
 
 pub use bring_up::{BringUpError, Step};
 pub use config::{Config, ConfigError};
-pub use event::{BufferTooSmall, Error, Event, MAX_READ_LEN, MAX_WRITE_LEN, Output, Transmit};
+pub use event::{
+    BufferTooSmall, Error, Event, MAX_READ_LEN, MAX_WRITE_LEN, Output, Stats, Transmit,
+};
 pub use layout::Ports;
 
 use self::bring_up::{BringUp, Ending};
@@ -76,8 +78,8 @@ pub struct Poller<const PAGES: usize = 24> {
     diagnostics: Option<Diagnostics>,
 
     news: News,
-
     updated_at: Option<Duration>,
+    stats: Stats,
 }
 
 impl Poller {
@@ -113,10 +115,9 @@ impl<const PAGES: usize> Poller<PAGES> {
             interrupted: false,
             bring_up: Request::None,
             diagnostics: None,
-
             news: News::default(),
-
             updated_at: None,
+            stats: Stats::default(),
         })
     }
 
@@ -130,7 +131,7 @@ impl<const PAGES: usize> Poller<PAGES> {
         now: Duration,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        self.now = self.now.max(now);
+        self.advance(now);
         if self.in_flight.is_some() || self.now < self.bus.free_at {
             return Ok(None);
         }
@@ -155,7 +156,7 @@ impl<const PAGES: usize> Poller<PAGES> {
     /// # Errors
     /// If a result is not for the transaction that was asked for.
     pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
-        self.now = self.now.max(now);
+        self.advance(now);
         match event {
             Event::Done(bytes) => self.take_result(Some(bytes))?,
             Event::Nack => self.take_result(None)?,
@@ -167,12 +168,19 @@ impl<const PAGES: usize> Poller<PAGES> {
         Ok(())
     }
 
+    fn advance(&mut self, now: Duration) {
+        self.stats.time_steps_back += u64::from(now < self.now);
+        self.now = self.now.max(now);
+    }
+
     fn take_result(&mut self, bytes: Option<&[u8]>) -> Result<(), Error> {
         let (expected, matters) = self.in_flight.ok_or(Error::Unexpected)?;
         if bytes.is_some_and(|bytes| bytes.len() != usize::from(expected)) {
             return Err(Error::WrongLength { expected: expected.into() });
         }
         self.in_flight = None;
+        self.stats.transactions += 1;
+        self.stats.nacks += u64::from(bytes.is_none());
         let (Some(job), rules) = (self.bus.job.filter(|_| matters), self.rules()) else {
             return Ok(());
         };
@@ -201,6 +209,11 @@ impl<const PAGES: usize> Poller<PAGES> {
             self.bring_up = Request::None;
             Some(Output::BringUp(ending))
         })
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Stats {
+        self.stats
     }
 
     /// The module as it was last read. Its flags are all that it has raised since

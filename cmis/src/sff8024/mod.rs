@@ -18,6 +18,7 @@ macro_rules! code {
     ($(#[$doc:meta])* $name:ident, $lookup:expr) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
         pub struct $name(pub u8);
 
         impl $name {
@@ -82,6 +83,7 @@ impl HostInterface {
 
 /// An interface to the fibre or cable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct MediaInterface {
     /// The table that the code is from: 1 multimode fibre, 2 single-mode fibre, 3 passive copper,
     /// 4 active cable, 5 BASE-T.

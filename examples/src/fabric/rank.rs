@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use scaleup_sim::Node;
 use ttpoe::wire::MacAddress;
-use ttpoe::{BootId, Encapsulation, Endpoint, Event, LinkId, Message, Output, Owned, Vc};
+use ttpoe::{BootId, Capacity, Encapsulation, Endpoint, Event, LinkId, Message, Output, Vc};
 
 use crate::ttp::Transport;
 
@@ -68,7 +68,7 @@ impl<'a> Rank<'a> {
         config.encapsulation = Encapsulation::Ipv4 { mac, next_hop: mac, network, prefix_len: 8 };
         config.initial_replay_timeout = Duration::from_millis(1);
         let node = |rank: usize| (rank as u16 + 1).into();
-        let capacity = Owned { links: ranks, replay_bytes: window, receive_bytes: window };
+        let capacity = Capacity { links: ranks, replay_bytes: window, receive_bytes: window };
         let mut endpoint = Endpoint::with_capacity(node(rank), BootId(seed), config, capacity)?;
         let flow =
             |&(to, payloads)| Flow { link: LinkId::new(node(to), Vc::Data), sent: 0, payloads };

@@ -147,7 +147,7 @@ impl Experiment {
                 / (topology.uplinks() as u64 * topology.uplink_gbps) as f64,
             payloads,
             delivered,
-            replays: stats().map(|stats| stats.frames_replayed).sum(),
+            replays: stats().map(|stats| stats.replays).sum(),
             timeouts: stats().map(|stats| stats.timeouts).sum(),
             marks: count(|counters| counters.marked),
             pauses: count(|counters| counters.pauses_sent),

@@ -120,9 +120,9 @@ impl Watch {
             let kind = if port.role == Role::Uplink { Role::Downlink } else { port.role };
             switches.entry((kind, port.switch)).or_default().push(reading);
         }
-        for first in
-            switches.values().flat_map(|ports| diagnose(ports, &congestion::Config::DEFAULT))
-        {
+        for first in switches.values().flat_map(|ports| {
+            diagnose(ports, &congestion::Config::DEFAULT).expect("the defaults are in range")
+        }) {
             let new = Lasting { time: Duration::ZERO, until: self.judged_at, first };
             let lasting = self.findings.entry((first.trouble, first.tier)).or_insert(new);
             if std::mem::replace(&mut lasting.until, now) != now {

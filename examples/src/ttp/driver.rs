@@ -2,7 +2,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, Message, NodeId, Owned};
+use ttpoe::{BootId, Capacity, Config, Encapsulation, Endpoint, Event, Message, NodeId};
 
 use super::Capture;
 use super::peers::{Audience, Peers};
@@ -31,7 +31,12 @@ pub struct Driver {
 
 impl Driver {
     /// Makes an endpoint with a random boot ID, and attaches it to `port`.
-    pub fn new(port: Box<dyn Port>, node: NodeId, config: Config, capacity: Owned) -> Result<Self> {
+    pub fn new(
+        port: Box<dyn Port>,
+        node: NodeId,
+        config: Config,
+        capacity: Capacity,
+    ) -> Result<Self> {
         let boot = BootId(random_boot_id());
         let endpoint = Endpoint::with_capacity(node, boot, config, capacity)?;
         Ok(Self {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use scaleup_examples::net::UdpPort;
 use scaleup_examples::ttp::Driver;
-use ttpoe::{CloseReason, Config, Encapsulation, LinkId, Output, Owned, Vc};
+use ttpoe::{Capacity, CloseReason, Config, Encapsulation, LinkId, Output, Vc};
 
 use crate::support::*;
 
@@ -116,7 +116,7 @@ fn impatient() -> (Driver, String) {
     let mut config = Config::default();
     config.encapsulation = Encapsulation::Datagram;
     config.idle_timeout = Some(Duration::from_millis(50));
-    (Driver::new(Box::new(port), 7.into(), config, Owned::default()).unwrap(), address)
+    (Driver::new(Box::new(port), 7.into(), config, Capacity::default()).unwrap(), address)
 }
 
 fn run_until_closed(driver: &mut Driver) -> (Vec<u8>, CloseReason) {

@@ -69,7 +69,7 @@ impl Sender {
         }
         self.was_refused = self.unacknowledged() == config.window;
         if self.was_refused {
-            return Err(SendError::Full);
+            return Err(SendError::BufferFull);
         }
         slots.put(self.queued, 0, payload);
         self.queued += 1;

@@ -7,6 +7,7 @@ use crate::{Line, Path, training};
 
 /// An input to a [`Port`](super::Port).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from a line, at either speed. It may be damaged or padded.

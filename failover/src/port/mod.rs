@@ -64,8 +64,8 @@ pub use event::{Event, MigrateError, Output};
 use crate::intake::Intake;
 use crate::phy::Profile;
 use crate::premigration::{self, Planner, State};
-use crate::shift::{Refusal, Request};
-use crate::switchover::{self, Command, Outranked, Signal, Switchover};
+use crate::shift::{Request, RequestError};
+use crate::switchover::{self, Command, CommandError, Signal, Switchover};
 use crate::time::{deadline, earliest, nanos};
 use crate::{
     BootId, BufferTooSmall, ConfigError, Error, Line, Owned, Path, SendError, Stats, Storage,
@@ -156,7 +156,7 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
     ///
     /// # Errors
     /// If a request of higher priority is in force.
-    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), Outranked> {
+    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), CommandError> {
         self.destination = None;
         self.link.command(now, command)
     }
@@ -166,11 +166,16 @@ impl<const LINES: usize, S: Storage> Port<LINES, S> {
     ///
     /// # Errors
     /// If it cannot be had now.
-    pub fn request(&mut self, now: Duration, line: Line, request: Request) -> Result<(), Refusal> {
+    pub fn request(
+        &mut self,
+        now: Duration,
+        line: Line,
+        request: Request,
+    ) -> Result<(), RequestError> {
         let now = self.advance(now);
         self.circuits
             .get_mut(usize::from(line.0))
-            .ok_or(Refusal::Down)?
+            .ok_or(RequestError::Down)?
             .shifter
             .request(now, request)
     }

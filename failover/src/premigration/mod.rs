@@ -51,6 +51,7 @@ pub struct Health {
 
 /// An input to a [`Planner`].
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A reading of a line's health, from 0 to 100. One that is no number counts as 0.

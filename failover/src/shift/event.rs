@@ -20,7 +20,7 @@ pub enum Request {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Refusal {
+pub enum RequestError {
     /// The line is not trained, or does not exist.
     #[error("the line is down")]
     Down,
@@ -34,6 +34,7 @@ pub enum Refusal {
 
 /// An input to a [`Shifter`](super::Shifter).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from the other shifter.

@@ -12,7 +12,7 @@ mod exchange;
 use core::time::Duration;
 
 pub use config::Config;
-pub use event::{Event, Output, Refusal, Request};
+pub use event::{Event, Output, Request, RequestError};
 
 use crate::intake::{Intake, control_room, emit};
 use crate::phy::{Capabilities, Order, Profile};
@@ -94,10 +94,10 @@ impl Shifter {
     ///
     /// # Errors
     /// If it cannot be had now.
-    pub fn request(&mut self, now: Duration, request: Request) -> Result<(), Refusal> {
+    pub fn request(&mut self, now: Duration, request: Request) -> Result<(), RequestError> {
         self.intake.advance(now);
         let target = self.target_of(request)?;
-        self.change.is_none().then(|| self.propose(target)).ok_or(Refusal::Busy)
+        self.change.is_none().then(|| self.propose(target)).ok_or(RequestError::Busy)
     }
 
     /// The command for the next ordinary frame to carry, or `None` if it must wait. It goes in
@@ -226,15 +226,15 @@ impl Shifter {
         }
     }
 
-    fn target_of(&self, request: Request) -> Result<Option<Profile>, Refusal> {
-        let Agreement { profile, common, .. } = self.line.ok_or(Refusal::Down)?;
+    fn target_of(&self, request: Request) -> Result<Option<Profile>, RequestError> {
+        let Agreement { profile, common, .. } = self.line.ok_or(RequestError::Down)?;
         let target = match request {
             Request::Down => common.below(profile.gbps).map(|gbps| Profile { gbps, ..profile }),
             Request::Up => common.above(profile.gbps).map(|gbps| Profile { gbps, ..profile }),
             Request::Fec(fec) => common.has_fec(fec).then_some(Profile { fec, ..profile }),
             Request::Retrain => return Ok(None),
         };
-        target.map(Some).ok_or(Refusal::Unsupported)
+        target.map(Some).ok_or(RequestError::Unsupported)
     }
 
     fn step(&self) -> Step {

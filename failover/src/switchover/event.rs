@@ -16,6 +16,7 @@ pub enum Signal {
 
 /// An input to a [`Switchover`](super::Switchover).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from a path. It may be damaged or padded.
@@ -65,9 +66,12 @@ pub enum Output {
     Writable,
 }
 
-/// A fault or a command of higher priority is in force, at one end or the other.
+/// Why `command` did nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("a request of higher priority is in force")]
 #[non_exhaustive]
-pub struct Outranked;
+pub enum CommandError {
+    /// A fault or a command of higher priority is in force, at one end or the other.
+    #[error("a request of higher priority is in force")]
+    Outranked,
+}

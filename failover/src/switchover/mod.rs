@@ -15,7 +15,7 @@ mod selector;
 use core::time::Duration;
 
 pub use config::Config;
-pub use event::{Event, Output, Outranked, Signal, Switch};
+pub use event::{CommandError, Event, Output, Signal, Switch};
 use health::Health;
 use herald::Herald;
 use selector::Selector;
@@ -117,7 +117,7 @@ impl<S: Storage> Switchover<S> {
     ///
     /// # Errors
     /// If a request of higher priority is in force, even this end's own command: clear that first.
-    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), Outranked> {
+    pub fn command(&mut self, now: Duration, command: Command) -> Result<(), CommandError> {
         self.engine.advance(now);
         self.selector.command(command, self.usable() != [false; 2])?;
         self.evaluate();

@@ -5,7 +5,7 @@
 //! other's, so the two cannot stay apart or keep overruling each other.
 
 use super::priority::Request;
-use super::{Cause, Command, Condition, Config, Outranked, Switch};
+use super::{Cause, Command, CommandError, Condition, Config, Switch};
 use crate::time::{Nanos, after};
 use crate::wire::Position;
 use crate::{Path, Stats};
@@ -87,11 +87,11 @@ impl Selector {
         faults.max(Request::of_command(self.top_command()))
     }
 
-    pub fn command(&mut self, command: Command, heeds_faults: bool) -> Result<(), Outranked> {
+    pub fn command(&mut self, command: Command, heeds_faults: bool) -> Result<(), CommandError> {
         if command != Command::Clear
             && Request::of_command(command) < self.top_request(heeds_faults)
         {
-            return Err(Outranked);
+            return Err(CommandError::Outranked);
         }
         self.local.command = command;
         if let Hold::Until(_) = self.hold {

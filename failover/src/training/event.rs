@@ -5,6 +5,7 @@ use crate::phy::{Capabilities, Order, Profile, Report};
 
 /// An input to a [`Trainer`](super::Trainer).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from the low-speed channel.

@@ -46,8 +46,8 @@ pub struct Snapshot {
 #[non_exhaustive]
 pub enum SnapshotError {
     /// It is cut short, or its checksum is wrong.
-    #[error("the snapshot is corrupt")]
-    Corrupt,
+    #[error("the snapshot is damaged")]
+    Damaged,
     /// A later release wrote it.
     #[error("the snapshot has version {0}, which is not known")]
     UnknownVersion(u8),
@@ -90,17 +90,17 @@ impl Snapshot {
     /// Reads the stored form. Padding after it is ignored.
     ///
     /// # Errors
-    /// If it is corrupt, or of a later version.
+    /// If it is damaged, or of a later version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
         match bytes.strip_prefix(&MAGIC) {
             Some([VERSION, ..]) => {}
             Some(&[version, ..]) => return Err(SnapshotError::UnknownVersion(version)),
-            _ => return Err(SnapshotError::Corrupt),
+            _ => return Err(SnapshotError::Damaged),
         }
-        let (fields, _) = Fields::ref_from_prefix(bytes).map_err(|_| SnapshotError::Corrupt)?;
+        let (fields, _) = Fields::ref_from_prefix(bytes).map_err(|_| SnapshotError::Damaged)?;
         let count = usize::from(fields.lane_count);
         if fields.crc != crc(&bytes[..Self::LEN - 4]).to_le_bytes() || count > MAX_LANES {
-            return Err(SnapshotError::Corrupt);
+            return Err(SnapshotError::Damaged);
         }
         let mut lanes = Lanes::new(Lane::default(), count);
         for (lane, &LaneFields { gain, taps, amplitude, clock }) in

@@ -113,7 +113,7 @@ impl<'a> Frame<'a> {
     /// # Errors
     /// If `buf` is too short, or it has too much payload or too many gaps.
     #[inline]
-    pub fn emit(&self, buf: &mut [u8]) -> Result<usize, TooLong> {
+    pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
         let asks = |wants_answer| Flags::WANTS_ANSWER.only_if(wants_answer);
         match self.body {
             Body::Data(Data { number, wants_ack, payload }) if payload.len() <= MAX_PAYLOAD_LEN => {
@@ -133,7 +133,7 @@ impl<'a> Frame<'a> {
             Body::Test(Test { number, stamp, payload }) if payload.len() <= MAX_TEST_LEN => {
                 self.write(buf, TEST, Flags::empty(), line::test(number, stamp), payload)
             }
-            Body::Data(_) | Body::Status(_) | Body::Test(_) => Err(TooLong),
+            Body::Data(_) | Body::Status(_) | Body::Test(_) => Err(EmitError::TooLong),
             Body::Training(training) => {
                 self.write(buf, TRAINING, Flags::empty(), line::training(training), &[])
             }
@@ -178,7 +178,7 @@ impl<'a> Frame<'a> {
         flags: Flags,
         fields: Fields,
         tail: &[u8],
-    ) -> Result<usize, TooLong> {
+    ) -> Result<usize, EmitError> {
         let body_len = size_of::<Fields>() + tail.len();
         let flags = flags
             | Flags::from_bits_retain((self.step as u8) << 1)
@@ -191,8 +191,10 @@ impl<'a> Frame<'a> {
             session: self.session.into(),
         };
         let len = size_of::<Header>() + body_len + 4;
-        let (covered, check) =
-            buf.get_mut(..len).and_then(<[u8]>::split_last_chunk_mut).ok_or(TooLong)?;
+        let (covered, check) = buf
+            .get_mut(..len)
+            .and_then(<[u8]>::split_last_chunk_mut)
+            .ok_or(EmitError::BufferTooSmall { needed: len })?;
         let (header_room, body) = covered.split_at_mut(size_of::<Header>());
         let (fields_room, tail_room) = body.split_at_mut(size_of::<Fields>());
         header_room.copy_from_slice(header.as_bytes());

@@ -215,6 +215,15 @@ pub enum ParseError {
 /// Why a frame was not written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("the frame is too long for the buffer or the format")]
 #[non_exhaustive]
-pub struct TooLong;
+pub enum EmitError {
+    /// The buffer is too short, and is unchanged.
+    #[error("the buffer must hold {needed} bytes")]
+    BufferTooSmall {
+        /// The length that would do.
+        needed: usize,
+    },
+    /// It has more than the format allows.
+    #[error("it is too long for the format")]
+    TooLong,
+}

@@ -112,7 +112,7 @@ fn a_stored_snapshot_serves_the_next_boot_unless_it_is_corrupt() {
         rig.assert_settles();
         assert_eq!(
             (rig.hosts[A].trainings(0)[0].1, reason(&rig)),
-            (flip == 0, (flip == 1).then_some(SnapshotError::Corrupt))
+            (flip == 0, (flip == 1).then_some(SnapshotError::Damaged))
         );
     }
 }
@@ -151,7 +151,7 @@ fn version_1_opens_and_is_written_back_the_same() {
 
     assert!(
         (0..stored.len())
-            .all(|len| Snapshot::from_bytes(&stored[..len]) == Err(SnapshotError::Corrupt))
+            .all(|len| Snapshot::from_bytes(&stored[..len]) == Err(SnapshotError::Damaged))
     );
     for bit in 0..8 * stored.len() {
         let mut damaged = stored.clone();

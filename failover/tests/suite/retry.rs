@@ -270,7 +270,7 @@ fn a_full_receiver_pauses_the_sender_even_if_the_news_of_room_is_lost() {
     (link.is_reading, link.to_send) = (false, 1000);
     link.run(50 * MS);
     assert_eq!((link.sent, link.costs()), (512, (0, 0, 0)));
-    assert_eq!(link.ends[0].send(b""), Err(SendError::Full));
+    assert_eq!(link.ends[0].send(b""), Err(SendError::BufferFull));
     assert_eq!(link.ends[0].poll_output(), None);
 
     link.is_reading = true;

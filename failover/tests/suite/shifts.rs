@@ -6,7 +6,7 @@ use std::rc::Rc;
 use failover::Line;
 use failover::phy::Profile;
 use failover::port::{Event, Output};
-use failover::shift::{Refusal, Request, Request::*};
+use failover::shift::{Request, Request::*, RequestError};
 use failover::wire::{Body, Step};
 
 use crate::rig::*;
@@ -79,7 +79,7 @@ fn a_rider_alone_makes_the_peer_stop_at_its_boundary() {
     rig.hosts[A].backlog = 1;
     rig.request(A, Down);
     rig.run(10 * US);
-    assert_eq!(rig.hosts[B].port.request(rig.now, Line(0), Fec(1)), Err(Refusal::Busy));
+    assert_eq!(rig.hosts[B].port.request(rig.now, Line(0), Fec(1)), Err(RequestError::Busy));
 }
 
 #[test]
@@ -167,10 +167,10 @@ fn what_cannot_be_had_is_refused() {
     let mut ask = |line, request| rig.hosts[A].port.request(rig.now, Line(line), request);
     assert_eq!(
         [Up, Fec(3), Fec(200)].map(|request| ask(0, request)),
-        [Err(Refusal::Unsupported); 3]
+        [Err(RequestError::Unsupported); 3]
     );
-    assert_eq!([1, 2].map(|line| ask(line, Down)), [Err(Refusal::Down); 2]);
-    assert_eq!([ask(0, Down), ask(0, Down)], [Ok(()), Err(Refusal::Busy)]);
+    assert_eq!([1, 2].map(|line| ask(line, Down)), [Err(RequestError::Down); 2]);
+    assert_eq!([ask(0, Down), ask(0, Down)], [Ok(()), Err(RequestError::Busy)]);
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn with_both_paths_down_senders_get_back_pressure_and_nothing_is_dropped() {
     bench.unplug(Standby, true);
     bench.run(2000 * MS);
     assert!(bench.ends.iter().all(|end| end.has_heard(Output::Down) && !end.link.is_up()));
-    assert_eq!(bench.ends[A].link.send(b""), Err(SendError::Full));
+    assert_eq!(bench.ends[A].link.send(b""), Err(SendError::BufferFull));
     bench.unplug(Working, false);
     bench.assert_lossless();
     assert!(bench.ends.iter().all(|end| end.has_heard(Output::Up)));

@@ -7,7 +7,6 @@ pub enum Error {
     /// None of the bytes were taken. Call [`recv`](super::Decoder::recv) until it gives `None`, and
     /// offer them again, in pieces if need be.
     #[error("the decoder has room for only {room} bytes")]
-    #[non_exhaustive]
     BufferFull {
         /// How many would fit now.
         room: usize,
@@ -16,6 +15,13 @@ pub enum Error {
     /// [`send`](super::Encoder::send).
     #[error("the event is for a decoder")]
     NotForEncoder,
+}
+
+impl Error {
+    /// Whether the same call can succeed later, if its bytes are no more than a codeword.
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::BufferFull { .. })
+    }
 }
 
 /// A setting or a size is out of range.

@@ -302,6 +302,6 @@ fn decode_alone(code: Code, word: &mut [u8]) -> (Tallies, Option<Claim>) {
 }
 
 fn claim_of(code: Code, tallies: &Tallies, word: &[u8]) -> Option<Claim> {
-    let message = (!tallies.contains(&None)).then(|| Message::parse(code, word))??;
+    let message = (!tallies.contains(&None)).then(|| Message::parse(code, word))?.ok()?;
     Some(Claim { number: message.number(), is_opening: message.is_opening() })
 }

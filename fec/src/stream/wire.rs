@@ -119,6 +119,22 @@ impl<'a> Segment<'a> {
     }
 }
 
+/// Why bytes are no message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ParseError {
+    /// They are fewer than the code's message.
+    #[error("the message is cut short")]
+    Truncated,
+    /// They do not start with the code's marker.
+    #[error("the message's marker is wrong")]
+    BadMarker,
+    /// The segments are not followed by zeros.
+    #[error("the message is malformed")]
+    Malformed,
+}
+
 /// The message of a corrected codeword, for sniffers and test benches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Message<'a> {
@@ -128,12 +144,18 @@ pub struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    /// Reads the message at the start of `bytes`. `None` if they are too few, the marker is wrong,
-    /// or the segments are not followed by zeros.
-    pub fn parse(code: Code, bytes: &'a [u8]) -> Option<Self> {
-        let (checked, check) = bytes.get(..code.message_len())?.split_last_chunk::<CHECK_LEN>()?;
+    /// Reads the message at the start of `bytes`.
+    ///
+    /// # Errors
+    /// If it is none.
+    pub fn parse(code: Code, bytes: &'a [u8]) -> Result<Self, ParseError> {
+        let message = bytes.get(..code.message_len());
+        let (checked, check) =
+            message.and_then(<[u8]>::split_last_chunk::<CHECK_LEN>).ok_or(ParseError::Truncated)?;
         let marker = code.marker();
-        let body = checked.strip_prefix(&marker.value.to_le_bytes()[..marker.len])?;
+        let body = checked
+            .strip_prefix(&marker.value.to_le_bytes()[..marker.len])
+            .ok_or(ParseError::BadMarker)?;
         let mut fill = body;
         while let Some((_, rest)) = Segment::split_off(fill) {
             fill = rest;
@@ -141,7 +163,9 @@ impl<'a> Message<'a> {
         let number = CRC.checksum(checked) ^ u32::from_le_bytes(*check);
         let is_zeros = |bytes: &[u8]| bytes.iter().fold(0, |any, byte| any | byte) == 0;
         let is_opening = body.strip_suffix(&opening(number)).is_some_and(is_zeros);
-        (is_opening || is_zeros(fill)).then_some(Self { body, number, is_opening })
+        (is_opening || is_zeros(fill))
+            .then_some(Self { body, number, is_opening })
+            .ok_or(ParseError::Malformed)
     }
 
     /// The codeword's number. A damaged message has a number that is as good as random.

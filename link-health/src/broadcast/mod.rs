@@ -83,6 +83,7 @@ impl Default for Config {
 
 /// An input to either end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// One whole message from the other end, without padding.

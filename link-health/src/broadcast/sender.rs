@@ -89,7 +89,7 @@ impl<const LINKS: usize> Sender<LINKS> {
         let changes = (self.changes_until_full > 0).then(|| table.emit_changes(&self.sent, buf));
         let (len, changes_until_full) = match changes.flatten() {
             Some(len) => (len, self.changes_until_full - 1),
-            None => (table.emit_full(buf).ok_or(too_small)?, self.config.full_every - 1),
+            None => (table.emit_full(buf)?, self.config.full_every - 1),
         };
         self.sent.copy_from_slice(&self.levels);
         (self.number, self.changes_until_full) = (self.number.wrapping_add(1), changes_until_full);

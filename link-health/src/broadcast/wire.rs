@@ -6,6 +6,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::BootId;
 use super::rice::{End, Reader, Writer};
+use crate::BufferTooSmall;
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_IBM_3740);
 /// A first byte under 80h is that of a message of changes.
@@ -79,19 +80,23 @@ impl Table<'_> {
         digest.finalize()
     }
 
-    /// Writes it whole. Returns the length, or `None` if it does not fit.
-    pub fn emit_full(&self, buf: &mut [u8]) -> Option<usize> {
+    /// Writes it whole. Returns the length.
+    ///
+    /// # Errors
+    /// If `buf` is shorter than [`max_len`].
+    pub fn emit_full(&self, buf: &mut [u8]) -> Result<usize, BufferTooSmall> {
         let len = max_len(self.levels.len());
-        let (body, check) = buf.get_mut(..len)?.split_last_chunk_mut()?;
+        let (body, check) = (buf.get_mut(..len).and_then(<[u8]>::split_last_chunk_mut))
+            .ok_or(BufferTooSmall { needed: len })?;
         let (header, levels) = body.split_at_mut(size_of::<FullHeader>());
         header.copy_from_slice(self.header().as_bytes());
         levels.copy_from_slice(self.levels.as_bytes());
         *check = self.check().to_be_bytes();
-        Some(len)
+        Ok(len)
     }
 
     /// Writes how it differs from the levels of the message before. Returns the length, or `None`
-    /// if it does not fit.
+    /// if it does not fit. In a buffer of [`max_len`], that means that the whole table is shorter.
     pub fn emit_changes(&self, before: &[Level], buf: &mut [u8]) -> Option<usize> {
         let (header, rest) = buf.split_first_chunk_mut()?;
         let [high, low] = self.check().to_be_bytes();
@@ -117,11 +122,18 @@ fn gap_bits(links: usize, count: usize) -> u32 {
     ((links - count) / (count + 1)).max(1).ilog2()
 }
 
-/// Bytes that are no message, or a full message that fails its check.
+/// Why bytes are no message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the message is malformed")]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub struct Malformed;
+pub enum ParseError {
+    /// The first byte is of no kind that is known here.
+    #[error("messages of kind {0:#04x} are not known")]
+    UnknownKind(u8),
+    /// The rest does not suit the kind, or a full message fails its check.
+    #[error("the message is malformed")]
+    Malformed,
+}
 
 /// A message that has been parsed.
 #[derive(Debug, Clone)]
@@ -143,15 +155,16 @@ impl<'a> Message<'a> {
     ///
     /// # Errors
     /// If it is none.
-    pub fn parse(bytes: &'a [u8], links: usize) -> Result<Self, Malformed> {
+    pub fn parse(bytes: &'a [u8], links: usize) -> Result<Self, ParseError> {
         match *bytes {
             [REQUEST] => Ok(Self::Request),
-            [FULL, ..] => parse_full(bytes).map(Self::Full).ok_or(Malformed),
+            [FULL, ..] => parse_full(bytes).map(Self::Full).ok_or(ParseError::Malformed),
             [number @ ..=NUMBER_MASK, high, low, ref coded @ ..] => {
                 let changes = Changes::parse(number, u16::from_be_bytes([high, low]), coded, links);
-                changes.map(Self::Changes).map_err(|End| Malformed)
+                changes.map(Self::Changes).map_err(|End| ParseError::Malformed)
             }
-            _ => Err(Malformed),
+            [] | [..=NUMBER_MASK | REQUEST, ..] => Err(ParseError::Malformed),
+            [kind, ..] => Err(ParseError::UnknownKind(kind)),
         }
     }
 }

@@ -12,7 +12,10 @@ fn findings(change: impl FnOnce(&mut [Port; 4])) -> Vec<(usize, Trouble)> {
         port.group = (port.tier == Tier::Uplink).then_some(7);
     }
     change(&mut ports);
-    diagnose(&ports, &Config::default()).map(|finding| (finding.port, finding.trouble)).collect()
+    diagnose(&ports, &Config::default())
+        .unwrap()
+        .map(|finding| (finding.port, finding.trouble))
+        .collect()
 }
 
 #[test]
@@ -79,4 +82,13 @@ fn corruption_is_a_bad_link_whatever_the_load() {
     );
     let both = findings(|ports| (ports[0].corrupted, ports[0].drops) = (50, 1));
     assert_eq!(both, [(0, BadLink), (0, Overloaded)]);
+}
+
+#[test]
+fn a_threshold_that_could_never_be_met_is_refused() {
+    for share in [f32::NAN, 85.0] {
+        let mut config = Config::default();
+        config.full_from = share;
+        assert_eq!(diagnose(&[], &config).err().map(|error| error.field), Some("full_from"));
+    }
 }

@@ -16,8 +16,8 @@ pub struct Config {
     /// How many frames a port may fall behind before it loses the oldest: a power of two, up to
     /// 65,536. Default: 1,024.
     pub queue_frames: usize,
-    /// A port is out of sync after this many corrupt frames in a row. Default: 8.
-    pub corrupt_to_bypass: u8,
+    /// A port is out of sync after this many damaged frames in a row. Default: 8.
+    pub damaged_to_bypass: u8,
     /// It is back after this many sound ones in a row. Default: 3.
     pub sound_to_return: u8,
     /// A port that has sent nothing for this long sends an idle frame, so that a lone node knows
@@ -33,7 +33,7 @@ impl Config {
         ports: 8,
         nodes: 256,
         queue_frames: 1024,
-        corrupt_to_bypass: 8,
+        damaged_to_bypass: 8,
         sound_to_return: 3,
         idle_interval: Duration::from_millis(10),
         forget_after: Duration::from_millis(100),
@@ -53,7 +53,7 @@ impl Config {
                 "must be a power of two, up to 65,536",
                 self.queue_frames.is_power_of_two() && self.queue_frames <= 1 << 16,
             ),
-            ("corrupt_to_bypass", "must not be zero", self.corrupt_to_bypass > 0),
+            ("damaged_to_bypass", "must not be zero", self.damaged_to_bypass > 0),
             ("sound_to_return", "must not be zero", self.sound_to_return > 0),
             ("idle_interval", "must not be zero", !self.idle_interval.is_zero()),
             ("forget_after", "must not be zero", !self.forget_after.is_zero()),

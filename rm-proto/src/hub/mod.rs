@@ -20,7 +20,9 @@ use crate::queue::{Queue, copy_out};
 use crate::storage::carve;
 use crate::time::{Nanos, after, deadline, nanos};
 use crate::wire::{Body, Frame, Header, IDLE_LEN};
-use crate::{Borrowed, BufferTooSmall, ConfigError, Error, Owned, Port, Storage, Transmit};
+use crate::{
+    BootId, Borrowed, BufferTooSmall, ConfigError, Error, NodeId, Owned, Port, Storage, Transmit,
+};
 
 /// What the PHY says of a port's receiver. It stands until it is given again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +37,7 @@ pub enum Signal {
 
 /// An input to a [`Hub`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from a port. It may be damaged or padded.
@@ -128,7 +131,8 @@ impl<S: Storage> Hub<S> {
         mut take: impl FnMut(usize) -> S::Slice<u8>,
     ) -> Self {
         let mut idle = [0; IDLE_LEN];
-        Frame::emit(Header::default(), Body::Idle, &mut idle).expect("it has no body");
+        let nobody = Header { source: NodeId(0), boot: BootId(0), serial: 0, hops: 0 };
+        Frame::emit(nobody, Body::Idle, &mut idle).expect("it has no body");
         Self {
             idle,
             config,

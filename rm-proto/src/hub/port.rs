@@ -10,7 +10,7 @@ use crate::time::Nanos;
 pub enum Status {
     /// It does.
     Active,
-    /// Its frames are corrupt. It returns when they are sound.
+    /// Its frames are damaged. It returns when they are sound.
     OutOfSync,
     /// Its signal is lost.
     NoSignal,
@@ -35,7 +35,7 @@ pub struct PortStats {
     /// Were passed on through this port.
     pub sent: u64,
     /// Came in with a bad CRC or length, or were reported as damaged.
-    pub corrupt: u64,
+    pub damaged: u64,
     /// Came in while it was bypassed.
     pub ignored: u64,
     /// Came in after a copy had come in elsewhere.
@@ -80,7 +80,7 @@ impl PortSlot {
         stats: PortStats {
             received: 0,
             sent: 0,
-            corrupt: 0,
+            damaged: 0,
             ignored: 0,
             looped: 0,
             untracked: 0,
@@ -100,9 +100,9 @@ impl PortSlot {
 
     #[inline]
     pub(super) fn count(&mut self, is_sound: bool, config: &Config) {
-        self.stats.corrupt += u64::from(!is_sound);
+        self.stats.damaged += u64::from(!is_sound);
         self.run = if is_sound == self.is_out_of_sync { self.run + 1 } else { 0 };
-        if self.run == if is_sound { config.sound_to_return } else { config.corrupt_to_bypass } {
+        if self.run == if is_sound { config.sound_to_return } else { config.damaged_to_bypass } {
             (self.is_out_of_sync, self.run) = (!is_sound, 0);
         }
     }

@@ -174,7 +174,7 @@ impl<S: Storage> Node<S> {
         } else if self.base.is_none() && !self.may_begin() {
             WriteError::Joining
         } else if !self.has_room(len, frames) {
-            WriteError::Full
+            WriteError::BufferFull
         } else {
             self.begin();
             return Ok(());

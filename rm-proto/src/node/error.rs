@@ -7,7 +7,7 @@ use crate::NodeId;
 pub enum WriteError {
     /// The transmit queue is full. `Writable` says when there is room.
     #[error("the transmit queue is full")]
-    Full,
+    BufferFull,
     /// A node's first write waits until it is in sync, or has found that it is connected to
     /// nothing. `Writable` says when.
     #[error("the node is not yet in sync")]
@@ -32,7 +32,7 @@ pub enum WriteError {
 impl WriteError {
     /// Whether the same call can succeed later.
     pub const fn is_transient(self) -> bool {
-        matches!(self, Self::Full | Self::Joining)
+        matches!(self, Self::BufferFull | Self::Joining)
     }
 }
 

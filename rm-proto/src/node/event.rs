@@ -5,6 +5,7 @@ use crate::{NodeId, Port};
 
 /// An input to a [`Node`](super::Node).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A frame from a port. It may be damaged or padded.
@@ -84,7 +85,7 @@ pub struct Stats {
     /// Frames that came round a ring twice or ran out of hops, and were removed.
     pub rogues: u64,
     /// Frames with a bad CRC or length.
-    pub corrupt: u64,
+    pub damaged: u64,
     /// Sound frames of an unknown kind or a wrong layout.
     pub malformed: u64,
     /// Frames from a node that is ignored, or from a boot that is not the one followed.

@@ -12,7 +12,7 @@ use crate::{NodeId, Port, Storage};
 impl<S: Storage> Node<S> {
     #[inline]
     pub(super) fn hear(&mut self, port: Port, bytes: &[u8]) {
-        let Ok(frame) = Frame::parse(bytes) else { return self.stats.corrupt += 1 };
+        let Ok(frame) = Frame::parse(bytes) else { return self.stats.damaged += 1 };
         let Some(caller) = self.route(port, &frame) else { return };
         let from = frame.header.source;
         let is_heeded = caller != Caller::Stranger && !self.peers.sets.ignored.contains(from);

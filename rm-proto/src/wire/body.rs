@@ -36,7 +36,7 @@ pub struct Data<'a> {
 }
 
 /// A place in the streams that one node ID has made. Of two, the greater is preferred.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     /// One more than that of the stream that it carries on from. 0 is no stream, or the remains of
     /// one that no node holds whole.

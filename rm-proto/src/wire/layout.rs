@@ -51,7 +51,7 @@ pub(super) fn parse(kind: u8, body: &[u8]) -> Result<Body<'_>, ParseError> {
     body.ok_or(ParseError::Malformed)
 }
 
-pub(super) fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, TooLong> {
+pub(super) fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, EmitError> {
     match body {
         Body::Data(Data { number, records }) => {
             write(header, DATA, U64::new(number), records.bytes(), buf)
@@ -118,7 +118,7 @@ fn beacon_fields(beacon: Beacon<'_>) -> BeaconFields {
         strays: beacon.strays,
         size: beacon.size.into(),
         regions: beacon.regions.into(),
-        base: beacon.base.unwrap_or_default().into(),
+        base: beacon.base.unwrap_or(Position::START).into(),
         oldest: beacon.oldest.into(),
         sent: beacon.sent.into(),
         queued: beacon.queued.into(),

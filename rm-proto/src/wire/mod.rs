@@ -43,7 +43,7 @@ plain_data! {
 }
 
 /// Who sent a frame. There is no destination.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Header {
     /// The node that made it.
     pub source: NodeId,
@@ -85,9 +85,18 @@ pub enum ParseError {
 /// Why a frame or a record was not written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("it is too long for the buffer or the format")]
 #[non_exhaustive]
-pub struct TooLong;
+pub enum EmitError {
+    /// The buffer is too short, and is unchanged.
+    #[error("the buffer must hold {needed} bytes")]
+    BufferTooSmall {
+        /// The length that would do.
+        needed: usize,
+    },
+    /// It has more than the format allows.
+    #[error("it is too long for the format")]
+    TooLong,
+}
 
 #[cfg(feature = "std")]
 use crc32fast::hash as crc;
@@ -143,7 +152,7 @@ impl<'a> Frame<'a> {
     ///
     /// # Errors
     /// If it is longer than `buf` or [`MAX_FRAME_LEN`].
-    pub fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, TooLong> {
+    pub fn emit(header: Header, body: Body<'_>, buf: &mut [u8]) -> Result<usize, EmitError> {
         layout::emit(header, body, buf)
     }
 
@@ -165,10 +174,13 @@ fn write<Fields: IntoBytes + Immutable>(
     fields: Fields,
     tail: &[u8],
     buf: &mut [u8],
-) -> Result<usize, TooLong> {
+) -> Result<usize, EmitError> {
     let start = size_of::<HeaderFields>() + size_of::<Fields>();
     let len = start + tail.len() + CRC_LEN;
-    let frame = buf.get_mut(..len).filter(|_| len <= MAX_FRAME_LEN).ok_or(TooLong)?;
+    if len > MAX_FRAME_LEN {
+        return Err(EmitError::TooLong);
+    }
+    let frame = buf.get_mut(..len).ok_or(EmitError::BufferTooSmall { needed: len })?;
     frame[start..][..tail.len()].copy_from_slice(tail);
     wrap(header, kind, fields, frame);
     Ok(len)

@@ -3,7 +3,7 @@
 use zerocopy::big_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::{ParseError, TooLong, WORD};
+use super::{EmitError, ParseError, WORD};
 use crate::NodeId;
 use crate::slots::plain_data;
 
@@ -85,10 +85,12 @@ impl<'a> Record<'a> {
     /// # Errors
     /// If it is longer than `buf`, or than the format allows.
     #[inline(always)]
-    pub fn emit(&self, buf: &mut [u8]) -> Result<usize, TooLong> {
+    pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
         let len = self.wire_len();
-        let (head, tail) = buf.get_mut(..len).ok_or(TooLong)?.split_at_mut(size_of::<Head>());
-        let tail_len = U16::new(tail.len().try_into().map_err(|_| TooLong)?);
+        let tail_len = u16::try_from(len - size_of::<Head>()).map_err(|_| EmitError::TooLong)?;
+        let tail_len = U16::new(tail_len);
+        let record = buf.get_mut(..len).ok_or(EmitError::BufferTooSmall { needed: len })?;
+        let (head, tail) = record.split_at_mut(size_of::<Head>());
         let (kind, value) = match *self {
             Self::Owned { address, bytes } => {
                 tail.copy_from_slice(bytes);

@@ -49,13 +49,13 @@ fn frames_go_out_unchanged_and_in_one_order_on_every_port_but_their_own() {
 
 #[test]
 fn a_frame_with_any_bit_flipped_stops_at_the_hub() {
-    let (mut hub, sound) = (hub(|config| config.corrupt_to_bypass = 255), from(0, 1));
+    let (mut hub, sound) = (hub(|config| config.damaged_to_bypass = 255), from(0, 1));
     for bit in 0..8 * sound.len() {
         let mut frame = sound.clone();
         frame[bit / 8] ^= 1 << (bit % 8);
         give(&mut hub, 0, &frame);
     }
-    assert_eq!((drain(&mut hub, 1).len(), hub.port_stats(Port(0)).unwrap().corrupt), (0, 176));
+    assert_eq!((drain(&mut hub, 1).len(), hub.port_stats(Port(0)).unwrap().damaged), (0, 176));
 }
 
 #[test]

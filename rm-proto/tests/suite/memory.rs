@@ -99,7 +99,7 @@ fn a_long_write_is_taken_whole_or_refused() {
     let node = &mut net.host(0).node;
     assert_eq!(node.write(3, &bytes), Err(WriteError::TooLong));
     node.write(3, &bytes[..4000]).unwrap();
-    assert_eq!(node.write(4100, &bytes[..2000]), Err(WriteError::Full));
+    assert_eq!(node.write(4100, &bytes[..2000]), Err(WriteError::BufferFull));
     net.assert_holds(&[(3, &bytes[..4000])]);
 }
 
@@ -108,7 +108,7 @@ fn a_full_queue_is_back_pressure_until_its_frames_are_sent_and_have_been_kept() 
     let mut net = Net::new(Star, 2);
     let node = &mut net.host(0).node;
     assert_eq!((0..).take_while(|&value| node.write(0, &[value; 1024]).is_ok()).count(), 64);
-    assert_eq!(node.write(0, &[99; 1024]), Err(WriteError::Full));
+    assert_eq!(node.write(0, &[99; 1024]), Err(WriteError::BufferFull));
     net.run(net.config.keep_for - US);
     assert!(!net.has_heard(0, Output::Writable));
     net.run(5 * US);

@@ -146,6 +146,6 @@ fn too_small(error: EmitError) -> BufferTooSmall {
     match error {
         EmitError::BufferTooSmall { needed } => BufferTooSmall { needed },
         // No slot holds such a payload.
-        EmitError::PayloadTooLong => BufferTooSmall { needed: MAX_FRAME_LEN },
+        EmitError::TooLong => BufferTooSmall { needed: MAX_FRAME_LEN },
     }
 }

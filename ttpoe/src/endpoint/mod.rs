@@ -21,7 +21,7 @@ use crate::table::Table;
 use crate::time::{NEVER, Nanos};
 use crate::{BootId, Borrowed, Config, ConfigError, LinkId, LinkStats, NodeId, Stats, Storage};
 #[cfg(feature = "alloc")]
-use crate::{LinkSlot, Owned, PacketSlot};
+use crate::{Capacity, LinkSlot, Owned, PacketSlot};
 
 /// The most slots in a table or buffer. That is 16 GiB of payloads, and keeps ID comparisons sound.
 const MAX_SLOTS: usize = 1 << 24;
@@ -57,7 +57,7 @@ pub struct Endpoint<
 impl Endpoint<Owned> {
     /// An endpoint with room for 1024 links, and buffers of 1 MiB.
     pub fn new(node: NodeId, boot: BootId, config: Config) -> Result<Self, ConfigError> {
-        Self::with_capacity(node, boot, config, Owned::default())
+        Self::with_capacity(node, boot, config, Capacity::default())
     }
 
     /// An endpoint that allocates the given amounts now, and nothing later.
@@ -65,9 +65,9 @@ impl Endpoint<Owned> {
         node: NodeId,
         boot: BootId,
         config: Config,
-        capacity: Owned,
+        capacity: Capacity,
     ) -> Result<Self, ConfigError> {
-        let Owned { links, replay_bytes, receive_bytes } = capacity;
+        let Capacity { links, replay_bytes, receive_bytes } = capacity;
         let (replay, receive) =
             (PacketSlot::count_for(replay_bytes), PacketSlot::count_for(receive_bytes));
         check(node, &config, links, replay, receive)?;

@@ -205,7 +205,7 @@ impl Link {
             unsent: self.sender.queued.minus(self.sender.sent),
             received: self.receiver.received,
             unread: self.receiver.queue.len() as usize,
-            replayed: self.sender.transmissions - self.sender.sent.packets,
+            replays: self.sender.transmissions - self.sender.sent.packets,
             timeouts: self.timers.expiries.into(),
             discarded: self.receiver.discarded,
         }

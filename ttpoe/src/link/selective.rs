@@ -126,6 +126,6 @@ impl Link {
         self.holes.note_replay(slot, &mut cx.replay);
         self.sender.time_transmission(cx.now);
         self.sender.count_transmission(cx.replay.slot_mut(slot).journey_mut());
-        cx.stats.frames_replayed += 1;
+        cx.stats.replays += 1;
     }
 }

@@ -201,7 +201,7 @@ impl Link {
         if fresh {
             sender.sent.count(slot.payload().len());
         } else {
-            cx.stats.frames_replayed += 1;
+            cx.stats.replays += 1;
         }
         // Without serial numbers, an ACK does not say which copy it answers.
         if sender.timed_at == NEVER && (fresh || extended) {

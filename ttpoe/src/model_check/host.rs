@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use super::model::Transport;
 use crate::wire::{Ecn, PacketId};
-use crate::{BootId, Config, Encapsulation, Endpoint, Event, LinkId, Output, Owned, State, Vc};
+use crate::{BootId, Capacity, Config, Encapsulation, Endpoint, Event, LinkId, Output, State, Vc};
 
 /// Each of these is so far beyond the last that a jump in time fires exactly the timers meant.
 pub const REPLAY: Duration = Duration::from_millis(1);
@@ -66,7 +66,7 @@ fn config(transport: Transport) -> Config {
 fn boot(node: u16, boot: u64, config: Config) -> Endpoint {
     // A payload that is held never gets the last slot.
     let receive_slots = if config.selective_replay { 3 } else { 2 };
-    let capacity = Owned {
+    let capacity = Capacity {
         links: 1,
         replay_bytes: (receive_slots + 1) << 10,
         receive_bytes: receive_slots << 10,
@@ -99,7 +99,7 @@ impl Host {
     }
 
     pub fn replays(&self) -> u64 {
-        self.endpoint.stats().frames_replayed
+        self.endpoint.stats().replays
     }
 
     pub fn has_link(&self) -> bool {

@@ -38,5 +38,5 @@ pub enum EmitError {
     },
     /// The payload is longer than [`MAX_PAYLOAD_LEN`].
     #[error("the payload is longer than {MAX_PAYLOAD_LEN} bytes")]
-    PayloadTooLong,
+    TooLong,
 }

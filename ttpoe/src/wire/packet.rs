@@ -198,7 +198,7 @@ impl<'a> Packet<'a> {
     #[inline]
     pub(super) fn checked_len(&self) -> Result<usize, EmitError> {
         if self.payload.len() > MAX_PAYLOAD_LEN {
-            return Err(EmitError::PayloadTooLong);
+            return Err(EmitError::TooLong);
         }
         Ok(Header::LEN + self.payload.len())
     }

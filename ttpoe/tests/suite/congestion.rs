@@ -33,7 +33,7 @@ fn the_window_doubles_until_a_loss_halves_it_and_then_grows_by_one() {
             frames = round(&mut pair, &frames, Ecn::Capable0);
         }
         assert!((19..=21).contains(&frames.len()), "{}", frames.len());
-        assert_eq!(pair.stats().replayed, replayed);
+        assert_eq!(pair.stats().replays, replayed);
     }
 }
 
@@ -50,7 +50,7 @@ fn marks_trim_it_by_their_share_and_lose_nothing() {
     let before = pair.stats().window.unwrap();
     round(&mut pair, &frames[..1].to_vec(), Ecn::Congested);
     assert!(before > 30 && (2..=3).contains(&(before - pair.stats().window.unwrap())));
-    assert_eq!(pair.stats().replayed, 0);
+    assert_eq!(pair.stats().replays, 0);
 }
 
 #[test]

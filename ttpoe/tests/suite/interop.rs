@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use scaleup_sim::{Faults, Network, Node, WireConfig};
 use ttpoe::wire::PacketId;
-use ttpoe::{CloseReason, Config, Dialect, Inbound, Owned};
+use ttpoe::{Capacity, CloseReason, Config, Dialect, Inbound};
 
 use crate::doubles::{Double, Module, Spec};
 use crate::support::*;
@@ -86,7 +86,7 @@ impl<D: Double> Pair<D> {
             1,
             seed,
             config,
-            Owned { links: 4, replay_bytes: 64 << 10, receive_bytes: 16 << 10 },
+            Capacity { links: 4, replay_bytes: 64 << 10, receive_bytes: 16 << 10 },
         );
         let read_interval = millis(seed % 2 * 20);
         let theirs =

@@ -1,7 +1,7 @@
 //! Links between two of our endpoints that open and close by themselves, fail, or meet a restart.
 
 use scaleup_sim::{Faults, Network, Node, WireConfig};
-use ttpoe::{CloseReason, Config, Inbound, Owned, SendError};
+use ttpoe::{Capacity, CloseReason, Config, Inbound, SendError};
 
 use crate::support::*;
 
@@ -10,7 +10,7 @@ fn reasons(host: &Host) -> Vec<(CloseReason, bool)> {
 }
 
 fn with_links(node: u16, links: usize) -> Host {
-    Host::with(node, 1, Config::default(), Owned { links, ..Owned::default() })
+    Host::with(node, 1, Config::default(), Capacity { links, ..Capacity::default() })
 }
 
 fn cut(network: &mut Network) {
@@ -117,7 +117,7 @@ fn giving_up_accounts_for_every_payload() {
     assert!(acknowledged > 0 && (acknowledged..acknowledged + in_doubt).contains(&delivered));
     assert_eq!(acknowledged + in_doubt + closed.unsent.packets, 500);
     assert!(
-        hosts[0].endpoint.stats().frames_replayed == hosts[0].endpoint.stats().timeouts,
+        hosts[0].endpoint.stats().replays == hosts[0].endpoint.stats().timeouts,
         "a dead peer gets probes, not windows"
     );
 }
@@ -166,7 +166,7 @@ fn a_restarted_sender_is_back_within_three_round_trips() {
     let mut network = clean_network(2);
     hosts[0].queue(to(2), &payloads(1, 3));
     network.run_for(&mut hosts, secs(1));
-    hosts[0] = Host::with(1, 2, Config::default(), Owned::default());
+    hosts[0] = Host::with(1, 2, Config::default(), Capacity::default());
     hosts[0].queue(to(2), &payloads(2, 3));
     network.run_for(&mut hosts, micros(60));
     assert_eq!(reasons(&hosts[1]), [(CloseReason::Reset, true)]);
@@ -177,7 +177,7 @@ fn a_restarted_sender_is_back_within_three_round_trips() {
 fn a_replay_of_a_whole_old_connection_changes_nothing() {
     // The same IDs on every link, so that only the tags tell them apart.
     let config = config(|config| config.start_id = Some(ttpoe::wire::PacketId(1)));
-    let host = |node, boot| Host::with(node, boot, config, Owned::default());
+    let host = |node, boot| Host::with(node, boot, config, Capacity::default());
     let mut hosts = [host(1, 1), host(2, 1)];
     hosts[0].queue_and_close(to(2), &payloads(1, 3));
     let (mut recorded, mut buf) = (Vec::new(), [0; 2048]);
@@ -223,7 +223,7 @@ fn the_replay_timeout_follows_the_round_trip() {
         let stats = hosts[0].endpoint.link_stats(to(2)).unwrap();
         assert_eq!(stats.round_trip, Some(round_trip));
         assert!((round_trip..round_trip * 2).contains(&stats.replay_timeout), "{stats:?}");
-        assert!(stats.replayed <= 2, "{stats:?}");
+        assert!(stats.replays <= 2, "{stats:?}");
     }
 }
 

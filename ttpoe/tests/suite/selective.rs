@@ -23,7 +23,7 @@ fn only_the_holes_go_again_after_a_quarter_of_the_round_trip() {
     assert!(pair.carry(&replays, 0..3).is_empty());
     assert_eq!(pair.read(), Vec::from_iter(1..10));
     let stats = pair.stats();
-    assert_eq!((stats.acknowledged.bytes, stats.replayed, stats.timeouts), (20, 3, 0));
+    assert_eq!((stats.acknowledged.bytes, stats.replays, stats.timeouts), (20, 3, 0));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Links share the wire and the buffers without starving each other.
 
-use ttpoe::{Config, LinkId, Owned, SendError, Vc};
+use ttpoe::{Capacity, Config, LinkId, SendError, Vc};
 
 use crate::support::*;
 
@@ -96,7 +96,7 @@ fn a_stalled_reader_holds_back_its_own_link_for_as_long_as_it_likes() {
 
 #[test]
 fn a_new_link_waits_for_the_last_ones_data_to_be_read() {
-    let mut hosts = [Host::new(1), Host::with(2, 1, Config::default(), Owned::default())];
+    let mut hosts = [Host::new(1), Host::with(2, 1, Config::default(), Capacity::default())];
     let mut network = clean_network(2);
     hosts[1].stalled.insert(to(1));
     for stream in [1, 2] {
@@ -111,7 +111,7 @@ fn a_new_link_waits_for_the_last_ones_data_to_be_read() {
 #[test]
 fn a_small_buffer_keeps_room_beside_a_dead_peer() {
     for slots in [16, 32, 48, 100] {
-        let capacity = Owned { replay_bytes: slots << 10, ..Owned::default() };
+        let capacity = Capacity { replay_bytes: slots << 10, ..Capacity::default() };
         let mut endpoint = Host::with(1, 1, Config::default(), capacity).endpoint;
         for vc in CHANNELS {
             while endpoint.send(on(vc, 2), b"x").is_ok() {}

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use scaleup_sim::{Faults, Network, WireConfig};
-use ttpoe::{Config, Owned};
+use ttpoe::{Capacity, Config};
 
 use crate::support::*;
 
@@ -76,7 +76,7 @@ fn cost(
     delay: Duration,
     is_lost: fn(u64) -> bool,
 ) -> (u64, u64) {
-    let capacity = Owned { links: 1, receive_bytes, ..Owned::default() };
+    let capacity = Capacity { links: 1, receive_bytes, ..Capacity::default() };
     let mut hosts = [1, 2].map(|node| Host::with(node, 1, config, capacity));
     hosts[0].queue(to(2), &vec![vec![0; 1008]; 5000]);
     let mut network =

@@ -4,11 +4,17 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scaleup_sim::Faults;
 use ttpoe::wire::{MacAddress, PacketId};
-use ttpoe::{CloseReason, Config, Encapsulation, Inbound, Owned};
+use ttpoe::{Capacity, CloseReason, Config, Encapsulation, Inbound};
 
 use crate::support::*;
 
-fn exchange(configs: [Config; 2], capacity: Owned, faults: Faults, counts: [usize; 2], seed: u64) {
+fn exchange(
+    configs: [Config; 2],
+    capacity: Capacity,
+    faults: Faults,
+    counts: [usize; 2],
+    seed: u64,
+) {
     let [first, second] = configs;
     let mut hosts = [Host::with(1, seed, first, capacity), Host::with(2, seed, second, capacity)];
     let (forth, back) = (payloads(1, counts[0]), payloads(2, counts[1]));
@@ -28,8 +34,8 @@ fn exchange(configs: [Config; 2], capacity: Owned, faults: Faults, counts: [usiz
     assert!(hosts[0].received(to(2)) == back, "seed {seed}");
 }
 
-fn small() -> Owned {
-    Owned { links: 2, replay_bytes: 64 << 10, receive_bytes: 64 << 10 }
+fn small() -> Capacity {
+    Capacity { links: 2, replay_bytes: 64 << 10, receive_bytes: 64 << 10 }
 }
 
 proptest! {
@@ -45,7 +51,7 @@ proptest! {
         counts in [1..300_usize, 0..300_usize],
     ) {
         let faults = Faults { loss, reorder, duplicate, max_hold: micros(hold), ..every_fault() };
-        let capacity = Owned { links: 1, replay_bytes: replay << 10, receive_bytes: receive << 10 };
+        let capacity = Capacity { links: 1, replay_bytes: replay << 10, receive_bytes: receive << 10 };
         let configs = features.map(|features| {
             config(|config| (config.selective_replay, config.congestion_response) = features)
         });
@@ -116,6 +122,6 @@ fn go_back_n_replays_a_round_trip_for_a_loss() {
     assert_eq!(hosts[1].received(to(1)).len(), 500);
     // A round trip of 20 µs holds 23 frames of 874 ns, and the gap shows when the next has arrived.
     let stats = hosts[0].endpoint.stats();
-    assert!((23..=26).contains(&stats.frames_replayed), "{stats:?}");
+    assert!((23..=26).contains(&stats.replays), "{stats:?}");
     assert_eq!(stats.timeouts, 0);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use scaleup_sim::Node;
-use ttpoe::{BootId, Closed, Config, Endpoint, Event, LinkId, Output, Owned};
+use ttpoe::{BootId, Capacity, Closed, Config, Endpoint, Event, LinkId, Output};
 
 pub struct Host {
     pub endpoint: Endpoint,
@@ -27,10 +27,10 @@ impl Host {
     }
 
     pub fn with_config(node: u16, config: Config) -> Self {
-        Self::with(node, 1, config, Owned { links: 16, ..Owned::default() })
+        Self::with(node, 1, config, Capacity { links: 16, ..Capacity::default() })
     }
 
-    pub fn with(node: u16, boot: u64, config: Config, capacity: Owned) -> Self {
+    pub fn with(node: u16, boot: u64, config: Config, capacity: Capacity) -> Self {
         Self {
             endpoint: Endpoint::with_capacity(node.into(), BootId(boot), config, capacity).unwrap(),
             outbox: BTreeMap::new(),

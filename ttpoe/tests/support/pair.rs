@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ttpoe::wire::{Ecn, Packet};
-use ttpoe::{BootId, Config, Encapsulation, Endpoint, Event, LinkStats, MAX_FRAME_LEN, Owned};
+use ttpoe::{BootId, Capacity, Config, Encapsulation, Endpoint, Event, LinkStats, MAX_FRAME_LEN};
 
 use super::{micros, to};
 
@@ -31,7 +31,7 @@ impl Pair {
         let ends = configs.map(|mut config| {
             config.encapsulation = Encapsulation::Datagram;
             let capacity =
-                Owned { links: 1, receive_bytes: receive_slots << 10, ..Owned::default() };
+                Capacity { links: 1, receive_bytes: receive_slots << 10, ..Capacity::default() };
             Endpoint::with_capacity(nodes.next().unwrap().into(), BootId(1), config, capacity)
                 .unwrap()
         });

@@ -95,7 +95,7 @@ impl Switchboard {
                         port,
                         format!(
                             "{status}; {} frames in, {} corrupt",
-                            stats.received, stats.corrupt
+                            stats.received, stats.damaged
                         ),
                     )
                 }

@@ -226,7 +226,7 @@ impl Shell<'_> {
             "synced": node.is_synced(),
             "peers": node.peers().map(|peer| peer.0).collect::<Vec<_>>(),
             "replays": stats.replays,
-            "corrupt": stats.corrupt,
+            "corrupt": stats.damaged,
             "refused_writes": stats.refused_writes,
             "blocks_copied": stats.blocks_copied,
         });

@@ -93,7 +93,7 @@ fn report(
     stats: &Stats,
     json: bool,
 ) -> io::Result<()> {
-    let Stats { frames_sent, frames_replayed, .. } = *stats;
+    let Stats { frames_sent, replays, .. } = *stats;
     let seconds = elapsed.as_secs_f64();
     let mut stdout = io::stdout();
     if json {
@@ -102,12 +102,12 @@ fn report(
             "intact": intact,
             "seconds": seconds,
             "frames_sent": frames_sent,
-            "frames_replayed": frames_replayed,
+            "frames_replayed": replays,
         });
         return writeln!(stdout, "{object}");
     }
     let verdict = if intact { "arrived intact" } else { "arrived, NOT INTACT," };
     let gigabits = bytes as f64 * 8e-9 / seconds;
     writeln!(stdout, "{} {verdict} in {seconds:.3} s ({gigabits:.2} Gb/s)", ByteSize(bytes))?;
-    writeln!(stdout, "{frames_sent} frames sent, {frames_replayed} of them replays")
+    writeln!(stdout, "{frames_sent} frames sent, {replays} of them replays")
 }

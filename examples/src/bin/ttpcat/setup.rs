@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use scaleup_examples::cli;
 use scaleup_examples::net::{Port, UdpPort};
 use scaleup_examples::ttp::{Capture, Driver};
-use ttpoe::{Encapsulation, NodeId, Owned};
+use ttpoe::{Capacity, Encapsulation, NodeId};
 
 use crate::args::{Encap, Endpoint, Medium};
 
@@ -59,7 +59,7 @@ impl Attachment {
             self.port,
             node,
             config,
-            Owned { links: 64, replay_bytes: window, receive_bytes },
+            Capacity { links: 64, replay_bytes: window, receive_bytes },
         )
     }
 }

@@ -53,7 +53,7 @@ fn take_leave(station: &mut Station) -> Result<()> {
 /// Returns whether there was room.
 fn offer(station: &mut Station, frame: &[u8]) -> Result<bool, SendError> {
     match station.link.send(frame) {
-        Err(SendError::Full) => Ok(false),
+        Err(SendError::BufferFull) => Ok(false),
         result => result.map(|_| true),
     }
 }

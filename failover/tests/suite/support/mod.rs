@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use failover::switchover::{Cause, Command, Config, Event, Output, Outranked, Signal, Switchover};
+use failover::switchover::{
+    Cause, Command, CommandError, Config, Event, Output, Signal, Switchover,
+};
 use failover::wire::{Body, Frame};
 use failover::{BootId, Path, Restart};
 use scaleup_sim::{Wire, WireConfig};
@@ -174,7 +176,7 @@ impl Bench {
         self.ends[end].run_application(self.now);
     }
 
-    pub fn command(&mut self, end: usize, command: Command) -> Result<(), Outranked> {
+    pub fn command(&mut self, end: usize, command: Command) -> Result<(), CommandError> {
         self.ends[end].link.command(self.now, command)
     }
 

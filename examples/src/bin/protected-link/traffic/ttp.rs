@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use ttpoe::{BootId, Config, Endpoint, Event, LinkId, Output, Owned, Vc};
+use ttpoe::{BootId, Capacity, Config, Endpoint, Event, LinkId, Output, Vc};
 
 use super::{Message, Transport};
 
@@ -22,7 +22,7 @@ impl Ttp {
         let mut config = Config::default();
         config.min_replay_timeout = MIN_REPLAY_TIMEOUT;
         config.initial_replay_timeout = MIN_REPLAY_TIMEOUT;
-        let capacity = Owned { links: 2, replay_bytes: 64 << 10, receive_bytes: 64 << 10 };
+        let capacity = Capacity { links: 2, replay_bytes: 64 << 10, receive_bytes: 64 << 10 };
         let [own, peer] = [host, 1 - host].map(|host| (1 + u16::from(host)).into());
         let mut endpoint = Endpoint::with_capacity(own, BootId(boot), config, capacity)?;
         let link = LinkId::new(peer, Vc::Data);
@@ -71,6 +71,6 @@ impl Transport for Ttp {
     }
 
     fn replays(&self) -> Option<u64> {
-        Some(self.endpoint.stats().frames_replayed)
+        Some(self.endpoint.stats().replays)
     }
 }
