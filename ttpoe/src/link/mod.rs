@@ -4,6 +4,7 @@
 //! owed, and `control` builds it from the latest state when the wire has room. So no queue of
 //! frames exists to overflow, and acknowledgements merge under load.
 
+mod answers;
 mod closing;
 mod congestion;
 mod control;
@@ -13,6 +14,7 @@ mod handshake;
 mod held;
 mod holes;
 mod receiver;
+mod recognition;
 mod round_trip;
 mod selective;
 mod sender;
