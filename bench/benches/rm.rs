@@ -157,8 +157,12 @@ fn hub<const IN_PLACE: bool>(len: usize) -> Contender<'static> {
     let body = Body::Data(Data { number: 0, records: Records::parse(&buf[..record_len]).unwrap() });
     let frames = [0, 1, 2, 3, 4, 5, 6, 7].map(|id| {
         let mut frame = vec![0; MAX_FRAME_LEN];
-        let len = Frame::emit(Header { source: NodeId(id), boot: BootId(0), serial: 0, hops: 0 }, body, &mut frame)
-            .unwrap();
+        let len = Frame::emit(
+            Header { source: NodeId(id), boot: BootId(0), serial: 0, hops: 0 },
+            body,
+            &mut frame,
+        )
+        .unwrap();
         frame[..len].to_vec()
     });
     let mut buf = Box::new(Aligned([0; MAX_FRAME_LEN]));

@@ -26,7 +26,7 @@ pub enum TextError {
         "line {line}: these bytes are of an upper page, but no heading such as `Upper page 11h` says which"
     )]
     UnknownPage { line: usize },
-    /// A row has more or fewer bytes than the next one's offset implies.
+    /// A row is mistyped, or has more or fewer bytes than the next one's offset implies.
     #[error("line {line}: the row has a byte too few or too many, or a mistyped one")]
     BadRow { line: usize },
     /// The identity appears twice, and differs.
@@ -64,7 +64,11 @@ impl Image {
         image.0.retain(|page, sheet| {
             !sheet.get(0..PAGE_LEN).is_some_and(|bytes| page.is_filler(bytes, page_0))
         });
-        if reader.total == 0 { Err(TextError::NoRows) } else { Ok(image) }
+        match reader.spoilt_row {
+            _ if reader.total == 0 => Err(TextError::NoRows),
+            Some(line) => Err(TextError::BadRow { line }),
+            None => Ok(image),
+        }
     }
 }
 
@@ -136,6 +140,8 @@ struct Reader {
     default_page: Option<u8>,
     line: usize,
     total: usize,
+    /// The first line that is no row, and yet has most of a row's hex.
+    spoilt_row: Option<usize>,
     /// What the last heading said.
     heading: Heading,
     /// The last row since then, and its line.
@@ -207,6 +213,12 @@ impl Reader {
         let is_words = |len| line.split_whitespace().nth(len).is_some_and(|word| word.len() == 4);
         if line.starts_with("0000000 ") && is_words(1) && is_words(8) {
             return Err(TextError::Words { line: self.line });
+        }
+        let is_hex = |word: &&str| word.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let groups = line.split_whitespace().filter(is_hex).map(str::len);
+        let digits: usize = groups.filter(|len| matches!(len, 2 | 4)).sum();
+        if digits >= 2 * (ROW_LEN - 2) {
+            self.spoilt_row.get_or_insert(self.line);
         }
         if let Some(heading) = Heading::parse(line) {
             (self.heading, self.last, self.from_lower) = (heading, None, false);

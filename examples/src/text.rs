@@ -35,11 +35,31 @@ pub fn count(text: &str) -> Result<u64, String> {
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();
     for character in text.chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        match character.is_control() || reorders || matches!(character, '\u{fffe}' | '\u{ffff}') {
+        match is_unprintable(character) {
             true => shown.extend(character.escape_default()),
             false => shown.push(character),
         }
     }
     shown
+}
+
+/// JSON on one line, with the same characters escaped in JSON's way.
+pub fn printable_json(json: &str) -> String {
+    json.chars().fold(String::with_capacity(json.len()), |mut shown, character| {
+        match is_unprintable(character) {
+            true => shown += &format!("\\u{:04x}", u32::from(character)),
+            false => shown.push(character),
+        }
+        shown
+    })
+}
+
+/// The text without a terminal's colour codes.
+pub fn uncoloured(text: &str) -> std::borrow::Cow<'_, str> {
+    regex!(r"\x1b\[[0-9;]*[mK]").replace_all(text, "")
+}
+
+fn is_unprintable(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || reorders || matches!(character, '\u{fffe}' | '\u{ffff}')
 }

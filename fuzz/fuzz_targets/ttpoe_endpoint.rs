@@ -8,8 +8,8 @@ use std::time::Duration;
 use arbitrary::Arbitrary;
 use ttpoe::wire::{Ecn, Opcode, Packet, PacketId, Report};
 use ttpoe::{
-    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Output, Capacity,
-    Vc,
+    BootId, Capacity, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message,
+    Output, Vc,
 };
 
 const SLOTS: usize = 8;

@@ -230,3 +230,8 @@ fn an_endpoint_writes_frames_as_the_codec_does() {
         assert_eq!(bytes, bytes_of(expected));
     }
 }
+
+#[test]
+fn a_link_fills_seven_cache_lines() {
+    assert!(size_of::<ttpoe::LinkSlot>() <= 7 * 64);
+}

@@ -10,7 +10,7 @@ use kcp::Kcp;
 use scaleup_bench::Contender;
 use scaleup_bench::work::{Ring, Slices, TIME_PER_PAYLOAD};
 use ttpoe::{
-    BootId, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Capacity, Vc,
+    BootId, Capacity, Config, Encapsulation, Endpoint, Event, LinkId, MAX_FRAME_LEN, Message, Vc,
 };
 
 use crate::PAYLOAD;

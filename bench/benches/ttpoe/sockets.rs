@@ -8,7 +8,7 @@ use scaleup_bench::work::Slices;
 use scaleup_examples::net::{Batch, Path, Port, UdpPort};
 use scaleup_examples::ttp::Driver;
 use socket2::SockRef;
-use ttpoe::{Config, Encapsulation, LinkId, Message, Capacity, Vc};
+use ttpoe::{Capacity, Config, Encapsulation, LinkId, Message, Vc};
 
 use crate::PAYLOAD;
 

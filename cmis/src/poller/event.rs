@@ -89,14 +89,12 @@ impl Error {
     }
 }
 
-/// Counts since construction.
+/// Counts since construction. They stop at 2³² − 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Stats {
-    /// Transactions that have ended, either way.
-    pub transactions: u64,
-    /// Those that failed. An empty cage fails each probe, and a busy module may fail a few.
+    /// Transactions that failed. An empty cage fails each probe, and a busy module may fail a few.
     pub nacks: u64,
     /// Calls whose time was before that of an earlier one.
     pub time_steps_back: u64,

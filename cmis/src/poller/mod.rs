@@ -79,7 +79,8 @@ pub struct Poller<const PAGES: usize = 24> {
 
     news: News,
     updated_at: Option<Duration>,
-    stats: Stats,
+    nacks: u32,
+    time_steps_back: u32,
 }
 
 impl Poller {
@@ -117,7 +118,8 @@ impl<const PAGES: usize> Poller<PAGES> {
             diagnostics: None,
             news: News::default(),
             updated_at: None,
-            stats: Stats::default(),
+            nacks: 0,
+            time_steps_back: 0,
         })
     }
 
@@ -169,7 +171,7 @@ impl<const PAGES: usize> Poller<PAGES> {
     }
 
     fn advance(&mut self, now: Duration) {
-        self.stats.time_steps_back += u64::from(now < self.now);
+        self.time_steps_back = self.time_steps_back.saturating_add((now < self.now).into());
         self.now = self.now.max(now);
     }
 
@@ -179,8 +181,7 @@ impl<const PAGES: usize> Poller<PAGES> {
             return Err(Error::WrongLength { expected: expected.into() });
         }
         self.in_flight = None;
-        self.stats.transactions += 1;
-        self.stats.nacks += u64::from(bytes.is_none());
+        self.nacks = self.nacks.saturating_add(bytes.is_none().into());
         let (Some(job), rules) = (self.bus.job.filter(|_| matters), self.rules()) else {
             return Ok(());
         };
@@ -213,7 +214,7 @@ impl<const PAGES: usize> Poller<PAGES> {
 
     /// The counters.
     pub fn stats(&self) -> Stats {
-        self.stats
+        Stats { nacks: self.nacks.into(), time_steps_back: self.time_steps_back.into() }
     }
 
     /// The module as it was last read. Its flags are all that it has raised since

@@ -284,3 +284,15 @@ fn misuse_is_named_and_changes_nothing() {
     );
     assert_eq!(poller.handle_event(now, Event::Done(&[0; 3])), Ok(()));
 }
+
+#[test]
+fn failed_transactions_and_steps_back_are_counted() {
+    let mut poller = Poller::new(Config::default()).unwrap();
+    for second in [10, 20, 30] {
+        let now = Duration::from_secs(second);
+        poller.poll_transmit(now, &mut [0; 9]).unwrap().unwrap();
+        poller.handle_event(now, Event::Nack).unwrap();
+    }
+    poller.handle_event(Duration::from_secs(29), Event::Timeout).unwrap();
+    assert_eq!((poller.stats().nacks, poller.stats().time_steps_back), (3, 1));
+}

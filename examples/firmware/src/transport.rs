@@ -17,8 +17,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 type Buffer = [PacketSlot; PacketSlot::count_for(8 * 1024)];
 
-static LINKS: ConstStaticCell<[[LinkSlot; 2]; 2]> =
-    ConstStaticCell::new([const { [LinkSlot::EMPTY; 2] }; 2]);
+/// An empty `LinkSlot` is not all zeros, so an array of them would take as much flash as RAM.
+static LINKS: ConstStaticCell<heapless::Vec<LinkSlot, 4>> =
+    ConstStaticCell::new(heapless::Vec::new());
 static BUFFERS: ConstStaticCell<[Buffer; 4]> =
     ConstStaticCell::new([const { [PacketSlot::EMPTY; _] }; 4]);
 
@@ -67,7 +68,9 @@ impl Node {
 }
 
 pub fn exchange() {
-    let [links_a, links_b] = LINKS.take();
+    let links = LINKS.take();
+    links.resize(4, LinkSlot::EMPTY).unwrap();
+    let (links_a, links_b) = links.split_at_mut(2);
     let [replay_a, receive_a, replay_b, receive_b] = BUFFERS.take();
     let (mut a, mut b) = (
         &mut Node::new(1, 2, Borrowed { links: links_a, replay: replay_a, receive: receive_a }),

@@ -7,12 +7,13 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use scaleup_sim::fabric::{Counters, Fabric, Routing, Settings, Topology};
 use serde::Serialize;
+use ttpoe::{LinkSlot, PacketSlot};
 
 use super::plan::rounded;
 use super::rank::{PAYLOAD_LEN, Rank, Tally, WIRE_LEN};
 use super::watch::Watch;
 use super::{Finding, Hardware, Point, Workload};
-use crate::cli::Usage;
+use crate::cli::{Usage, check_memory};
 use crate::ttp::Transport;
 
 /// Each is about a minute's work.
@@ -102,6 +103,9 @@ impl Experiment {
     /// Runs it. It is an error if a payload arrives out of order, or a link fails.
     pub fn run(&self) -> Result<Outcome> {
         let (topology, flows) = self.lay_out().map_err(|error| Usage(error.to_string()))?;
+        let slots = 2 * PacketSlot::count_for(self.window) * size_of::<PacketSlot>();
+        let each = slots + flows.len() * size_of::<LinkSlot>();
+        check_memory(flows.len() * each, "this many --senders with this --window")?;
         let tally = tally_for(&flows);
         let (endpoints, payloads) = (flows.len(), tally.due.iter().sum());
         let rank = |(rank, flows): (usize, &Vec<_>)| {
@@ -111,7 +115,7 @@ impl Experiment {
         let mut fabric = Fabric::new(topology.clone(), self.switches, self.seed);
         let have_opened =
             fabric.run_until(&mut ranks, Duration::from_secs(5), || tally.unopened.get() == 0);
-        ensure!(have_opened, "the links did not open");
+        ensure!(have_opened, "the links did not open in 5 simulated seconds: lower --corruption");
 
         let lead = self.workload.lead(endpoints, self.payloads_each());
         ranks.iter_mut().for_each(|rank| rank.allowance = lead);

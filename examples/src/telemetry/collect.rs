@@ -70,6 +70,7 @@ pub(super) struct Collector<'a> {
     serials: Names,
     joined_name: Vec<u8>,
     rows: Vec<Vec<Row>>,
+    read: usize,
     kept: usize,
     filtered: usize,
     oddities: Oddities,
@@ -88,6 +89,7 @@ impl<'a> Collector<'a> {
             serials: Names::default(),
             joined_name: Vec::new(),
             rows: Vec::new(),
+            read: 0,
             kept: 0,
             filtered: 0,
             oddities: Oddities::default(),
@@ -95,6 +97,9 @@ impl<'a> Collector<'a> {
     }
 
     pub fn add(&mut self, record: &ByteRecord) -> Result<()> {
+        self.read += 1;
+        let counted = self.read - self.filtered;
+        ensure!(counted <= MAX_ROWS, "there are over {MAX_ROWS} rows; split the file by link");
         self.add_data(record)
             .or_else(|error| if self.is_filler(record) { Ok(()) } else { Err(error) })
     }
@@ -130,10 +135,13 @@ impl<'a> Collector<'a> {
             filled.map_err(|problem| self.complain(record, index, &problem))?;
         }
         let link = self.link(record)?;
-        ensure!(self.kept < MAX_ROWS, "there are over {MAX_ROWS} rows; split the file by link");
         self.kept += 1;
         match self.rows.get_mut(link) {
-            Some(rows) => rows.push(row),
+            Some(rows) => {
+                rows.try_reserve(1)
+                    .map_err(|_| anyhow!("out of memory; split the file by link"))?;
+                rows.push(row);
+            }
             None => self.rows.push(vec![row]),
         }
         Ok(())

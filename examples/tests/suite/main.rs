@@ -1,5 +1,6 @@
 //! The tests, a topic a file. They are one program, since many take far longer to build.
 
+mod bad_input;
 mod cmis_dump;
 mod fabric_plan;
 mod fabric_run;

@@ -170,12 +170,26 @@ fn the_demo_ends_identical_and_one_hub_has_no_spread() {
 fn bad_usage_is_named() {
     for (args, cause) in [
         ("demo --nodes 257", "--nodes"),
-        ("demo --loss 1", "--loss must be under"),
+        ("demo --loss 1", "--loss must be at most"),
         ("node --id 256", "--id"),
         ("node --id 1 --size 100", "--size must be from 4 KiB"),
         ("node --id 1 --region 4:8:1", "--region must start and end"),
         ("node --id 1 --next 127.0.0.1:9", "--bind"),
     ] {
         run(args, "").assert_failure(2, cause);
+    }
+}
+
+#[test]
+fn input_that_is_no_script_is_given_up_on() {
+    let (_socket, hub) = quiet_socket();
+    for (input, cause, errors) in [
+        ("# setup\rwrite 0 00\r".into(), "line 1: lines must end with LF or CRLF", 2),
+        ("y".repeat(9 << 20), "line 1: the rest is not read: it is longer than 8 MiB", 2),
+        ("y\n".repeat(1000), "line 100: the rest is not read", 101),
+    ] {
+        let ended = run(&format!("node --id 1 --hub {hub}"), &input);
+        assert!(ended.stderr.contains(cause), "{}", ended.stderr);
+        assert_eq!((ended.code, ended.stderr.matches("error: ").count()), (Some(1), errors));
     }
 }

@@ -14,15 +14,15 @@ pub(super) struct Closing {
     /// Why this end wants to close. Its CLOSE waits until all its data is acknowledged.
     pub local: Option<CloseNotice>,
     pub remote: Option<PeersClose>,
-    /// The peer has put off our CLOSE until its data up to this ID has arrived.
-    pub deferred_until: Option<PacketId>,
+    /// While our CLOSE is deferred, it waits for the peer's data up to this ID.
+    peers_last: PacketId,
     /// Set when the link ends, and taken when the application is told.
     pub outcome: Option<Outcome>,
 }
 
 impl Closing {
     pub const NOT_BEGUN: Self =
-        Self { local: None, remote: None, deferred_until: None, outcome: None };
+        Self { local: None, remote: None, peers_last: PacketId(0), outcome: None };
 
     /// For CLOSE_ACK. The end of the application's stream must not pass for an idle close.
     pub fn reply_notice(&self) -> Option<CloseNotice> {
@@ -59,8 +59,7 @@ impl Link {
     /// Whether only the peer's remaining data keeps the link from closing.
     #[inline]
     pub(super) fn awaits_data_to_close(&self) -> bool {
-        self.closing.deferred_until.is_some()
-            || (self.state == State::CloseReceived && self.sender.is_drained())
+        self.close_is_deferred || (self.state == State::CloseReceived && self.sender.is_drained())
     }
 
     /// Closes once everything queued is acknowledged.
@@ -90,9 +89,9 @@ impl Link {
             let complete = close.marks_end && close.id == expected;
             self.end(CloseReason::from_notice(close.notice), true, complete, cx);
             self.owed |= Owed::CLOSE_ACK;
-        } else if let Some(last) = self.closing.deferred_until {
-            if expected.since(last) > 0 {
-                self.closing.deferred_until = None;
+        } else if self.close_is_deferred {
+            if expected.since(self.closing.peers_last) > 0 {
+                self.close_is_deferred = false;
                 self.owed |= Owed::CLOSE;
             }
         } else if self.is_extended() && !self.handshake.confirmed {
@@ -119,7 +118,7 @@ impl Link {
         let notice = notice.filter(|_| self.is_extended());
         let plausible = (0..PLAUSIBLE_LEAD).contains(&close.tx_id.since(self.receiver.expected()));
         let marks_end = match self.dialect {
-            Dialect::Specification if !plausible => return cx.answer_stranger(self.route, close),
+            Dialect::Specification if !plausible => return cx.answer_stranger(self.route(), close),
             Dialect::Extended | Dialect::Specification => true,
             Dialect::Unknown => plausible,
             Dialect::Reference => false,
@@ -139,7 +138,7 @@ impl Link {
         self.announce(cx);
         self.state = State::CloseReceived;
         self.closing.remote = Some(PeersClose { id: close.tx_id, notice, marks_end });
-        self.closing.deferred_until = None;
+        self.close_is_deferred = false;
         self.owed.remove(Owed::CLOSE);
         if !self.sender.is_drained() {
             self.owed |= Owed::CLOSE_NACK;
@@ -181,7 +180,8 @@ impl Link {
             cx.stats.dropped.stale += 1;
             return;
         }
-        if self.closing.deferred_until.replace(nack.tx_id).is_none() {
+        self.closing.peers_last = nack.tx_id;
+        if !core::mem::replace(&mut self.close_is_deferred, true) {
             self.timers.waiting_since = cx.now;
             if self.dialect == Dialect::Specification && self.receiver.misses_data() {
                 self.owed |= Owed::NACK;
@@ -219,7 +219,7 @@ impl Link {
     }
 
     pub(super) fn awaits_only_close_ack(&self) -> bool {
-        self.state == State::CloseSent && self.closing.deferred_until.is_none()
+        self.state == State::CloseSent && !self.close_is_deferred
     }
 
     fn end(

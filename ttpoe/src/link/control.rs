@@ -65,7 +65,7 @@ impl Link {
 
     #[inline]
     pub(super) fn header(&self, opcode: Opcode, tx_id: PacketId, rx_id: PacketId) -> Header {
-        Header { opcode, vc: self.vc, tx_id, rx_id, tag: self.handshake.tag }
+        Header { opcode, vc: self.vc, tx_id, rx_id, tag: self.tag() }
     }
 
     /// What `next_control` would give, if that is the commonest: an extended link's ACK.

@@ -11,7 +11,8 @@ use crate::time::NEVER;
 impl Link {
     pub fn fingerprint(&self, cx: &Context<impl Packets>, hasher: &mut impl Hasher) {
         let Self {
-            route,
+            peer,
+            via_gateway,
             vc,
             state,
             dialect,
@@ -20,6 +21,7 @@ impl Link {
             sender,
             receiver,
             closing,
+            close_is_deferred,
             timers,
             round_trip,
             holes,
@@ -28,7 +30,8 @@ impl Link {
         if self.is_spent() {
             return;
         }
-        (route, vc, state, dialect, owed, handshake, closing).hash(hasher);
+        (peer, via_gateway, vc, state, dialect, owed, handshake, closing, close_is_deferred)
+            .hash(hasher);
         (sender.queued, sender.sent, sender.acknowledged).hash(hasher);
         (sender.cursor, sender.pace, sender.transmissions, sender.handled).hash(hasher);
         (receiver.first, receiver.received, receiver.queue.len()).hash(hasher);

@@ -14,8 +14,8 @@ pub(super) const REFERENCE_FIRST_ID: PacketId = PacketId(2);
 #[derive(Debug, Clone, Hash)]
 pub(super) struct Handshake {
     pub nonce: Tag,
-    /// Set on extended links only.
-    pub tag: Option<Tag>,
+    /// Of use on extended links only.
+    pub tag: Tag,
     /// Both ends have offered selective replay.
     pub selective: bool,
     /// The TxID of the OPEN to answer.
@@ -50,7 +50,7 @@ impl Handshake {
     pub const fn new(nonce: Tag) -> Self {
         Self {
             nonce,
-            tag: None,
+            tag: Tag::new(0),
             selective: false,
             peers_open: PacketId(0),
             bound: false,
@@ -131,7 +131,7 @@ impl Link {
             // A probe. It names our nonce if it is meant for this link, and so cannot be older.
             let ours = open.tag == Some(tag) && self.adopt(offer, open.tx_id.next(), cx);
             if !ours {
-                cx.answer_stranger(self.route, open);
+                cx.answer_stranger(self.route(), open);
                 if self.state == State::OpenSent && !self.handshake.bound {
                     // It was the peer's old link that kept ours out.
                     self.owed |= Owed::OPEN;
@@ -142,7 +142,7 @@ impl Link {
         if !self.handshake.bound {
             self.bind_extended(open.tx_id.next(), offer, cx);
         }
-        if self.handshake.tag != Some(tag) {
+        if self.tag() != Some(tag) {
             // A restart or an old frame. A restarted peer will disown our probe.
             cx.stats.dropped.stale += 1;
             self.ask();
@@ -251,7 +251,7 @@ impl Link {
     /// Settles on the connection of `offer`, which the peer made knowing our nonce. False if the
     /// link has settled on another.
     fn adopt(&mut self, offer: Offer, first: PacketId, cx: &mut Context<impl Packets>) -> bool {
-        if self.handshake.tag != Some(self.handshake.nonce.combine(offer.nonce)) {
+        if self.tag() != Some(self.handshake.nonce.combine(offer.nonce)) {
             if self.handshake.confirmed {
                 return false;
             }
@@ -263,7 +263,7 @@ impl Link {
 
     fn bind_extended(&mut self, first: PacketId, offer: Offer, cx: &Context<impl Packets>) {
         self.bind(first, Dialect::Extended);
-        self.handshake.tag = Some(self.handshake.nonce.combine(offer.nonce));
+        self.handshake.tag = self.handshake.nonce.combine(offer.nonce);
         self.handshake.selective = offer.selective_replay && cx.config.selective_replay;
     }
 
@@ -271,13 +271,8 @@ impl Link {
         debug_assert_eq!(self.receiver.received.packets, 0);
         self.receiver.begin_at(first);
         self.dialect = dialect;
-        self.handshake = Handshake {
-            bound: true,
-            guessed: false,
-            tag: None,
-            selective: false,
-            ..self.handshake
-        };
+        self.handshake =
+            Handshake { bound: true, guessed: false, selective: false, ..self.handshake };
     }
 
     #[inline]

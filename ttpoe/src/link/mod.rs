@@ -53,7 +53,8 @@ pub(crate) struct Route {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Link {
-    route: Route,
+    peer: NodeId,
+    via_gateway: bool,
     vc: Vc,
     state: State,
     dialect: Dialect,
@@ -62,6 +63,8 @@ pub(crate) struct Link {
     sender: Sender,
     receiver: Receiver,
     closing: Closing,
+    /// The peer has put off our CLOSE. In `closing`, this would cost a cache line.
+    close_is_deferred: bool,
     timers: Timers,
     round_trip: RoundTrip,
     holes: Holes,
@@ -70,7 +73,8 @@ pub(crate) struct Link {
 
 impl Link {
     pub const VACANT: Self = Self {
-        route: Route { peer: NodeId::from_low_bits(0), via_gateway: false },
+        peer: NodeId::from_low_bits(0),
+        via_gateway: false,
         vc: Vc::LowPriority,
         state: State::Closed,
         dialect: Dialect::Unknown,
@@ -79,6 +83,7 @@ impl Link {
         sender: Sender::new(PacketId(0)),
         receiver: Receiver::new(),
         closing: Closing::NOT_BEGUN,
+        close_is_deferred: false,
         timers: Timers::new(0),
         round_trip: RoundTrip::UNMEASURED,
         holes: Holes::NONE,
@@ -89,7 +94,8 @@ impl Link {
     pub fn new(route: Route, vc: Vc, state: State, cx: &mut Context<impl Packets>) -> Self {
         let start = cx.config.start_id.unwrap_or_else(|| cx.entropy.start_id());
         Self {
-            route,
+            peer: route.peer,
+            via_gateway: route.via_gateway,
             vc,
             state,
             handshake: Handshake::new(cx.entropy.nonce()),
@@ -102,12 +108,12 @@ impl Link {
 
     #[inline]
     pub fn id(&self) -> LinkId {
-        LinkId::new(self.route.peer, self.vc)
+        LinkId::new(self.peer, self.vc)
     }
 
     #[inline]
     pub fn route(&self) -> Route {
-        self.route
+        Route { peer: self.peer, via_gateway: self.via_gateway }
     }
 
     #[inline]
@@ -126,11 +132,16 @@ impl Link {
         self.dialect == Dialect::Extended
     }
 
+    #[inline]
+    fn tag(&self) -> Option<Tag> {
+        self.is_extended().then_some(self.handshake.tag)
+    }
+
     /// Whether `header` is for this link, which is extended and open, with no question pending.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_steady_for(&self, header: &Header) -> bool {
-        header.tag.is_some()
-            && header.tag == self.handshake.tag
+        self.is_extended()
+            && header.tag == Some(self.handshake.tag)
             && self.state == State::Open
             && self.handshake.confirmed
             && !self.handshake.asking

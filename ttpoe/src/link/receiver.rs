@@ -279,7 +279,7 @@ impl Link {
         };
         let has_had_ack = header.tx_id.since(self.receiver.next_to_acknowledge()) < 0;
         if answer && has_had_ack {
-            cx.echo(self.route, &Header { tag: None, ..*header }, Opcode::Ack);
+            cx.echo(self.route(), &Header { tag: None, ..*header }, Opcode::Ack);
         }
     }
 

@@ -15,7 +15,7 @@ impl Link {
         if !self.is_extended() {
             return self.handshake.bound;
         }
-        let ours = header.tag == self.handshake.tag;
+        let ours = header.tag == self.tag();
         // Anyone can echo a tag in these two.
         if ours && !matches!(header.opcode, Opcode::NackNoLink | Opcode::CloseAck) {
             self.confirm(cx);
@@ -34,7 +34,7 @@ impl Link {
             Opcode::NackFull if self.state == State::OpenSent && self.answers_our_open(header) => {
                 self.timers.waiting_since = cx.now;
             }
-            _ => cx.answer_stranger(self.route, header),
+            _ => cx.answer_stranger(self.route(), header),
         }
     }
 
@@ -51,7 +51,7 @@ impl Link {
                 PacketId(0) => self.bind(PacketId(0), Dialect::Specification),
                 _ => {
                     // This makes the reference module name its IDs in an OPEN.
-                    cx.answer_stranger(self.route, payload);
+                    cx.answer_stranger(self.route(), payload);
                     return false;
                 }
             }
@@ -71,7 +71,7 @@ impl Link {
             }
             if !carries_on {
                 self.abandon(CloseReason::Reset, cx);
-                cx.answer_stranger(self.route, payload);
+                cx.answer_stranger(self.route(), payload);
                 return false;
             }
         }
@@ -93,7 +93,7 @@ impl Link {
             // We had answered an old OPEN. No data has moved, so the link can start over.
             (self.state, self.dialect) = (State::OpenSent, Dialect::Unknown);
             let handshake = &mut self.handshake;
-            (handshake.bound, handshake.tag, handshake.asking) = (false, None, true);
+            (handshake.bound, handshake.asking) = (false, true);
             self.owed = Owed::OPEN;
         } else {
             self.abandon(CloseReason::Unreachable, cx);

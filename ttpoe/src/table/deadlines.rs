@@ -3,7 +3,7 @@
 //! A deadline that moves later stays where it is, and is corrected when it comes up. So a busy link
 //! costs one needless wake-up for each timeout period, in place of a heap update for each frame.
 
-use super::{Links, NONE, Table};
+use super::{Links, NO_SLOT, Table};
 use crate::time::{NEVER, Nanos};
 
 /// Short deadlines come and go constantly, but few links have one at a time. Kept apart from the
@@ -24,7 +24,7 @@ pub(super) struct HeapWords {
 }
 
 impl HeapWords {
-    pub const EMPTY: Self = Self { due: NEVER, place: NONE, entry: NONE };
+    pub const EMPTY: Self = Self { due: NEVER, place: NO_SLOT, entry: NO_SLOT };
 }
 
 impl<L: Links> Table<L> {
@@ -64,7 +64,7 @@ impl<L: Links> Table<L> {
         let words = self.words_mut(heap, index);
         words.due = due;
         let mut place = words.place;
-        if place == NONE {
+        if place == NO_SLOT {
             place = self.heap_lens[heap as usize];
             self.heap_lens[heap as usize] += 1;
         }
@@ -75,7 +75,7 @@ impl<L: Links> Table<L> {
     fn remove(&mut self, heap: Heap, index: u32) {
         let words = self.words_mut(heap, index);
         let place = words.place;
-        (words.due, words.place) = (NEVER, NONE);
+        (words.due, words.place) = (NEVER, NO_SLOT);
         self.heap_lens[heap as usize] -= 1;
         let last = self.words(heap, self.heap_lens[heap as usize]).entry;
         if last != index {

@@ -3,7 +3,7 @@
 //! A link is never searched for and removed. It is dropped when it reaches the front and turns out
 //! to have nothing to do.
 
-use super::{Links, NONE, Table};
+use super::{Links, NO_SLOT, Table};
 use crate::Vc;
 use crate::context::Context;
 use crate::link::Link;
@@ -53,7 +53,7 @@ pub(super) struct Ends {
 }
 
 impl Ends {
-    pub const EMPTY: Self = Self { front: NONE, back: NONE };
+    pub const EMPTY: Self = Self { front: NO_SLOT, back: NO_SLOT };
 }
 
 #[derive(Debug, Clone)]
@@ -64,7 +64,7 @@ pub(super) struct ListWords {
 }
 
 impl ListWords {
-    pub const EMPTY: Self = Self { member: 0, next: [NONE; List::COUNT] };
+    pub const EMPTY: Self = Self { member: 0, next: [NO_SLOT; List::COUNT] };
 }
 
 impl<L: Links> Table<L> {
@@ -79,10 +79,10 @@ impl<L: Links> Table<L> {
     fn append(&mut self, list: List, index: u32) {
         let words = &mut self.slots[index as usize].lists;
         words.member |= list.bit_if(true);
-        words.next[list.0] = NONE;
+        words.next[list.0] = NO_SLOT;
         let ends = &mut self.lists[list.0];
         match ends.front {
-            NONE => ends.front = index,
+            NO_SLOT => ends.front = index,
             _ => self.slots[ends.back as usize].lists.next[list.0] = index,
         }
         ends.back = index;
@@ -160,6 +160,6 @@ impl<L: Links> Table<L> {
         let words = &mut self.slots[ends.front as usize].lists;
         words.member &= !list.bit_if(true);
         ends.front = words.next[list.0];
-        self.occupied &= !list.bit_if(ends.front == NONE);
+        self.occupied &= !list.bit_if(ends.front == NO_SLOT);
     }
 }

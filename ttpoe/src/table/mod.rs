@@ -17,16 +17,15 @@ use lists::{Ends, ListWords};
 use crate::LinkId;
 use crate::context::Context;
 use crate::link::Link;
-use crate::pool::Packets;
-
-/// No slot.
-const NONE: u32 = u32::MAX;
+use crate::pool::{NO_SLOT, Packets};
 
 /// How many links are compared in choosing one to evict.
 const EVICTION_SAMPLE: usize = 16;
 
 /// Room for one link in an endpoint's table.
+// The speed of a large table goes by how many cache lines a link touches.
 #[derive(Clone)]
+#[repr(align(64))]
 pub struct LinkSlot {
     link: Link,
     /// The first slot of the hash bucket that has this slot's number.
@@ -41,8 +40,8 @@ impl LinkSlot {
     /// A slot to fill arrays with.
     pub const EMPTY: Self = Self {
         link: Link::VACANT,
-        bucket: NONE,
-        chain: NONE,
+        bucket: NO_SLOT,
+        chain: NO_SLOT,
         lists: ListWords::EMPTY,
         heaps: [HeapWords::EMPTY; 2],
     };

@@ -13,6 +13,7 @@ use clap::Parser;
 use cmis::poller::Ports;
 use cmis::{Image, Linear, Memory, Missing, Module, Page, Spec, TextError};
 use scaleup_examples::cli::{self, Source};
+use scaleup_examples::text::uncoloured;
 
 /// Twice the text of a module with all 32 banks.
 const MAX_LEN: u64 = 12 << 20;
@@ -73,7 +74,7 @@ fn read(args: &Args) -> Result<(String, Image)> {
         MAX_LEN >> 20
     );
     ensure!(!bytes.is_empty(), "{name} is empty");
-    let image = match Image::from_text(&String::from_utf8_lossy(&bytes), args.page) {
+    let image = match Image::from_text(&uncoloured(&String::from_utf8_lossy(&bytes)), args.page) {
         Err(TextError::NoRows) if bytes.contains(&0) || bytes[0] == 0xff => {
             Image::copy_of(&Linear(&bytes))
         }

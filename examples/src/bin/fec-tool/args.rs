@@ -194,7 +194,7 @@ pub struct Predict {
     #[arg(long, value_name = "WAYS", default_value = "1")]
     pub interleave: Ways,
     /// A frame's length. The default is SONiC's eight to a KP4 codeword
-    #[arg(long, value_name = "BYTES", default_value = "80", value_parser = size)]
+    #[arg(long, value_name = "BYTES", default_value = "80", value_parser = |text: &str| size(text).and_then(positive))]
     pub frame_size: u64,
     /// Print the result as one JSON object
     #[arg(long)]
@@ -210,7 +210,7 @@ pub struct Sweep {
     #[arg(long, ignore_case = true, value_delimiter = ',')]
     pub code: Vec<CodeName>,
     /// The most bits for one point, which ends sooner at 300 failures
-    #[arg(long, value_name = "N", default_value = "5e8", value_parser = count)]
+    #[arg(long, value_name = "N", default_value = "5e8", value_parser = |text: &str| count(text).and_then(positive))]
     pub bits: u64,
     /// Seeds the data and the noise
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -218,4 +218,8 @@ pub struct Sweep {
     /// Print the points as one JSON object
     #[arg(long)]
     pub json: bool,
+}
+
+fn positive(number: u64) -> Result<u64, String> {
+    if number > 0 { Ok(number) } else { Err("expected more than 0".into()) }
 }

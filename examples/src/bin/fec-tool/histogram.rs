@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use scaleup_examples::regex;
-use scaleup_examples::text::count;
+use scaleup_examples::text::{count, uncoloured};
 
 use crate::cells::split;
 use crate::lines::Lines;
@@ -44,7 +44,7 @@ struct Row {
 
 impl Row {
     fn new(line: &str, place: String) -> Result<Self> {
-        let plain = regex!(r"\x1b\[[0-9;]*m|(^|\s)#(\s.*)?$").replace_all(line, "").to_lowercase();
+        let plain = regex!(r"(^|\s)#(\s.*)?$").replace_all(&uncoloured(line), "").to_lowercase();
         // SONiC's `BIN3`, SAI's `..._ERRORS_S3`, and mlxlink's `Bin 3 : [3]`.
         let bin = regex!(r"(?:\bbin[ _]?|\w*errors_s)(\d{1,9})\b(?:[ :=]*\[([^\]]*)\])?( *[:=])?");
         for found in bin.captures_iter(&plain) {
@@ -95,6 +95,13 @@ impl Row {
                 cells.len()
             ),
         }
+    }
+
+    /// Taken for a title, it would move each count after it to the bin before.
+    fn is_spoilt_count(&self) -> bool {
+        let spoilt =
+            regex!(r"^(0\b[^.:/-].*|\d{4,}\D\d*|\d*\D\d{4,}|#[a-z/0]+[!?]?|n/?a|nan|null|[-?])$");
+        self.cells[0] == "0" || spoilt.is_match(&self.text)
     }
 
     fn refuse<T>(&self) -> Result<T> {
@@ -190,7 +197,7 @@ impl Histogram {
                 bare.push(row);
             } else if row.cells[0].starts_with("total") && row.cells.len() > 1 {
                 // The bins add up to it.
-            } else if !bare.is_empty() || has_bins && ends_in_count || row.cells[0] == "0" {
+            } else if !bare.is_empty() || has_bins && ends_in_count || row.is_spoilt_count() {
                 return row.refuse();
             }
         }

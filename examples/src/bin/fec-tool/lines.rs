@@ -26,10 +26,12 @@ impl Lines {
     pub fn next(&mut self) -> Result<Option<String>> {
         let mut line = String::new();
         self.number += 1;
-        let read = self.reader.by_ref().take(MAX_LINE_LEN as u64 + 1).read_line(&mut line);
+        let read = self.reader.by_ref().take(MAX_LINE_LEN as u64 + 2).read_line(&mut line);
         let len = read.with_context(|| self.place())?;
-        ensure!(len <= MAX_LINE_LEN, "{}: longer than {MAX_LINE_LEN} bytes", self.place());
+        let is_whole = line.ends_with('\n') || len <= MAX_LINE_LEN;
         let content = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+        let fits = is_whole && content.len() <= MAX_LINE_LEN;
+        ensure!(fits, "{}: longer than {MAX_LINE_LEN} bytes", self.place());
         ensure!(
             !content.contains('\r'),
             "{}: lines must end with LF or CRLF, not CR",

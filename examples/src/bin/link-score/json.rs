@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use link_health::monitor::{Alert, Cause};
 use scaleup_examples::telemetry::Report;
+use scaleup_examples::text::printable_json;
 use serde_json::{Value, json};
 
 use crate::{tenths, timestamp};
@@ -12,7 +13,12 @@ use crate::{tenths, timestamp};
 pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
     write!(out, "{{\"links\":[")?;
     for (number, report) in reports.iter().enumerate() {
-        write!(out, "{}{}", if number == 0 { "" } else { "," }, link(report))?;
+        write!(
+            out,
+            "{}{}",
+            if number == 0 { "" } else { "," },
+            printable_json(&link(report).to_string())
+        )?;
     }
     writeln!(out, "]}}")
 }

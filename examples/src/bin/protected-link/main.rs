@@ -64,7 +64,11 @@ fn run(name: &str, options: &Options, medium: Medium) -> Result<Outcome> {
         svg.write(&plot::draw(name, scenario.duration.0, &trace, &outcome.timeline)?)?;
     }
     if json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&outcome)?)?;
+        writeln!(
+            io::stdout(),
+            "{}",
+            scaleup_examples::text::printable_json(&serde_json::to_string(&outcome)?)
+        )?;
     }
     Ok(outcome)
 }

@@ -1,6 +1,6 @@
 //! The lines that a node takes.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rm_proto::NodeId;
 use rm_proto::node::EventKind;
 
@@ -28,6 +28,7 @@ pub fn number<T: TryFrom<u64>>(text: &str) -> Result<T> {
 
 /// A line that is empty, or a comment after `#`, is no command.
 pub fn parse(line: &str) -> Result<Option<Command>> {
+    ensure!(!line.trim_end().contains('\r'), "lines must end with LF or CRLF, not CR");
     let line = line
         .trim_start_matches('\u{feff}')
         .split('#')

@@ -37,7 +37,7 @@ fn config(args: &args::Demo) -> Result<Config<'static>> {
     ensure!(
         100.0 * args.loss <= most,
         Usage(format!(
-            "--loss must be under {most:.2}% here, or too few frames cross all {wires} wires"
+            "--loss must be at most {most:.2}% here, or too few frames cross all {wires} wires"
         ))
     );
     let mut config = Config::new(NodeId(0), SIZE);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use rm_proto::node::{Config, Event, Node, Output, Topology};
 use rm_proto::{BootId, NodeId, Port};
-use scaleup_examples::cli::{Usage, note};
+use scaleup_examples::cli::{Usage, check_memory, note};
 use scaleup_examples::net::{Path, any_port_towards, random_boot_id};
 
 use crate::args;
@@ -43,6 +43,7 @@ impl Station {
         config.silent_after = args.silent_after;
         (config.beacon_interval, config.keep_for) = (args.silent_after / 10, args.silent_after / 5);
         config.repair_interval = args.silent_after / 50;
+        check_memory(args.size.saturating_add(config.storage_len()), "--size")?;
         let node = Node::new(BootId(random_boot_id()), config)
             .map_err(|error| Usage(format!("--{error}").replace("--regions", "each --region")))?;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use rm_proto::node::{EventKind, Node, Output, WriteError};
-use scaleup_examples::cli::note;
+use scaleup_examples::cli::{check_memory, note};
 use scaleup_examples::net::Waker;
 use scaleup_examples::stream;
 
@@ -16,28 +16,38 @@ use crate::node::Station;
 
 /// A write of 2 MiB fits, even with a space after each byte.
 const MAX_LINE: usize = 8 << 20;
+/// So many in a row are the wrong file.
+const MAX_BAD_LINES: u32 = 100;
 /// How long the first command waits for a hub that is still starting.
 const GRACE: Duration = Duration::from_secs(2);
+
+fn read_line(input: &mut impl BufRead) -> Result<Option<String>> {
+    let mut line = Vec::new();
+    let len = input.take(MAX_LINE as u64 + 1).read_until(b'\n', &mut line)?;
+    ensure!(len <= MAX_LINE, "it is longer than 8 MiB");
+    Ok((len > 0).then(|| String::from_utf8_lossy(&line).into()))
+}
 
 /// Each command, with its line's number.
 fn read_commands(waker: Waker) -> Receiver<(u64, Result<Command>)> {
     let (commands, receiver) = sync_channel(16);
     std::thread::spawn(move || {
-        let mut stdin = io::stdin().lock();
+        let (mut stdin, mut bad_in_a_row) = (io::stdin().lock(), 0);
         for number in 1.. {
-            let mut line = Vec::new();
-            let command = match stdin.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line) {
-                Ok(0) => break,
-                Ok(MAX_LINE) if line.last() != Some(&b'\n') => {
-                    _ = stdin.skip_until(b'\n');
-                    Err(anyhow!("it is longer than 8 MiB"))
-                }
-                Ok(_) => parse(&String::from_utf8_lossy(&line)),
+            let command = match read_line(&mut stdin) {
+                Ok(None) => break,
+                Ok(Some(line)) => parse(&line),
                 Err(error) => {
-                    _ = commands.send((number, Err(error.into())));
+                    _ = commands.send((number, Err(error.context("the rest is not read"))));
                     break;
                 }
             };
+            bad_in_a_row = if command.is_ok() { 0 } else { bad_in_a_row + 1 };
+            if bad_in_a_row == MAX_BAD_LINES {
+                let error = anyhow!("the rest is not read: {MAX_BAD_LINES} bad lines in a row");
+                _ = commands.send((number, Err(error)));
+                break;
+            }
             if command.transpose().is_some_and(|command| commands.send((number, command)).is_err())
             {
                 break;
@@ -163,9 +173,11 @@ impl Shell<'_> {
         self.join()?;
         let bytes = self.wait(|station| match station.node.read(address, len) {
             Err(error) if error.is_transient() => None,
-            result => Some(result.map(hex::encode)),
+            Err(error) => Some(Err(error.into())),
+            // Its hex is copied twice on the way out.
+            Ok(bytes) => Some(check_memory(6 * len, "the answer").map(|()| hex::encode(bytes))),
         });
-        Ok(bytes??)
+        bytes?
     }
 
     fn send(

@@ -20,13 +20,8 @@ pub fn run(args: args::Loopback) -> Result<()> {
         Some(path) => Source::open(path)?,
         None => Source::random(args.size, args.seed),
     };
-    let (out, out_name): (Box<dyn Write + Send>, _) = match &args.out {
-        Some(path) => (
-            Box::new(cli::create("--out", path, &[args.file.as_deref()])?),
-            path.display().to_string(),
-        ),
-        None => (Box::new(io::sink()), String::new()),
-    };
+    let create = |path| cli::Target::create("--out", path, &[args.file.as_deref()]);
+    let out = args.out.as_deref().map(create).transpose()?;
     let (sent, arrived) = (Digest::default(), Digest::default());
     source.reader = Box::new(Digested(source.reader, sent.clone()));
 
@@ -34,6 +29,11 @@ pub fn run(args: args::Loopback) -> Result<()> {
     let (mut receiver, address) = endpoint(2.into(), &args)?;
     sender.add_peer(2.into(), address);
     sender.capture = setup::capture(&args.endpoint, &[args.file.as_deref(), args.out.as_deref()])?;
+    let out: Box<dyn Write + Send> = match out {
+        Some(target) => Box::new(target.start()?),
+        None => Box::new(io::sink()),
+    };
+    let out_name = args.out.iter().map(|path| path.display().to_string()).collect();
     let listener = Listener::new(&mut receiver, Digested(out, arrived.clone()), out_name, false);
 
     let start = Instant::now();

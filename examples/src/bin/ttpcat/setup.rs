@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use scaleup_examples::cli;
 use scaleup_examples::net::{Port, UdpPort};
 use scaleup_examples::ttp::{Capture, Driver};
-use ttpoe::{Capacity, Encapsulation, NodeId};
+use ttpoe::{Capacity, Encapsulation, NodeId, PacketSlot};
 
 use crate::args::{Encap, Endpoint, Medium};
 
@@ -55,6 +55,8 @@ impl Attachment {
         // A thread that loses its turn on the processor is not a lost frame.
         config.min_replay_timeout = Duration::from_millis(5);
         let receive_bytes = window.max(RECEIVE_BYTES);
+        let slots = PacketSlot::count_for(window) + PacketSlot::count_for(receive_bytes);
+        cli::check_memory(slots * size_of::<PacketSlot>(), "--window")?;
         Driver::new(
             self.port,
             node,
@@ -78,7 +80,10 @@ fn interface(_name: &str, _node: NodeId) -> Result<Box<dyn Port>> {
 
 pub fn capture(args: &Endpoint, in_use: &[Option<&Path>]) -> Result<Option<Capture>> {
     let start = |path: &Path| {
-        Capture::new(cli::create("--pcap", path, in_use)?, path.display().to_string())
+        Capture::new(
+            cli::Target::create("--pcap", path, in_use)?.start()?,
+            path.display().to_string(),
+        )
     };
     args.pcap.as_deref().map(start).transpose()
 }

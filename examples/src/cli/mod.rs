@@ -1,0 +1,72 @@
+//! Command-line conventions: values, files, progress and exit status.
+
+mod files;
+mod values;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::error::ErrorKind;
+pub use files::{Source, Target};
+pub use values::{address, duration, probability, size, timeout};
+
+use crate::text::printable;
+
+/// Parses the arguments and runs `job`. Any error becomes one line on stderr, with status 2 for bad
+/// usage and 1 for a failed job. A closed pipe fails without a word.
+pub fn run<Args: clap::Parser>(job: impl FnOnce(Args) -> Result<()>) -> ExitCode {
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        Err(error) => {
+            let text = error.to_string();
+            let cause: Vec<_> =
+                text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+            note(cause.join(" "));
+            return ExitCode::from(2);
+        }
+    };
+    let Err(error) = job(args) else { return ExitCode::SUCCESS };
+    let cause = error.root_cause().downcast_ref::<io::Error>();
+    match cause.map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => {}
+        // Errors of other files come with their names.
+        Some(io::ErrorKind::StorageFull) if error.chain().count() == 1 => {
+            note(format_args!("error: cannot write standard output: {error}"));
+        }
+        _ => note(format_args!("error: {error:#}")),
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+/// A job's error that is really bad usage.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// Writes a line to stderr. Control characters, as in a file's name, are shown as escapes.
+pub fn note(message: impl Display) {
+    // With stderr gone there is nowhere to complain.
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+/// Fails if so much memory is not to be had, where allocating it would abort without saying why.
+pub fn check_memory(bytes: usize, purpose: &str) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let is_there = trial.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(trial);
+    ensure!(is_there, "{purpose} needs {} MiB, and there is not that much memory", bytes >> 20);
+    Ok(())
+}
