@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use ttpoe::wire::{Body, Frame, MacAddress, Packet};
+use ttpoe::wire::{Body, Frame, MacAddress, Offer, Packet, Report};
 use ttpoe::{BootId, Borrowed, Config, Dropped, Endpoint, Event, LinkSlot, PacketSlot};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -16,6 +16,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // Control packets may have gained padding.
         assert!(again.payload.starts_with(packet.payload));
     }
+
+    if let Some(offer) = Offer::parse(bytes) {
+        assert_eq!(Offer::parse(&offer.to_bytes()), Some(offer));
+    }
+    let (report, room) = (Report::parse(bytes), &mut [0; Report::MAX_LEN]);
+    let again = Report::parse(Report::emit(report.marks, report.runs(), room));
+    assert!(again.marks == report.marks && again.runs().eq(report.runs().take(Report::MAX_RUNS)));
 
     let frame = Frame::parse(bytes);
     if let Ok(frame) = frame {
