@@ -86,8 +86,9 @@ impl fmt::Display for Page {
 
 pub(crate) const PAGE_LEN: usize = 128;
 
-/// A source of register bytes: a dump, a poller's copy, or your own.
-pub trait Memory {
+/// A source of register bytes: a dump, a poller's copy, or your own. It is `Sync` so that views
+/// of it are `Send`.
+pub trait Memory: Sync {
     /// Exactly `len` bytes from `offset` on, or `None` unless all are known. Offsets are the
     /// standards' own, so an upper page starts at 128.
     fn bytes(&self, page: Page, offset: u8, len: usize) -> Option<&[u8]>;

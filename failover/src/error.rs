@@ -46,17 +46,25 @@ pub struct BufferTooSmall {
 /// A setting is out of range.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("{field} {rule}")]
+#[error("{part}{}{field} {rule}", if part.is_empty() { "" } else { "." })]
 #[non_exhaustive]
 pub struct ConfigError {
+    /// Where one `Config` holds others, the innermost that has the field, as in `training`.
+    /// Otherwise it is empty.
+    pub part: &'static str,
     /// The name of the field.
     pub field: &'static str,
     /// The rule that it breaks, in words.
     pub rule: &'static str,
 }
 
+/// For `map_err`, on the check of a `Config` that is a field of another.
+pub(crate) fn within(part: &'static str) -> impl Fn(ConfigError) -> ConfigError {
+    move |error| if error.part.is_empty() { ConfigError { part, ..error } } else { error }
+}
+
 /// Takes fields, their rules, and whether each holds.
 pub(crate) fn require(rules: &[(&'static str, &'static str, bool)]) -> Result<(), ConfigError> {
     let broken = rules.iter().find(|(.., holds)| !holds);
-    broken.map_or(Ok(()), |&(field, rule, _)| Err(ConfigError { field, rule }))
+    broken.map_or(Ok(()), |&(field, rule, _)| Err(ConfigError { part: "", field, rule }))
 }

@@ -73,6 +73,7 @@ impl Capabilities {
 /// One lane's settings, in the PHY's own units. Training chooses the gain, and the PHY the rest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub struct Lane {
     /// The equaliser's gain step.
     pub gain: u8,

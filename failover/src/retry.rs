@@ -84,16 +84,26 @@ impl Retry {
     /// If a setting is out of range.
     pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
         config.check()?;
-        Self::with_storage(boot, config, Owned::new(config.storage_len()))
+        Self::build(boot, config, Owned::new(config.storage_len()))
     }
 }
 
-impl<S: Storage> Retry<S> {
+impl<'a> Retry<&'a mut [u8]> {
     /// An end that keeps its windows in `storage`.
     ///
     /// # Errors
     /// If a setting is out of range, or the storage is under [`Config::storage_len`].
-    pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
+    pub fn with_storage(
+        boot: BootId,
+        config: Config,
+        storage: &'a mut [u8],
+    ) -> Result<Self, ConfigError> {
+        Self::build(boot, config, storage)
+    }
+}
+
+impl<S: Storage> Retry<S> {
+    fn build(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
         Ok(Self { engine: Engine::new(boot, config, None, storage)?, is_up_unpolled: false })
     }
 

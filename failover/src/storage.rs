@@ -1,6 +1,6 @@
 //! Where an end's two windows of frames are kept.
 
-/// `&mut [u8]`, `&mut [u8; N]`, or [`Owned`] with the `alloc` feature.
+/// `&mut [u8]`, or [`Owned`] with the `alloc` feature.
 pub trait Storage: sealed::Bytes {}
 
 impl<S: sealed::Bytes> Storage for S {}
@@ -14,12 +14,6 @@ pub(crate) mod sealed {
 impl sealed::Bytes for &mut [u8] {
     fn bytes(&mut self) -> &mut [u8] {
         self
-    }
-}
-
-impl<const N: usize> sealed::Bytes for &mut [u8; N] {
-    fn bytes(&mut self) -> &mut [u8] {
-        *self
     }
 }
 

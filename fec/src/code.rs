@@ -13,7 +13,7 @@ use crate::{Interleaved, ReedSolomon, fire, staircase};
 ///
 /// // The lightest code that leaves a tenfold margin.
 /// let ber = 3e-6;
-/// let code = Code::LADDER.into_iter().find(|code| 10.0 * ber < code.ber_limit());
+/// let code = Code::LADDER.iter().find(|code| 10.0 * ber < code.ber_limit());
 /// assert_eq!(code, Some(Code::RS255_239));
 /// assert_eq!(format!("{:.2}%", 100.0 * Code::RS255_239.overhead()), "6.69%");
 /// ```
@@ -48,7 +48,7 @@ impl Code {
     pub const STAIRCASE: Self = Self { family: Family::Staircase, codec: &StaircaseCodec };
 
     /// Light, medium and strong: 1.5%, 6.7% and 14.9% of overhead.
-    pub const LADDER: [Self; 3] = [Self::FIRE, Self::RS255_239, Self::STAIRCASE];
+    pub const LADDER: &'static [Self] = &[Self::FIRE, Self::RS255_239, Self::STAIRCASE];
 
     /// Any Reed-Solomon code.
     pub const fn reed_solomon(code: ReedSolomon) -> Self {

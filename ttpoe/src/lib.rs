@@ -35,7 +35,7 @@ pub use storage::{Borrowed, Storage};
 pub use storage::{Capacity, Owned};
 pub use table::LinkSlot;
 #[doc(no_inline)]
-pub use wire::{NodeId, Vc};
+pub use wire::{Ecn, MacAddress, NodeId, Vc};
 
 /// A buffer of this length holds any frame that an [`Endpoint`] transmits.
 pub const MAX_FRAME_LEN: usize = 60 + wire::MAX_PAYLOAD_LEN;

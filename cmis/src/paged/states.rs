@@ -14,7 +14,8 @@ macro_rules! codes {
         #[non_exhaustive]
         pub enum $name {
             $($(#[$variant_doc])* $variant,)*
-            /// A code that is reserved, or a vendor's.
+            /// A code that is reserved, or a vendor's. A later release may name it, so compare
+            /// such codes through `u8::from`.
             Other(u8),
         }
 

@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-use crate::error::require;
+use crate::error::{require, within};
 use crate::{ConfigError, premigration, ramp, shift, switchover, training};
 
 /// A [`Port`](super::Port)'s settings.
@@ -51,7 +51,11 @@ impl Config {
     }
 
     pub(super) fn check(&self) -> Result<(), ConfigError> {
-        self.switchover.check()?;
+        self.switchover.check().map_err(within("switchover"))?;
+        self.training.check().map_err(within("training"))?;
+        self.shift.check().map_err(within("shift"))?;
+        self.ramp.check().map_err(within("ramp"))?;
+        self.premigration.check().map_err(within("premigration"))?;
         require(&[
             (
                 "admit_within",

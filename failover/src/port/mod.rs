@@ -102,23 +102,33 @@ impl<const LINES: usize> Port<LINES> {
     /// If a setting is out of range.
     pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
         config.check()?;
-        Self::with_storage(boot, config, Owned::new(config.storage_len()))
+        Self::build(boot, config, Owned::new(config.storage_len()))
     }
 }
 
-impl<const LINES: usize, S: Storage> Port<LINES, S> {
+impl<'a, const LINES: usize> Port<LINES, &'a mut [u8]> {
     /// An end that keeps its windows in `storage`.
     ///
     /// # Errors
     /// If a setting is out of range, or the storage is under [`Config::storage_len`].
-    pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
+    pub fn with_storage(
+        boot: BootId,
+        config: Config,
+        storage: &'a mut [u8],
+    ) -> Result<Self, ConfigError> {
+        Self::build(boot, config, storage)
+    }
+}
+
+impl<const LINES: usize, S: Storage> Port<LINES, S> {
+    fn build(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
         const { assert!(LINES >= 2, "a port has a working line and a standby") };
         config.check()?;
         let circuit = Circuit::new(boot, &config)?;
         Ok(Self {
             config,
             intake: Intake::default(),
-            link: Switchover::with_storage(boot, config.switchover, storage)?,
+            link: Switchover::build(boot, config.switchover, storage)?,
             circuits: core::array::from_fn(|_| circuit.clone()),
             planner: Planner::new(boot, config.premigration)?,
             binder: Binder::new(),

@@ -32,6 +32,13 @@ pub enum RequestError {
     Unsupported,
 }
 
+impl RequestError {
+    /// Whether the same call can succeed once the change under way is over.
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::Busy)
+    }
+}
+
 /// An input to a [`Shifter`](super::Shifter).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

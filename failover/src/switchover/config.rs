@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-use crate::error::require;
+use crate::error::{require, within};
 use crate::wire::Mode;
 use crate::{ConfigError, retry};
 
@@ -68,7 +68,7 @@ impl Config {
     }
 
     pub(crate) fn check(&self) -> Result<(), ConfigError> {
-        self.retry.check()?;
+        self.retry.check().map_err(within("retry"))?;
         require(&[
             ("keepalive_interval", "must not be zero", !self.keepalive_interval.is_zero()),
             (

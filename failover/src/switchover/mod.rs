@@ -64,17 +64,27 @@ impl Switchover {
     /// If a setting is out of range.
     pub fn new(boot: BootId, config: Config) -> Result<Self, ConfigError> {
         config.check()?;
-        Self::with_storage(boot, config, Owned::new(config.storage_len()))
+        Self::build(boot, config, Owned::new(config.storage_len()))
     }
 }
 
-impl<S: Storage> Switchover<S> {
+impl<'a> Switchover<&'a mut [u8]> {
     /// An end that keeps its windows in `storage`.
     ///
     /// # Errors
     /// If a setting is out of range, or the storage is under
     /// [`Config::storage_len`].
-    pub fn with_storage(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
+    pub fn with_storage(
+        boot: BootId,
+        config: Config,
+        storage: &'a mut [u8],
+    ) -> Result<Self, ConfigError> {
+        Self::build(boot, config, storage)
+    }
+}
+
+impl<S: Storage> Switchover<S> {
+    pub(crate) fn build(boot: BootId, config: Config, storage: S) -> Result<Self, ConfigError> {
         config.check()?;
         Ok(Self {
             config,

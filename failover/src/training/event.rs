@@ -28,6 +28,7 @@ pub enum Event<'a> {
 /// What both ends know once a line is trained.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub struct Agreement {
     /// The trained rate, with the lowest FEC ID that both have.
     pub profile: Profile,
@@ -35,6 +36,13 @@ pub struct Agreement {
     pub common: Capabilities,
     /// The same at both ends, and different after each training.
     pub session: u32,
+}
+
+impl Agreement {
+    /// For a [`Shifter`](crate::shift::Shifter) on a line that was trained in another way.
+    pub const fn new(profile: Profile, common: Capabilities, session: u32) -> Self {
+        Self { profile, common, session }
+    }
 }
 
 /// News from a [`Trainer`](super::Trainer). Of each kind, only the newest is kept.

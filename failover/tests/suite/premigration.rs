@@ -229,3 +229,29 @@ fn a_lockout_refuses_a_migration() {
     rig.run(MS);
     assert_eq!(rig.hosts[A].port.migrate(rig.now), Err(failover::port::MigrateError::Outranked));
 }
+
+#[test]
+fn two_planners_alone_find_the_best_line_that_carries_frames() {
+    use premigration::Event;
+    let mut ends = [1, 2].map(|boot| Planner::<4>::new(BootId(boot), Default::default()).unwrap());
+    for (line, health) in (0..).zip([60.0, 91.0, 95.0, 99.0]) {
+        for _ in 0..100 {
+            ends[A].handle_event(MS, Event::Health(Line(line), health)).unwrap();
+        }
+    }
+    ends[A].prepare(MS, Line(0)).unwrap();
+    assert_eq!(ends[A].best_ready(), None);
+    let mut buf = [0; 200];
+    for now in (100..100_000).map(|step| step * MS / 100) {
+        for (from, line) in
+            [A, B].into_iter().flat_map(|end| (1..4).map(move |line| (end, Line(line))))
+        {
+            ends[from].handle_event(now, Event::Timeout).unwrap();
+            let sent = ends[from].poll_transmit(now, line, b"sample", &mut buf).unwrap();
+            if let Some(sent) = sent.filter(|_| line != Line(3)) {
+                ends[1 - from].handle_event(now, Event::Frame(line, &buf[..sent.len])).unwrap();
+            }
+        }
+    }
+    assert_eq!(ends[A].best_ready(), Some(Line(2)));
+}

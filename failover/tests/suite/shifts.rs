@@ -194,3 +194,17 @@ fn a_change_that_is_never_answered_ends_in_training_and_loses_nothing() {
     rig.assert_settles();
     rig.assert_lossless();
 }
+
+#[test]
+fn a_bad_setting_is_named_with_the_part_that_has_it() {
+    let complaint = |change: fn(&mut failover::port::Config)| {
+        let mut config = failover::port::Config::default();
+        change(&mut config);
+        failover::port::Port::<2>::new(failover::BootId(1), config).unwrap_err().to_string()
+    };
+    assert!(complaint(|config| config.training.window = 0).starts_with("training.window must"));
+    assert!(
+        complaint(|config| config.switchover.retry.window = 0).starts_with("retry.window must")
+    );
+    assert!(complaint(|config| config.step_up_after *= 0).starts_with("step_up_after must"));
+}

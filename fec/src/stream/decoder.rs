@@ -87,11 +87,16 @@ impl<S: Storage> Decoder<S> {
     /// Takes bytes from the line, cut up in any way, or the end of them.
     ///
     /// # Errors
-    /// [`Error::BufferFull`] if there are more than [`room`](Self::room).
+    /// If there are more than [`room`](Self::room).
     pub fn handle_event(&mut self, _now: Duration, event: Event<'_>) -> Result<(), Error> {
         match event {
             Event::Bytes { bytes } if bytes.len() > self.room() => {
-                return Err(Error::BufferFull { room: self.room() });
+                let (room, max) = (self.room(), self.config.buffer_len / 2);
+                return Err(if bytes.len() > max {
+                    Error::TooLong { max }
+                } else {
+                    Error::BufferFull { room }
+                });
             }
             Event::Bytes { bytes } => self.line.input.push(self.storage.bytes(), bytes),
             Event::End => self.line.ending = true,

@@ -5,11 +5,17 @@
 #[non_exhaustive]
 pub enum Error {
     /// None of the bytes were taken. Call [`recv`](super::Decoder::recv) until it gives `None`, and
-    /// offer them again, in pieces if need be.
+    /// offer them again.
     #[error("the decoder has room for only {room} bytes")]
     BufferFull {
         /// How many would fit now.
         room: usize,
+    },
+    /// None of the bytes were taken, and so many may never fit. Offer them in pieces.
+    #[error("the decoder is sure to have room for only {max} bytes at once")]
+    TooLong {
+        /// Half of `buffer_len`.
+        max: usize,
     },
     /// An encoder takes only [`Event::Timeout`](super::Event::Timeout). Its data goes to
     /// [`send`](super::Encoder::send).
@@ -18,7 +24,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the same call can succeed later, if its bytes are no more than a codeword.
+    /// Whether the same call can succeed later.
     pub const fn is_transient(self) -> bool {
         matches!(self, Self::BufferFull { .. })
     }
@@ -86,4 +92,11 @@ pub enum ChangeError {
     /// The buffer or the storage is too small for the new code.
     #[error(transparent)]
     Config(#[from] ConfigError),
+}
+
+impl ChangeError {
+    /// Whether a change can be asked for again, once the one that is pending has happened.
+    pub const fn is_transient(self) -> bool {
+        matches!(self, Self::Pending)
+    }
 }

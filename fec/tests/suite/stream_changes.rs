@@ -140,7 +140,7 @@ fn a_stream_climbs_the_ladder_and_comes_down_again() {
         Encoder::new(Code::FIRE, BOOT, Config::default()).unwrap(),
         Decoder::new(Code::FIRE, Config::default()).unwrap(),
     );
-    let [light, medium, strong] = Code::LADDER;
+    let [light, medium, strong] = *Code::LADDER else { panic!() };
     let (sent, mut got) = (random_bytes(&mut Rng::with_seed(1), 60_000), Vec::new());
     for (code, piece) in
         [medium, strong, light, strong, medium, light].into_iter().zip(sent.chunks(10_000))

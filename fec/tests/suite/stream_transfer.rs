@@ -198,3 +198,14 @@ fn misuse_is_named() {
     assert_eq!(encoder.send(&[0; 11]), Err(SendError::TooLong { max: 10 }));
     assert_eq!(encoder.handle_event(NOW, Event::bytes(b"data")), Err(Error::NotForEncoder));
 }
+
+#[test]
+fn bytes_that_may_never_fit_are_not_a_transient_error() {
+    let config = Config::default();
+    let (mut decoder, half) = (Decoder::new(Code::KP4, config).unwrap(), config.buffer_len / 2);
+    let mut offer = |len| decoder.handle_event(NOW, Event::bytes(&vec![0; len]));
+    let error = offer(config.buffer_len + 1).unwrap_err();
+    assert_eq!((error, error.is_transient()), (Error::TooLong { max: half }, false));
+    offer(config.buffer_len).unwrap();
+    assert!(offer(half).unwrap_err().is_transient());
+}

@@ -57,7 +57,8 @@ impl TryFrom<u8> for Opcode {
     }
 }
 
-/// A virtual channel. Each has its own link to a peer, and its own order.
+/// A virtual channel. Each has its own link to a peer, and its own order. They compare by their
+/// numbers on the wire, which is not the order of their priority.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
