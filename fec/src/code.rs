@@ -14,7 +14,7 @@ use crate::{Interleaved, ReedSolomon, fire, staircase};
 /// // The lightest code that leaves a tenfold margin.
 /// let ber = 3e-6;
 /// let code = Code::LADDER.iter().find(|code| 10.0 * ber < code.ber_limit());
-/// assert_eq!(code, Some(Code::RS255_239));
+/// assert_eq!(code, Some(&Code::RS255_239));
 /// assert_eq!(format!("{:.2}%", 100.0 * Code::RS255_239.overhead()), "6.69%");
 /// ```
 #[derive(Clone, Copy)]

@@ -65,6 +65,31 @@ fn bad_frames_are_counted_by_cause() {
 }
 
 #[test]
+fn over_ipv4_only_the_networks_own_addresses_are_used() {
+    let (mac, network) = (MacAddress::of(1.into()), [10, 0, 0, 0].into());
+    let ipv4 = Encapsulation::Ipv4 { mac, next_hop: mac, network, prefix_len: 24 };
+    let mut endpoint = Host::with_config(1, config(|config| config.encapsulation = ipv4)).endpoint;
+    assert_eq!(endpoint.send(to(256), b"x"), Err(SendError::NoAddress));
+
+    let header = Header::new(Opcode::Open, Vc::Data, PacketId(1), PacketId(1));
+    let open = |source: [u8; 4], destination: [u8; 4]| {
+        let (source, destination) = (source.into(), destination.into());
+        let packet = Packet { header, payload: &[] };
+        let body = Body::Udp { source, destination, ecn: Default::default(), packet };
+        bytes_of(Frame { source: mac, destination: mac, body })
+    };
+    let (sound, mut damaged) = ([10, 0, 0, 2], open([10, 0, 0, 2], [10, 0, 0, 1]));
+    damaged[50] ^= 1;
+    for frame in [open([10, 0, 1, 2], [10, 0, 0, 1]), open(sound, [10, 0, 0, 3]), damaged] {
+        endpoint.handle_event(secs(0), Event::frame(&frame)).unwrap();
+    }
+    let dropped = endpoint.stats().dropped;
+    assert_eq!((dropped.misaddressed, dropped.bad_checksum, endpoint.links().count()), (2, 1, 0));
+    endpoint.handle_event(secs(0), Event::frame(&open(sound, [10, 0, 0, 1]))).unwrap();
+    assert_eq!(transmit(&mut endpoint).unwrap()[30..34], sound);
+}
+
+#[test]
 fn an_advert_is_answered_and_refuses_no_link() {
     let mut endpoint =
         Host::with_config(1, config(|config| config.encapsulation = Encapsulation::Gateway))
@@ -114,7 +139,10 @@ fn bad_settings_are_named() {
     );
     assert_eq!(
         error(Config::default(), Capacity { replay_bytes: usize::MAX, ..Capacity::default() }),
-        "replay must have from 1 to 16,777,216 slots"
+        match usize::BITS {
+            32 => "replay must fit the address space",
+            _ => "replay must have from 1 to 16,777,216 slots",
+        }
     );
 }
 

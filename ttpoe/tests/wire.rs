@@ -142,6 +142,33 @@ fn checksums_are_checked_unless_absent() {
     assert_eq!(Frame::parse(&bytes), Ok(frame(udp(HELLO))));
 }
 
+#[test]
+fn a_checksum_that_comes_to_zero_is_sent_as_all_ones() {
+    // Adding a datagram's checksum to one of its words makes the next checksum zero.
+    let checksum = |payload| emit(udp(Packet { payload, ..HELLO }))[40..42].to_vec();
+    let payload = checksum(&[0, 0]);
+    assert_eq!(checksum(&payload), [0xff, 0xff]);
+    let body = udp(Packet { payload: &payload, ..HELLO });
+    assert_eq!(Frame::parse(&emit(body)), Ok(frame(body)));
+}
+
+#[test]
+fn ip_options_fragments_other_protocols_and_other_ports_are_not_ttp() {
+    for (offset, value) in [(14, 0x46), (20, 0x20), (21, 1), (23, 6), (37, 53)] {
+        let mut bytes = emit(udp(HELLO));
+        bytes[offset] = value;
+        assert_eq!(Frame::parse(&bytes), Err(ParseError::NotTtp), "byte {offset}");
+    }
+}
+
+#[test]
+fn a_payload_of_1025_bytes_is_neither_written_nor_read() {
+    let mut buf = [0; 1100];
+    assert_eq!(Packet { payload: &[0; 1025], ..HELLO }.emit(&mut buf), Err(EmitError::TooLong));
+    let len = Packet { payload: &[0; 1024], ..HELLO }.emit(&mut buf).unwrap();
+    assert_eq!(Packet::parse(&buf[..len + 1]), Err(ParseError::BadLength));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

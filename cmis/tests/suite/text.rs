@@ -180,6 +180,7 @@ fn doubtful_text_is_refused_with_its_line() {
         ("Dear all,\n".into(), TextError::NoRows),
         (text.replacen(" 61 62", " 6l 62", 1), TextError::BadRow { line: 1 }),
         (text.replacen(" 61 62", " 61 61 62", 1), TextError::BadRow { line: 1 }),
+        (text.replacen("0x0010:", "0x0O10:", 1), TextError::BadRow { line: 2 }),
         (
             format!("hexdump for port 1\n{text}hexdump for port 2"),
             TextError::SecondModule { line: 42 },

@@ -152,3 +152,14 @@ fn retry_alone_and_switchover_refuse_each_other() {
     assert_eq!(alone.poll_output(), Some(retry::Output::Alarms(Alarms::MODE)));
     assert_eq!(alone.poll_output(), None);
 }
+
+#[test]
+fn a_path_that_is_looped_from_the_start_opens_no_session() {
+    let (mut bench, mut buf) = (Bench::cold([config(|_| ()); 2], [US; 2], 1), [0; 200]);
+    let link = &mut bench.ends[A].link;
+    while let Some(transmit) = link.poll_transmit(US, Working, &mut buf).unwrap() {
+        link.handle_event(US, Event::Frame(Working, &buf[..transmit.len])).unwrap();
+    }
+    let news = Vec::from_iter(std::iter::from_fn(|| link.poll_output()));
+    assert!(news.contains(&Output::Alarms(Alarms::LOOPED)) && !link.is_up(), "{news:?}");
+}

@@ -3,6 +3,7 @@
 mod alarms;
 mod commands;
 mod exhaustive;
+mod forgeries;
 mod interruptions;
 mod known_bugs;
 mod premigration;

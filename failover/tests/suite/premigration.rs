@@ -255,3 +255,37 @@ fn two_planners_alone_find_the_best_line_that_carries_frames() {
     }
     assert_eq!(ends[A].best_ready(), Some(Line(2)));
 }
+
+#[test]
+fn a_line_fails_its_trial_if_the_far_end_sees_damage() {
+    let mut rig = Rig::<2>::new(config(|_| ()));
+    report(&mut rig, A, [(70.0, 0.0), (95.0, 0.0)]);
+    prepare(&mut rig, A);
+    rig.run(MS);
+    assert_eq!(states(&rig)[1], [State::Standby]);
+    rig.give(B, Event::Damaged(Line(1)));
+    rig.run(40 * MS);
+    assert_eq!(states(&rig)[1], [State::Standby, State::Failed]);
+}
+
+#[test]
+fn released_lines_are_not_migrated_to() {
+    let mut rig = prepared();
+    rig.hosts[A].port.release();
+    assert_eq!(rig.hosts[A].port.migrate(rig.now), Err(failover::port::MigrateError::NoneReady));
+    assert_on(&mut rig, 0);
+}
+
+#[test]
+fn traffic_migrates_away_and_back_and_away_again() {
+    let mut rig = Rig::<2>::new(config(|_| ()));
+    for line in [1, 0, 1] {
+        let health = [0, 1].map(|each| (if each == line { 99.0 } else { 70.0 }, 0.0));
+        (0..8).for_each(|_| report(&mut rig, A, health));
+        prepare(&mut rig, A);
+        rig.run(40 * MS);
+        rig.send_both_ways(500);
+        assert_eq!(rig.hosts[A].port.migrate(rig.now), Ok(Line(line)));
+        assert_on(&mut rig, line);
+    }
+}

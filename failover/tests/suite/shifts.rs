@@ -7,7 +7,7 @@ use failover::Line;
 use failover::phy::Profile;
 use failover::port::{Event, Output};
 use failover::shift::{Request, Request::*, RequestError};
-use failover::wire::{Body, Step};
+use failover::wire::{Body, Shift, ShiftStage, Step};
 
 use crate::rig::*;
 
@@ -207,4 +207,28 @@ fn a_bad_setting_is_named_with_the_part_that_has_it() {
         complaint(|config| config.switchover.retry.window = 0).starts_with("retry.window must")
     );
     assert!(complaint(|config| config.step_up_after *= 0).starts_with("step_up_after must"));
+}
+
+#[test]
+fn a_second_change_overtakes_the_lost_end_of_the_first() {
+    let mut rig = Rig::<2>::new(config(|_| ()));
+    rig.lose(|from, _, frame| {
+        from == A
+            && matches!(
+                frame.body,
+                Body::Shift(Shift {
+                    number: 1,
+                    stage: ShiftStage::Changed | ShiftStage::Resumed,
+                    ..
+                })
+            )
+    });
+    rig.request(A, Down);
+    assert!(rig.run_until(MS, |rig| rig.profiles(0)[A] == profile(300, 0)));
+    rig.request(A, Down);
+    rig.send_both_ways(100);
+    rig.run(MS);
+    assert_eq!(rig.profiles(0), [profile(200, 0); 2]);
+    rig.assert_lossless();
+    assert!(rig.hosts.iter().all(|host| !host.news.iter().any(is_link_news)));
 }

@@ -128,7 +128,7 @@ fn each_probe_has_its_power_in_its_own_band() {
                 (0..120).map(|time| f64::from(symbols[time]) * wave(angle(time))).sum::<f64>()
             };
             thirds[(bin.min(120 - bin) / 20).min(2)] +=
-                (part(f64::cos).powi(2) + part(f64::sin).powi(2)) / (120.0 * 120.0);
+                (part(libm::cos).powi(2) + part(libm::sin).powi(2)) / (120.0 * 120.0);
         }
         assert!(thirds[index] > 0.8, "{thirds:?}");
     }

@@ -68,7 +68,8 @@ fn the_wire_format_is_as_documented() {
         segments.map(|segment| (segment.starts_frame, segment.bytes.len(), segment.ends_frame));
     assert_eq!(Vec::from_iter(shapes), [(true, 2, true), (true, 0, true), (true, 246, false)]);
     assert_eq!(Message::parse(Code::FIRE, &words[0][..259]), Err(ParseError::Truncated));
-    assert_eq!(Message::parse(Code::KP4, &words.concat()), Err(ParseError::BadMarker));
+    assert_eq!(Message::parse(Code::FIRE, &words.concat()[1..]), Err(ParseError::BadMarker));
+    assert_eq!(Message::parse(Code::KP4, &words.concat()), Err(ParseError::Malformed));
 
     let block = &Sent::new(Code::STAIRCASE, 1).words[0];
     assert_eq!(block[..10], [0x35, 0x6b, 0xd0, 0xe8, 0xb2, 0x17, 0x4e, 0x9c, 0x46, 0x15]);

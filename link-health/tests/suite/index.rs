@@ -272,3 +272,13 @@ fn a_swapped_module_gets_new_baselines() {
     link.send(Event::Module(&Module::new(b"B")));
     assert_near(link.give(|r| r.tx_bias_ma = Some(80.0)), 100.0);
 }
+
+#[test]
+fn service_forgets_all_but_the_lasers_baseline() {
+    let mut link = Driven::coherent();
+    assert_near(link.give(|r| r.dgd_ps = Some(20.0)), 87.5);
+    link.send(Event::Serviced);
+    // Only TDEC and bias count now, with weights of 0.30 and 0.15, and bias is half way.
+    let lhi = link.give(|r| (r.tdec_db, r.tx_bias_ma) = (Some(3.0), Some(47.0)));
+    assert_near(lhi, 100.0 - 50.0 * 0.15 / 0.45);
+}

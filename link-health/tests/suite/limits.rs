@@ -205,3 +205,16 @@ fn a_noisy_or_barely_measurable_ber_is_no_fault() {
     slight.hourly(24 * 30, |_| healthy(|r| r.pre_fec_ber = rng.choice([0.0, 1e-10, 2e-9])));
     assert_eq!((noisy.requests(), slight.requests()), (0, 0));
 }
+
+#[test]
+fn a_new_fec_limit_applies_from_the_next_reading() {
+    let mut link = Watched::new();
+    link.once(|r| r.pre_fec_ber = Some(1.5e-4));
+    assert_eq!(link.monitor.band(), Band::Warning);
+    let mut config = Config::default();
+    config.fec_limit = 1e-4;
+    link.monitor.set_config(config).unwrap();
+    assert_eq!(link.gravest(Kind::PreFecBer), Some(Warning));
+    link.once(|r| r.pre_fec_ber = Some(1.5e-4));
+    assert_eq!(link.gravest(Kind::PreFecBer), Some(Critical));
+}

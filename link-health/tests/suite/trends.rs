@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 use std::time::Duration;
 
+use libm::sinf;
 use link_health::monitor::Severity::{Critical, Warning};
 use link_health::monitor::{Band, Cause, Kind, Quantity};
 use link_health::{Event, Reading};
@@ -39,7 +40,7 @@ fn receive_power_may_drift_1_db_in_24_hours() {
 fn a_daily_swing_or_a_small_step_is_no_drift() {
     for phase in 0..24 {
         let mut link = Watched::new();
-        let swing = |hour: f32| 0.6 * (TAU * (hour + phase as f32) / 24.0).sin();
+        let swing = |hour: f32| 0.6 * sinf(TAU * (hour + phase as f32) / 24.0);
         link.hourly(200, |hour| reading(|r| r.rx_power_dbm = Some(-3.0 + swing(hour))));
         // Nothing tells a swing from a fall until a whole day has been seen.
         assert!(link.warnings().iter().all(|alert| alert.time < START + DAY), "{phase}");
@@ -78,7 +79,7 @@ fn bias_that_follows_temperature_is_not_ageing() {
     for per_c in [0.0, 0.008, 0.02] {
         let mut link = Watched::new();
         link.hourly(24 * 12, |hour| {
-            let warming = 5.0 * (TAU * hour / 24.0).sin() + (hour - 120.0).max(0.0) / 8.0;
+            let warming = 5.0 * sinf(TAU * hour / 24.0) + (hour - 120.0).max(0.0) / 8.0;
             healthy(|r| {
                 (r.temperature_c, r.tx_bias_ma) =
                     (Some(35.0 + warming), Some(40.0 * (per_c * warming).exp()));
@@ -148,7 +149,7 @@ fn each_decay_has_its_cause() {
         (|r, day| r.tx_power_dbm = Some(1.0 - 0.4 * day), Cause::Laser),
         (|r, day| r.temperature_c = Some(45.0 + 2.0 * day), Cause::Cooling),
         (|r, day| r.voltage_v = Some(3.3 - 0.02 * day), Cause::Supply),
-        (|r, day| r.voltage_v = Some(3.3 + 0.04 * (200.0 * day).sin()), Cause::Supply),
+        (|r, day| r.voltage_v = Some(3.3 + 0.04 * sinf(200.0 * day)), Cause::Supply),
         (|r, day| r.pre_fec_ber = Some(1e-8 * 2f32.powf(day)), Cause::Signal),
     ];
     for (number, (change, cause)) in cases.into_iter().enumerate() {
@@ -272,4 +273,51 @@ fn a_glitch_a_step_or_darkness_has_no_time_left_but_a_creep_to_a_limit_has() {
     let mut link = Watched::new();
     link.hourly(24 * 6 + 1, |hour| reading(|r| r.rx_power_dbm = Some(-11.2 - 0.08 * hour / 24.0)));
     assert!((link.monitor.forecast().unwrap().time_left.div_duration_f32(DAY) - 4.0).abs() < 0.2);
+}
+
+#[test]
+fn each_quantity_has_its_trend_in_its_own_units() {
+    let link = decayed(2, |r, day| {
+        (r.temperature_c, r.voltage_v) = (Some(45.0 + 2.0 * day), Some(3.3 - 0.02 * day));
+        (r.tx_power_dbm, r.far_tx_power_dbm) = (Some(1.0 - 0.4 * day), Some(1.0 - 0.8 * day));
+        r.tx_bias_ma = Some(40.0 * (0.03 * day).exp());
+        r.pre_fec_ber = Some(1e-8 * 10f32.powf(0.5 * day));
+    });
+    for (quantity, baseline, slope) in [
+        (Quantity::Temperature, 45.0, 2.0),
+        (Quantity::Voltage, 3.3, -0.02),
+        (Quantity::TxBias, 40.0, 3.0),
+        (Quantity::TxPower, 1.0, -0.4),
+        (Quantity::FarTxPower, 1.0, -0.8),
+        (Quantity::PreFecBer, 1e-8, 0.5),
+    ] {
+        let trend = link.monitor.trend(0, quantity).unwrap();
+        for (found, truth) in [(trend.baseline, baseline), (trend.day_slope, slope)] {
+            assert!((found.unwrap() / truth - 1.0).abs() < 0.02, "{quantity}: {trend:?}");
+        }
+    }
+}
+
+#[test]
+fn an_hour_of_more_than_65_535_readings_keeps_its_average() {
+    let mut link = Watched::new();
+    link.every(SECOND / 50, 180_001, |_| reading(|r| r.temperature_c = Some(85.0)));
+    let average = link.monitor.trend(0, Quantity::Temperature).unwrap().day_average;
+    assert_eq!(average, Some(85.0));
+}
+
+#[test]
+fn dim_light_with_no_word_from_the_far_end_is_put_down_to_a_laser_that_fades_here_too() {
+    let cause = |tx_db_a_day: f32| {
+        let mut link = Watched::new();
+        link.hourly(24 * 10, |hour| {
+            let day = (hour / 24.0 - 3.0).max(0.0);
+            reading(|r| {
+                (r.rx_power_dbm, r.tx_power_dbm) =
+                    (Some(-3.0 - 0.8 * day), Some(-tx_db_a_day * day))
+            })
+        });
+        link.cause()
+    };
+    assert_eq!([0.0, 0.2].map(cause), [Some(Cause::Fibre), Some(Cause::Laser)]);
 }

@@ -162,3 +162,15 @@ fn misuse_is_named() {
         (None, Ok(None))
     );
 }
+
+#[test]
+fn a_sender_that_cannot_be_tracked_is_counted_and_stopped_since_it_could_loop() {
+    let mut hub = hub(|config| config.nodes = 2);
+    let boot = |boot| {
+        frame(Header { source: id(1), boot: BootId(boot), serial: 1, hops: 0 }, Body::Nack(&[]))
+    };
+    let frames = Vec::from_iter((1..=5).map(boot).chain([from(2, 1)]));
+    frames.iter().for_each(|frame| give(&mut hub, 0, frame));
+    assert_eq!(drain(&mut hub, 1), frames[..4]);
+    assert_eq!(hub.port_stats(Port(0)).unwrap().untracked, 2);
+}

@@ -24,7 +24,7 @@ impl Wander {
     }
 
     pub fn at(&self, day: f64) -> f64 {
-        let wave = |&(period, phase): &(f64, f64)| (TAU * (day / period + phase)).sin();
+        let wave = |&(period, phase): &(f64, f64)| libm::sin(TAU * (day / period + phase));
         self.amplitude * self.waves.iter().map(wave).sum::<f64>() / self.waves.len() as f64
     }
 }
@@ -35,5 +35,5 @@ pub(super) fn between(rng: &mut Rng, least: f64, most: f64) -> f64 {
 
 /// A draw from the standard normal distribution.
 pub fn gaussian(rng: &mut Rng) -> f64 {
-    (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (TAU * rng.f64()).cos()
+    (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * libm::cos(TAU * rng.f64())
 }

@@ -111,9 +111,15 @@ fn check(
     replay: usize,
     receive: usize,
 ) -> Result<(), ConfigError> {
-    for (field, slots) in [("links", links), ("replay", replay), ("receive", receive)] {
+    let (link, packet) = (size_of::<LinkSlot>(), size_of::<PacketSlot>());
+    for (field, slots, slot_len) in
+        [("links", links, link), ("replay", replay, packet), ("receive", receive, packet)]
+    {
         if !(1..=MAX_SLOTS).contains(&slots) {
             return Err(ConfigError { field, rule: "must have from 1 to 16,777,216 slots" });
+        }
+        if slots > isize::MAX as usize / slot_len {
+            return Err(ConfigError { field, rule: "must fit the address space" });
         }
     }
     config.check(node)

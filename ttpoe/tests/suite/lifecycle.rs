@@ -36,6 +36,24 @@ fn an_idle_link_closes_and_opens_again_on_demand() {
 }
 
 #[test]
+fn a_close_is_clean_only_if_it_was_in_order_and_nothing_was_lost() {
+    let ending = |is_cut: bool| {
+        let (mut hosts, mut network) = ([Host::new(1), Host::new(2)], clean_network(2));
+        hosts[0].queue(to(2), &[vec![1; 10]]);
+        network.run_for(&mut hosts, secs(1));
+        if is_cut {
+            cut(&mut network);
+        }
+        hosts[0].queue_and_close(to(2), &[vec![2; 7]]);
+        network.run_for(&mut hosts, secs(20));
+        hosts[0].closed[0]
+    };
+    assert_eq!([false, true].map(|is_cut| ending(is_cut).is_clean()), [true, false]);
+    let text = ending(true).to_string();
+    assert!(text.contains("timed out; 10 bytes acknowledged, 7 in doubt, 0 unsent"), "{text}");
+}
+
+#[test]
 fn a_full_table_evicts_the_link_idle_for_longest() {
     let mut hosts = [with_links(1, 2), Host::new(2), Host::new(3), Host::new(4)];
     let mut network = clean_network(4);

@@ -1,0 +1,71 @@
+//! The emulator's rules. The poller's tests mean nothing unless a breach of each is noticed.
+
+use std::time::Duration;
+
+use cmis::emulator::{Emulator, Nack, Rule};
+use cmis::{Image, Page};
+
+use crate::support::modules::{dr8, flat_cable, qsfp28, sfp, with_vdm};
+use crate::support::{SECOND, page};
+
+/// What is written, and how many bytes are then read.
+type Step = (&'static [u8], usize);
+
+/// The rules that these break, a second apart.
+fn broken(dump: &Image, address: u8, steps: &[Step]) -> Vec<Rule> {
+    let mut module = Emulator::new(dump).unwrap();
+    for (seconds, &(write, len)) in (0..).zip(steps) {
+        module.transact(seconds * SECOND, address, write, &mut vec![0; len]).unwrap();
+    }
+    module.violations().iter().map(|violation| violation.rule).collect()
+}
+
+#[test]
+fn each_breach_is_named_and_the_nearest_lawful_transaction_is_not() {
+    let cases: [(_, _, &[Step], &[Step]); 12] = [
+        (Rule::TooLong, dr8(), &[(&[128], 9)], &[(&[128], 8)]),
+        (Rule::TooLong, qsfp28(), &[(&[86, 0, 0, 0, 0, 0], 0)], &[(&[86, 0, 0, 0, 0], 0)]),
+        (Rule::Wraps, dr8(), &[(&[252], 5)], &[(&[252], 4)]),
+        (Rule::Wraps, dr8(), &[(&[127, 1, 0], 0)], &[(&[127, 1], 0)]),
+        (Rule::TornValue, dr8(), &[(&[14], 1)], &[(&[14], 2)]),
+        (Rule::TornValue, dr8(), &[(&[14], 4)], &[(&[14], 2), (&[16], 2)]),
+        (Rule::TornValue, qsfp28(), &[(&[35], 2)], &[(&[34], 2)]),
+        (Rule::BankAlone, dr8(), &[(&[126, 0], 0)], &[(&[126, 0, 0x11], 0)]),
+        (Rule::UnadvertisedPage, dr8(), &[(&[127, 0x20], 0)], &[(&[127, 0x02], 0)]),
+        (Rule::UnadvertisedPage, flat_cable(), &[(&[127, 0], 0)], &[(&[128], 1)]),
+        (Rule::ReadOnly, dr8(), &[(&[25, 0], 0)], &[(&[26, 0], 0)]),
+        (
+            Rule::NotFrozen,
+            with_vdm(),
+            &[(&[127, 0x24], 0), (&[132], 2)],
+            &[(&[127, 0x2f], 0), (&[144, 0x80], 0), (&[127, 0x24], 0), (&[132], 2)],
+        ),
+    ];
+    for (rule, dump, breach, lawful) in cases {
+        assert_eq!(broken(&dump, 0x50, breach), [rule], "{breach:?}");
+        assert_eq!(broken(&dump, 0x50, lawful), [], "{lawful:?}");
+    }
+    assert_eq!(broken(&sfp(), 0x51, &[(&[96], 2), (&[97], 1)]), [Rule::TornValue]);
+}
+
+#[test]
+fn a_transaction_within_the_hold_off_is_refused_and_recorded() {
+    let (mut module, ms) = (Emulator::new(&dr8()).unwrap(), Duration::from_millis);
+    module.transact(ms(0), 0x50, &[26, 0], &mut []).unwrap();
+    assert_eq!(module.transact(ms(9), 0x50, &[3], &mut [0]), Err(Nack));
+    assert_eq!(module.transact(ms(10), 0x50, &[3], &mut [0]), Ok(()));
+    let [violation] = module.violations() else { panic!("{:?}", module.violations()) };
+    assert_eq!(
+        (violation.rule, violation.time, violation.page, violation.offset),
+        (Rule::HoldOff, ms(9), Page::Lower, 3)
+    );
+}
+
+#[test]
+fn a_page_that_is_not_there_gives_page_0_and_another_address_no_answer() {
+    let (mut module, mut vendor) = (Emulator::new(&dr8()).unwrap(), [0; 4]);
+    module.transact(SECOND, 0x50, &[127, 0x20], &mut []).unwrap();
+    module.transact(2 * SECOND, 0x50, &[129], &mut vendor).unwrap();
+    assert_eq!((&vendor, module.violations()[0].page), (b"ACME", page(0x20)));
+    assert_eq!(module.transact(3 * SECOND, 0x51, &[0], &mut [0]), Err(Nack));
+}
