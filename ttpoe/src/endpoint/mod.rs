@@ -19,9 +19,12 @@ use framing::Framing;
 use crate::context::Context;
 use crate::table::Table;
 use crate::time::{NEVER, Nanos};
-use crate::{BootId, Borrowed, Config, ConfigError, LinkId, LinkStats, NodeId, Stats, Storage};
+use crate::{
+    BootId, Borrowed, Config, ConfigError, LinkId, LinkSlot, LinkStats, NodeId, PacketSlot, Stats,
+    Storage,
+};
 #[cfg(feature = "alloc")]
-use crate::{Capacity, LinkSlot, Owned, PacketSlot};
+use crate::{Capacity, Owned};
 
 /// The most slots in a table or buffer. That is 16 GiB of payloads, and keeps ID comparisons sound.
 const MAX_SLOTS: usize = 1 << 24;
