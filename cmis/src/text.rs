@@ -87,6 +87,16 @@ struct Row {
 }
 
 impl Row {
+    /// Whether it starts with a number and has most of a row's hex, and is no ruler of columns.
+    fn resembles(line: &str) -> bool {
+        let words = || line.split_whitespace();
+        let is_hex = |word: &&str| word.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let groups = words().filter(is_hex).map(str::len).filter(|len| matches!(len, 2 | 4));
+        words().next().is_some_and(|label| label.contains(|c: char| c.is_ascii_digit()))
+            && groups.sum::<usize>() >= 2 * (ROW_LEN - 2)
+            && !words().take(4).eq(["00", "01", "02", "03"])
+    }
+
     fn parse(line: &str) -> Option<Self> {
         let (label, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (digits, has_colon) =
@@ -140,8 +150,10 @@ struct Reader {
     default_page: Option<u8>,
     line: usize,
     total: usize,
-    /// The first line that is no row, and yet has most of a row's hex.
+    /// The first line that looks like a row and is next to one, but is none.
     spoilt_row: Option<usize>,
+    /// The last line that was not empty.
+    above: Above,
     /// What the last heading said.
     heading: Heading,
     /// The last row since then, and its line.
@@ -153,6 +165,14 @@ struct Reader {
     selected: Option<u8>,
     /// The port that sfputil has named.
     port: Option<String>,
+}
+
+#[derive(Default, Clone, Copy)]
+enum Above {
+    Row,
+    NearlyRow(usize),
+    #[default]
+    Other,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Eq)]
@@ -207,18 +227,14 @@ impl Heading {
 
 impl Reader {
     fn take(&mut self, line: &str) -> Result<(), TextError> {
-        if let Some(row) = Row::parse(line) {
+        let row = Row::parse(line);
+        self.look_for_spoilt_row(line, row.is_some());
+        if let Some(row) = row {
             return self.take_row(row);
         }
         let is_words = |len| line.split_whitespace().nth(len).is_some_and(|word| word.len() == 4);
         if line.starts_with("0000000 ") && is_words(1) && is_words(8) {
             return Err(TextError::Words { line: self.line });
-        }
-        let is_hex = |word: &&str| word.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let groups = line.split_whitespace().filter(is_hex).map(str::len);
-        let digits: usize = groups.filter(|len| matches!(len, 2 | 4)).sum();
-        if digits >= 2 * (ROW_LEN - 2) {
-            self.spoilt_row.get_or_insert(self.line);
         }
         if let Some(heading) = Heading::parse(line) {
             (self.heading, self.last, self.from_lower) = (heading, None, false);
@@ -235,6 +251,20 @@ impl Reader {
         }
         self.repeats |= line == "*";
         Ok(())
+    }
+
+    fn look_for_spoilt_row(&mut self, line: &str, is_row: bool) {
+        let this = match () {
+            () if line.is_empty() => return,
+            () if is_row => Above::Row,
+            () if Row::resembles(line) => Above::NearlyRow(self.line),
+            () => Above::Other,
+        };
+        if let (Above::Row, Above::NearlyRow(line)) | (Above::NearlyRow(line), Above::Row) =
+            (core::mem::replace(&mut self.above, this), this)
+        {
+            self.spoilt_row.get_or_insert(line);
+        }
     }
 
     fn take_row(&mut self, row: Row) -> Result<(), TextError> {

@@ -5,6 +5,7 @@ use crate::{Module, Reading};
 /// An input to a [`Monitor`](crate::monitor::Monitor) or an [`Index`](crate::index::Index). The
 /// same event can go to both.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// New values for a lane, which counts from 0. Give the module's temperature with every lane,

@@ -3,6 +3,7 @@ use crc::{CRC_64_XZ, Crc, NoTable};
 /// A module's identity, and the limits that it advertises.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each name is a quantity and its unit")]
 pub struct Module {
@@ -32,6 +33,7 @@ impl Module {
 /// aside for those of the [`Config`](crate::monitor::Config).
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[allow(missing_docs, reason = "the names are the standards'")]
 pub struct Limits {
     pub low_alarm: Option<f32>,

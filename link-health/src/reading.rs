@@ -10,6 +10,7 @@ pub(crate) const OFF_MA: f32 = 0.1;
 /// is no light. Leave out a module's "no sample" marks, such as a BER of 0.5 or an OSNR of 0.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Reading {
     /// The module's temperature.

@@ -173,6 +173,24 @@ fn an_sfps_second_block_is_its_diagnostics_and_failed_reads_are_not_captured() {
 }
 
 #[test]
+fn prose_that_is_full_of_numbers_is_passed_over() {
+    let (text, ruler) = (hexdump(&bytes(), 0), "00 01 02 03 04 05 06 07 08 09 0a 0b 0c 0d 0e 0f");
+    let clean = Image::from_text(&text, None).unwrap();
+    for prose in [
+        ruler,
+        &format!("Offset {ruler}"),
+        "Rx power uW: 1021 1003 1100 1045 1033 1010 1098 1002",
+        "Ports down: 10 11 12 13 14 15 16 17 18 19 20 21 22 23",
+        "Code: 48 89 e5 41 57 41 56 41 55 41 54 53 48 83 ec 18",
+        "--\n1A2B 3C4D 5E6F 7A8B 9C0D  1E2F 3A4B 5C6D 7E8F 9A0B\nmy key",
+        "tcpdump says\n0x0000:  4500 003c 1c46 4000 4006 b1e6 ac10 0a63\nand so on",
+    ] {
+        let mail = format!("{prose}\n{text}\n{prose}");
+        assert_eq!(Image::from_text(&mail, None).as_ref(), Ok(&clean), "{prose}");
+    }
+}
+
+#[test]
 fn doubtful_text_is_refused_with_its_line() {
     let (text, mut other) = (ethtool(&bytes(), 0), bytes());
     other[200] ^= 1;
@@ -180,6 +198,8 @@ fn doubtful_text_is_refused_with_its_line() {
         ("Dear all,\n".into(), TextError::NoRows),
         (text.replacen(" 61 62", " 6l 62", 1), TextError::BadRow { line: 1 }),
         (text.replacen(" 61 62", " 61 61 62", 1), TextError::BadRow { line: 1 }),
+        (text.replacen("0x0000:", "Ox0000:", 1), TextError::BadRow { line: 1 }),
+        (text.replacen("0x0270:", "\n0x027O:", 1), TextError::BadRow { line: 41 }),
         (text.replacen("0x0010:", "0x0O10:", 1), TextError::BadRow { line: 2 }),
         (
             format!("hexdump for port 1\n{text}hexdump for port 2"),

@@ -48,13 +48,18 @@ fn a_refused_command_leaves_files_as_they_were() {
 
 #[test]
 fn a_spoilt_first_count_is_not_taken_for_a_title() {
-    for first in ["5455754l23", "5455754123*", "N/A", "#DIV/0!", "0,N/A"] {
+    let slips = ["5455754l23", "5455754123*", "5,455,75x", "545x754", "5455754 x", "p1024"];
+    for first in slips.into_iter().chain(["N/A", "#N/A", "#DIV/0!", "#####", "0,N/A"]) {
         fec_tool("predict", &format!("{first}\n2969563\n1200\n3\n")).assert_failure(1, "line 1");
     }
-    for title in ["400G", "2026-01-05", "Ethernet1024", "count"] {
+    for title in
+        ["400G", "2026-01-05", "Ethernet1024", "count", "#counts", "1/1024", "p1024\ncount"]
+    {
         let report = fec_tool("predict --json", &format!("{title}\n900000\n90\n9\n")).json();
         assert_eq!(report["codewords"], 900_099, "{title}");
     }
+    let named = fec_tool("predict --json", "p1024\nBIN0 900000\nBIN1 90\nBIN2 9\n").json();
+    assert_eq!(named["codewords"], 900_099);
 }
 
 #[test]

@@ -122,6 +122,10 @@ impl<S: Storage> Node<S> {
     fn write_in_pieces(&mut self, span: &Span, bytes: &[u8]) -> Result<(), WriteError> {
         let Range { start: address, end } = span.bytes;
         let pieces = address / MAX_WHOLE_WRITE..end.div_ceil(MAX_WHOLE_WRITE);
+        if pieces.len() > self.config.log_frames {
+            let in_pieces = self.config.log_frames * MAX_WHOLE_WRITE - address % MAX_WHOLE_WRITE;
+            return Err(WriteError::TooLong { max: in_pieces.max(MAX_WHOLE_WRITE) });
+        }
         self.admit(bytes.len(), pieces.len())?;
         for start in pieces.map(|piece| piece * MAX_WHOLE_WRITE) {
             let piece = start.max(address)..end.min(start + MAX_WHOLE_WRITE);
@@ -169,9 +173,7 @@ impl<S: Storage> Node<S> {
 
     #[inline(always)]
     fn admit(&mut self, len: usize, frames: usize) -> Result<(), WriteError> {
-        let error = if frames > self.config.log_frames {
-            return Err(WriteError::TooLong);
-        } else if self.base.is_none() && !self.may_begin() {
+        let error = if self.base.is_none() && !self.may_begin() {
             WriteError::Joining
         } else if !self.has_room(len, frames) {
             WriteError::BufferFull

@@ -170,15 +170,11 @@ impl<S: Storage> Node<S> {
         if self.catch_up.tears_shared() {
             self.peers.note_strays();
         }
-        if self
-            .catch_up
-            .copying
-            .take()
-            .is_some_and(|copying| !matches!(copying.stage, Stage::Owned(_)))
+        let abandoned = self.catch_up.copying.take();
+        if self.catch_up.is_for_strays
+            && abandoned.is_some_and(|copying| !matches!(copying.stage, Stage::Owned(_)))
         {
-            let is_still_wanted =
-                self.catch_up.is_for_strays && self.peers.sets.live.contains(donor);
-            self.peers.sets.differing.set(donor, is_still_wanted);
+            self.peers.note_differing(donor);
         }
     }
 

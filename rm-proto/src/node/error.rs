@@ -22,8 +22,11 @@ pub enum WriteError {
     #[error("the write crosses the edge of a region")]
     CrossesRegions,
     /// It would not fit the transmit queue even if that were empty.
-    #[error("the write is longer than the transmit queue")]
-    TooLong,
+    #[error("the transmit queue holds a write of at most {max} bytes")]
+    TooLong {
+        /// The longest that can be written at this address.
+        max: usize,
+    },
     /// The event is for this node itself.
     #[error("an event cannot be sent to its sender")]
     ToSelf,

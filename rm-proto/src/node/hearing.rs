@@ -157,8 +157,8 @@ impl<S: Storage> Node<S> {
         // A joiner is about to copy from a node that has taken in the strays of the past. One that
         // began to write alone may have nobody to copy from.
         let is_joiner = self.link.phase != Phase::Settled && self.base.is_none();
-        let has_strays =
-            strays.or((!is_joiner).then_some(0)).is_some_and(|count| count != beacon.strays);
+        let has_strays = core::mem::take(&mut peers[from].presence.left_differing)
+            || strays.or((!is_joiner).then_some(0)).is_some_and(|count| count != beacon.strays);
         let should_match = beacon.positions == peers.digest()
             && beacon.is_whole
             && peers.is_whole()

@@ -181,8 +181,8 @@ fn a_peer_that_is_for_ever_copying_is_still_compared_with() {
     assert!(net.run_until(50 * MS, MS, |net| net.node(0).memory().starts_with(b"two")));
 }
 
-#[test]
-fn a_writer_that_restarted_alone_and_never_pauses_takes_in_what_its_last_boot_wrote() {
+/// Node 0 has lost "old", and is deaf.
+fn restarted_alone() -> Net {
     let mut net = Net::new(Star, 2);
     net.write(0, 0, b"old");
     net.assert_converges();
@@ -194,10 +194,36 @@ fn a_writer_that_restarted_alone_and_never_pauses_takes_in_what_its_last_boot_wr
     net.unplug(0, false);
     net.mesh.wires().for_each(|(.., wire)| wire.delay = 20 * US);
     net.run(3 * MS);
-    net.deafen(0, |_, _| false);
-    for _ in 0..4000 {
+    net
+}
+
+fn write_without_pause(net: &mut Net, milliseconds: u32) {
+    for _ in 0..100 * milliseconds {
         net.write(0, net.own(0), b"new");
         net.run(10 * US);
     }
+}
+
+#[test]
+fn a_writer_that_restarted_alone_and_never_pauses_takes_in_what_its_last_boot_wrote() {
+    let mut net = restarted_alone();
+    net.deafen(0, |_, _| false);
+    write_without_pause(&mut net, 40);
     assert_eq!(net.node(0).read(0, 3), Ok(&b"old"[..]));
+}
+
+#[test]
+fn it_does_so_even_if_its_peer_falls_silent_at_any_point_of_the_copy() {
+    for (milliseconds, is_one_way) in (1..25).flat_map(|time| [(time, false), (time, true)]) {
+        let mut net = restarted_alone();
+        net.deafen(0, |_, body| matches!(body, Body::Block(_)));
+        write_without_pause(&mut net, milliseconds);
+        net.deafen(0, |_, _| true);
+        net.unplug(0, !is_one_way);
+        write_without_pause(&mut net, 12);
+        net.unplug(0, false);
+        net.deafen(0, |_, _| false);
+        write_without_pause(&mut net, 40);
+        assert_eq!(net.node(0).read(0, 3), Ok(&b"old"[..]), "{milliseconds} {is_one_way}");
+    }
 }

@@ -99,9 +99,10 @@ impl Row {
 
     /// Taken for a title, it would move each count after it to the bin before.
     fn is_spoilt_count(&self) -> bool {
-        let spoilt =
-            regex!(r"^(0\b[^.:/-].*|\d{4,}\D\d*|\d*\D\d{4,}|#[a-z/0]+[!?]?|n/?a|nan|null|[-?])$");
-        self.cells[0] == "0" || spoilt.is_match(&self.text)
+        let no_value = regex!(r"^(0\b[^.:/-].*|#n/a|#[a-z/0]+[!?]|##+|n/?a|nan|null|[-?])$");
+        let one_slip = regex!(r"^[\d,.' ]*[^\d/:-][\d,.' ]*$").is_match(&self.text)
+            && self.text.bytes().filter(u8::is_ascii_digit).count() >= 4;
+        self.cells[0] == "0" || no_value.is_match(&self.text) || one_slip
     }
 
     fn refuse<T>(&self) -> Result<T> {
@@ -180,6 +181,7 @@ impl Histogram {
     pub fn read(path: &Path) -> Result<Self> {
         let mut lines = Lines::open(path)?;
         let (mut counts, mut bare, mut header) = (Counts::default(), Vec::new(), None);
+        let mut title: Option<Row> = None;
         while let Some(line) = lines.next()? {
             ensure!(lines.number <= MAX_LINES, "{} has over {MAX_LINES} lines", lines.name);
             let row = Row::new(&line, lines.place())?;
@@ -194,11 +196,18 @@ impl Histogram {
             } else if let Some(header) = &header {
                 counts.add_under(header, &row)?;
             } else if row.is_numbers() && !has_bins {
+                if let Some(Row { place, text, .. }) = title.take().filter(Row::is_spoilt_count) {
+                    bail!(
+                        "{place}: {text:.30}: if this is a count, mend it; if a title, remove it"
+                    );
+                }
                 bare.push(row);
             } else if row.cells[0].starts_with("total") && row.cells.len() > 1 {
                 // The bins add up to it.
-            } else if !bare.is_empty() || has_bins && ends_in_count || row.is_spoilt_count() {
+            } else if !bare.is_empty() || has_bins && ends_in_count {
                 return row.refuse();
+            } else {
+                title = Some(row);
             }
         }
         if !bare.is_empty() {

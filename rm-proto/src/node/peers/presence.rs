@@ -16,6 +16,8 @@ pub(in crate::node) struct Presence {
     heard_at: Nanos,
     /// From the boot's last beacon, if it has sent one.
     pub strays: Option<u8>,
+    /// The boot fell silent before what it may have alone was copied.
+    pub left_differing: bool,
     rival: Option<Rival>,
 }
 
@@ -27,8 +29,14 @@ struct Rival {
 }
 
 impl Presence {
-    pub const NONE: Self =
-        Self { boot: BootId(0), serial: 0, heard_at: 0, strays: None, rival: None };
+    pub const NONE: Self = Self {
+        boot: BootId(0),
+        serial: 0,
+        heard_at: 0,
+        strays: None,
+        left_differing: false,
+        rival: None,
+    };
 }
 
 /// Whom a frame is from.
@@ -64,13 +72,13 @@ impl<S: Storage> Peers<S> {
             }
             presence.heard_at = now;
         } else if !is_live {
-            let strays = presence.strays.filter(|_| presence.boot == header.boot);
+            let known = if presence.boot == header.boot { *presence } else { Presence::NONE };
             *presence = Presence {
                 boot: header.boot,
                 serial: header.serial,
                 heard_at: now,
-                strays,
                 rival: None,
+                ..known
             };
             self.sets.live.insert(node);
             self.news.joined.insert(node);
@@ -100,9 +108,18 @@ impl<S: Storage> Peers<S> {
         }
     }
 
+    /// Has its shared memory copied, now or when it is heard again.
+    pub fn note_differing(&mut self, node: NodeId) {
+        match self.sets.live.contains(node) {
+            true => self.sets.differing.insert(node),
+            false => self[node].presence.left_differing = true,
+        }
+    }
+
     pub fn find_silent(&mut self, now: Nanos, config: &Settings) {
         for node in self.sets.live.iter() {
             if after(self[node].presence.heard_at, config.silent_after) <= now {
+                self[node].presence.left_differing |= self.sets.differing.contains(node);
                 let sets = &mut self.sets;
                 for set in [
                     &mut sets.live,
