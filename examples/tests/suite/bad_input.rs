@@ -49,12 +49,21 @@ fn a_refused_command_leaves_files_as_they_were() {
 #[test]
 fn a_spoilt_first_count_is_not_taken_for_a_title() {
     let slips = ["5455754l23", "5455754123*", "5,455,75x", "545x754", "5455754 x", "p1024"];
-    for first in slips.into_iter().chain(["N/A", "#N/A", "#DIV/0!", "#####", "0,N/A"]) {
+    let others =
+        ["about 5455754", "５４５５", "N/A", "#N/A", "#DIV/0!", "#####", "0,N/A", "inf", "\"\""];
+    for first in slips.into_iter().chain(others) {
         fec_tool("predict", &format!("{first}\n2969563\n1200\n3\n")).assert_failure(1, "line 1");
     }
-    for title in
-        ["400G", "2026-01-05", "Ethernet1024", "count", "#counts", "1/1024", "p1024\ncount"]
-    {
+    for title in [
+        "400G",
+        "2026-01-05",
+        "Ethernet1024",
+        "count",
+        "#counts",
+        "1/1024",
+        "p1024\ncount",
+        "Port 1024\n\"\"\ncount\n\"\",\"\"",
+    ] {
         let report = fec_tool("predict --json", &format!("{title}\n900000\n90\n9\n")).json();
         assert_eq!(report["codewords"], 900_099, "{title}");
     }

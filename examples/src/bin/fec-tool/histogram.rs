@@ -99,10 +99,23 @@ impl Row {
 
     /// Taken for a title, it would move each count after it to the bin before.
     fn is_spoilt_count(&self) -> bool {
-        let no_value = regex!(r"^(0\b[^.:/-].*|#n/a|#[a-z/0]+[!?]|##+|n/?a|nan|null|[-?])$");
-        let one_slip = regex!(r"^[\d,.' ]*[^\d/:-][\d,.' ]*$").is_match(&self.text)
-            && self.text.bytes().filter(u8::is_ascii_digit).count() >= 4;
-        self.cells[0] == "0" || no_value.is_match(&self.text) || one_slip
+        let no_value =
+            regex!(r#"^(0\b[^.:/-].*|#n/a|#[a-z/0]+[!?]|##+|n/?a|nan|null|inf(inity)?|[-?]|"")$"#);
+        let digits = self.text.chars().filter(|c| c.is_numeric()).count();
+        let one_slip = digits >= 4 && regex!(r"^[\d,.' ]*[^\d/:-][\d,.' ]*$").is_match(&self.text);
+        let among_words = regex!(r"(^| )(\d{5,}|\d{1,3}(,\d{3})+)( |$)").is_match(&self.text);
+        let other_script = digits == self.text.chars().count();
+        self.cells.first().is_some_and(|cell| cell == "0")
+            || no_value.is_match(&self.text)
+            || one_slip
+            || among_words
+            || other_script
+    }
+
+    /// An empty row, or a table's rule. A lone `""` is how one column says that a value is missing.
+    fn is_blank(&self) -> bool {
+        self.cells.is_empty() && self.text != r#""""#
+            || regex!(r"^[-=+|`\s]{2,}$").is_match(&self.text)
     }
 
     fn refuse<T>(&self) -> Result<T> {
@@ -187,8 +200,8 @@ impl Histogram {
             let row = Row::new(&line, lines.place())?;
             let ends_in_count = row.cells.last().is_some_and(|cell| count(cell).is_ok());
             let has_bins = counts.0.keys().any(|&label| label != Label::Uncorrectable);
-            if regex!(r"^[-=+|`\s]{2,}$|^$").is_match(&row.text) {
-                // An empty row, or a table's rule.
+            if row.is_blank() {
+                // It takes no bin's place.
             } else if row.labels().count() > 1 && !ends_in_count {
                 header = Some(row);
             } else if row.labels().count() > 0 {
@@ -202,7 +215,7 @@ impl Histogram {
                     );
                 }
                 bare.push(row);
-            } else if row.cells[0].starts_with("total") && row.cells.len() > 1 {
+            } else if row.cells.len() > 1 && row.cells[0].starts_with("total") {
                 // The bins add up to it.
             } else if !bare.is_empty() || has_bins && ends_in_count {
                 return row.refuse();
@@ -215,7 +228,11 @@ impl Histogram {
         }
 
         let uncorrectable = counts.0.remove(&Label::Uncorrectable);
-        ensure!(!counts.0.is_empty(), "{} has no counts of bins", lines.name);
+        ensure!(
+            !counts.0.is_empty(),
+            "{} has no counts of bins, or has other columns beside them",
+            lines.name
+        );
         let count_of = |bin| {
             let missing = || {
                 format!(
