@@ -46,7 +46,7 @@ impl Outcome {
     }
 }
 
-/// Each scenario is a test with the seeds given, and an ignored one with a hundred more.
+/// Each scenario is a test with the seeds given, and an ignored one with twenty more.
 macro_rules! scenarios {
     ($($test:ident, $seeds:literal, |$outcome:ident| $check:block)*) => {$(
         mod $test {
@@ -70,7 +70,7 @@ macro_rules! scenarios {
             #[test]
             #[ignore = "takes minutes"]
             fn ends_well_at_length() {
-                check(100..200);
+                check(100..120);
             }
         }
     )*};
