@@ -7,7 +7,7 @@ use failover::Line;
 use failover::phy::Profile;
 use failover::port::{Event, Output};
 use failover::shift::{Request, Request::*, RequestError};
-use failover::wire::{Body, Shift, ShiftStage, Step};
+use failover::wire::{Body, ShiftStage, Step};
 
 use crate::rig::*;
 
@@ -213,15 +213,9 @@ fn a_bad_setting_is_named_with_the_part_that_has_it() {
 fn a_second_change_overtakes_the_lost_end_of_the_first() {
     let mut rig = Rig::<2>::new(config(|_| ()));
     rig.lose(|from, _, frame| {
-        from == A
-            && matches!(
-                frame.body,
-                Body::Shift(Shift {
-                    number: 1,
-                    stage: ShiftStage::Changed | ShiftStage::Resumed,
-                    ..
-                })
-            )
+        let Body::Shift(shift) = frame.body else { return false };
+        let is_end = matches!(shift.stage, ShiftStage::Changed | ShiftStage::Resumed);
+        from == A && is_end && shift.target == profile(300, 0)
     });
     rig.request(A, Down);
     assert!(rig.run_until(MS, |rig| rig.profiles(0)[A] == profile(300, 0)));
