@@ -98,7 +98,7 @@ fn a_long_write_is_taken_whole_or_refused() {
     let bytes: Vec<u8> = (0..5000).map(|index| (index % 251) as u8).collect();
     let node = &mut net.host(0).node;
     assert_eq!(node.write(3, &bytes), Err(WriteError::TooLong { max: 4093 }));
-    assert!(node.write(3, &bytes[..4094]).is_err());
+    assert_eq!(node.write(3, &bytes[..4094]), Err(WriteError::TooLong { max: 4093 }));
     node.write(3, &bytes[..4093]).unwrap();
     assert_eq!(node.write(4100, &bytes[..2000]), Err(WriteError::BufferFull));
     net.assert_holds(&[(3, &bytes[..4093])]);
