@@ -13,8 +13,6 @@ use ttpoe::{
 };
 
 const SLOTS: usize = 8;
-/// Kept for the table's other link.
-const RESERVE: usize = 1;
 
 #[derive(Debug, Arbitrary)]
 struct Input {
@@ -39,9 +37,11 @@ enum Operation {
     Recv,
     RecvFrom(Vc),
     PollOutput,
+    PollReadiness,
     Transmit {
         room: Option<u8>,
         max_frames: u8,
+        lends: bool,
     },
     Deliver {
         position: u8,
@@ -130,12 +130,19 @@ impl End {
         output.is_some()
     }
 
-    fn transmit(&mut self, to: &mut Self, room: usize, max_frames: usize) -> bool {
-        let mut buf = [0; 2 * MAX_FRAME_LEN];
-        match self.endpoint.poll_transmit_batch(self.now, &mut buf[..room], max_frames) {
-            Ok(Some(transmit)) => {
-                to.inbox.extend(buf[..transmit.len].chunks(transmit.stride).map(Vec::from))
-            }
+    fn transmit(&mut self, to: &mut Self, room: usize, max_frames: usize, lends: bool) -> bool {
+        let buf = &mut [0; 2 * MAX_FRAME_LEN][..room];
+        let frames: Result<Option<Vec<_>>, _> = if lends {
+            let sent = self.endpoint.poll_transmit_vectored(self.now, buf, max_frames);
+            sent.map(|sent| sent.map(|(_, frames)| frames.map(|parts| parts.concat()).collect()))
+        } else {
+            let sent = self.endpoint.poll_transmit_batch(self.now, buf, max_frames);
+            sent.map(|sent| {
+                sent.map(|sent| buf[..sent.len].chunks(sent.stride).map(Vec::from).collect())
+            })
+        };
+        match frames {
+            Ok(Some(frames)) => to.inbox.extend(frames),
             Ok(None) => return false,
             Err(error) => assert!(error.needed > room && error.needed <= MAX_FRAME_LEN),
         }
@@ -164,7 +171,7 @@ impl End {
             .iter()
             .for_each(|frame| self.deliver(frame, false, Ecn::NotCapable));
         while self.recv() || self.poll_output() {}
-        let frames = (0..1000).take_while(|_| self.transmit(peer, MAX_FRAME_LEN, 1)).count();
+        let frames = (0..1000).take_while(|_| self.transmit(peer, MAX_FRAME_LEN, 1, false)).count();
         assert!(frames < 1000, "it never stops transmitting");
     }
 
@@ -188,7 +195,7 @@ impl End {
         self.run(peer);
         assert_eq!(self.endpoint.poll_timeout(), None);
         let room = (0..).take_while(|_| self.endpoint.send(link(Vc::Data), b"x").is_ok()).count();
-        assert_eq!(room, SLOTS - RESERVE, "a slot has leaked");
+        assert_eq!(room, SLOTS, "a slot has leaked");
     }
 }
 
@@ -199,7 +206,6 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         config.extensions = input.extensions[index];
         config.selective_replay = input.selective_replay[index];
         config.congestion_response = input.congestion_response[index];
-        config.initial_window = 2;
         config.keepalive_interval = input.keepalive.then_some(Duration::from_secs(1));
         config.start_id = input.start_id.map(|id| PacketId(u32::MAX - 1 - u32::from(id)));
         let endpoint = boot(config, u32::MAX - index as u32);
@@ -229,8 +235,19 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
                     .inspect(|payload| record(&mut end.read, vc, payload));
             }
             Operation::PollOutput => _ = end.poll_output(),
-            Operation::Transmit { room, max_frames } => {
-                end.transmit(peer, room.map_or(2 * MAX_FRAME_LEN, usize::from), max_frames.into());
+            Operation::PollReadiness => {
+                while let Some(link) = end.endpoint.poll_readable() {
+                    assert!(end.endpoint.link_stats(link).unwrap().unread > 0);
+                }
+                assert!((0..3).any(|_| end.endpoint.poll_writable().is_none()));
+            }
+            Operation::Transmit { room, max_frames, lends } => {
+                end.transmit(
+                    peer,
+                    room.map_or(2 * MAX_FRAME_LEN, usize::from),
+                    max_frames.into(),
+                    lends,
+                );
             }
             Operation::Deliver { .. } | Operation::Forge { .. } if end.inbox.is_empty() => {}
             Operation::Deliver { position, keep, in_place, ecn } => {
@@ -247,6 +264,9 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
                 (header.tx_id, header.rx_id) =
                     (tx.apply(header.tx_id, header.rx_id), rx.apply(header.rx_id, header.tx_id));
                 header.tag = header.tag.filter(|_| !bare);
+                if let Some(ack) = &mut header.ack {
+                    ack.id = rx.apply(ack.id, ack.serial);
+                }
                 let (mut buf, mut room) = ([0; MAX_FRAME_LEN], [0; Report::MAX_LEN]);
                 let payload = report.map_or(payload, |(marks, runs)| {
                     let runs = runs.iter().map(|&(start, end)| start.into()..end.into());

@@ -16,8 +16,6 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 async fn run(node: u16, peer: u16, socket: UdpSocket, mut outbox: Bytes) -> Result<BytesMut> {
     let mut config = Config::default();
     config.encapsulation = Encapsulation::Datagram;
-    // Under a runtime, a task that has to wait its turn must not look like a lost frame.
-    config.min_replay_timeout = std::time::Duration::from_millis(5);
     let boot = BootId(UNIX_EPOCH.elapsed()?.as_nanos() as u64);
     let mut endpoint = Endpoint::new(node.into(), boot, config)?;
     let (link, start) = (LinkId::new(peer.into(), Vc::Data), Instant::now());
@@ -29,8 +27,11 @@ async fn run(node: u16, peer: u16, socket: UdpSocket, mut outbox: Bytes) -> Resu
         }
         let mut ended = None;
         while let Some(output) = endpoint.poll_output() {
-            if let Output::Closed(closed) = output {
-                ended = Some(closed);
+            match output {
+                // An idle close is not the end. A new link goes on watching the peer.
+                Output::Closed(closed) if closed.is_housekeeping() => endpoint.open(link)?,
+                Output::Closed(closed) => ended = Some(closed),
+                _ => {}
             }
         }
         while outbox.has_remaining() && ended.is_none() {

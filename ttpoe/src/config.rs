@@ -69,49 +69,67 @@ pub(crate) fn host_mask(prefix_len: u8) -> u32 {
 pub struct Config {
     /// The form of frames. Default: raw Ethernet.
     pub encapsulation: Encapsulation,
-    /// Whether to offer connection tags and close reasons. Default: true.
+    /// Whether to offer connection tags, close reasons and piggybacked ACKs. Default: true.
     pub extensions: bool,
-    /// Whether to offer, with those, selective replay: payloads after a gap are kept, and only the
-    /// missing ones are sent again. Other links go back to the gap. Default: true.
+    /// Whether to offer, with those, selective retransmission: payloads after a gap are kept, and
+    /// only the missing ones are sent again. Other links use go-back-N. Default: true.
+    #[doc(alias = "SACK")]
     pub selective_replay: bool,
-    /// Whether each link keeps a window that shrinks on loss and, with selective replay over IP, on
-    /// ECN marks. Turn it on where senders share a switch's port. It takes every loss for
-    /// congestion, so it slows a link that corrupts frames. Default: false.
+    /// Whether each link has congestion control: a window that follows queueing delay, ECN marks
+    /// and the loss that comes with them. Without it the window is fixed, as Tesla's is, and is the
+    /// whole replay buffer. Default: true.
+    #[doc(alias = "congestion control")]
     pub congestion_response: bool,
-    /// That window at the start and after a pause, in payloads; at least 2. It can grow to 65,535.
-    /// Default: 32, so that 100 senders at once fit a buffer of 4 MiB.
+    /// The congestion window at the start and after a long pause, in payloads; at least 2. It can
+    /// grow to 65,534. Default: 2, so that hundreds of senders can start at once.
     pub initial_window: u16,
+    /// The queueing delay that the congestion control always allows. Each link adds the time of a
+    /// few of its own payloads, and the jitter that it sees. Keep it well under the time in which a
+    /// switch's port empties its buffer. Default: 300 ns.
+    pub target_delay: Duration,
+    /// The most that is added to that because this host handles its timers late, as a process does.
+    /// Default: 250 µs.
+    pub max_scheduling_jitter: Duration,
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.
+    ///
+    /// A piggybacked ACK adds 12 bytes to a frame. Under the default limit it rides only where it
+    /// fits within the limit, so that the limit can be set by an MTU.
     pub max_payload_len: usize,
-    /// One part in this many of each buffer is kept from any single link; at least 2. A second
-    /// link can have half of that at once. Default: 16.
+    /// One part in this many of each buffer's shared slots is kept from any single link; at least
+    /// 2. A second link can have half of that at once. Default: 16.
     pub reserve_divisor: u16,
     /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of
     /// 0 means "not given". Default: `None`, a fresh one for each link, which keeps old frames out
     /// of new links with peers that lack the extensions.
     pub start_id: Option<PacketId>,
 
-    /// The replay timeout until a round trip has been measured. Default: 100 ms.
+    /// The retransmission timeout (RTO) until a round trip has been measured. A link that its peer
+    /// has evicted also waits this long before it resumes. Default: 100 ms.
+    #[doc(alias = "RTO")]
     pub initial_replay_timeout: Duration,
-    /// The least replay timeout. Keep it above the time that a lower layer takes to repair a fault.
+    /// The least RTO. Keep it above the time that a lower layer takes to repair a fault.
     /// Default: 100 µs.
     pub min_replay_timeout: Duration,
-    /// The greatest replay timeout, where backoff stops. Default: 500 ms, the reference module's
+    /// The greatest RTO, where backoff stops. Default: 500 ms, the reference module's
     /// slowest repeat. It also stops at a quarter of `give_up_timeout`.
     pub max_replay_timeout: Duration,
-    /// How long selective replay waits for a payload that another has overtaken. Default: `None`,
-    /// which is a quarter of the round trip or the lateness seen, up to half the replay timeout.
+    /// The reordering window: how long to wait for a payload that another has overtaken, up to 2 s.
+    /// Default: `None`, which is a sixteenth of the round trip. Once reordering has been seen, it
+    /// is a quarter or the lateness seen, up to half the RTO.
     pub reorder_wait: Option<Duration>,
     /// How long a link may wait for its peer without progress before it fails. A peer that reports
     /// a full buffer is waited for without limit. Default: 10 s.
     pub give_up_timeout: Duration,
-    /// As `give_up_timeout`, for a closing link with nothing left to send. Default: 3 s.
+    /// As `give_up_timeout`, for a closing link with nothing left to send. A close that is not
+    /// answered in this time is not clean. Default: 3 s.
     pub close_timeout: Duration,
-    /// How long a link may carry no data before it closes. Default: 30 s.
+    /// How long a link may carry no data before it closes. A link to the reference module stays
+    /// open, and checks that the module is still there. Default: 30 s.
     pub idle_timeout: Option<Duration>,
     /// After this much silence, check that the peer is still there. It needs the extensions, and
-    /// does not keep an idle link open. Default: `None`.
+    /// does not keep an idle link open. A dead peer is reported `give_up_timeout` later. Default:
+    /// 1 s.
     pub keepalive_interval: Option<Duration>,
     /// How long to put off a new link to a peer without the extensions, while frames of the last
     /// may be about. Default: 600 ms, a little over the reference module's CLOSE repeat.
@@ -139,8 +157,10 @@ impl Config {
         encapsulation: Encapsulation::Ethernet,
         extensions: true,
         selective_replay: true,
-        congestion_response: false,
-        initial_window: 32,
+        congestion_response: true,
+        initial_window: 2,
+        target_delay: Duration::from_nanos(300),
+        max_scheduling_jitter: Duration::from_micros(250),
         max_payload_len: 1008,
         reserve_divisor: 16,
         start_id: None,
@@ -151,7 +171,7 @@ impl Config {
         give_up_timeout: Duration::from_secs(10),
         close_timeout: Duration::from_secs(3),
         idle_timeout: Some(Duration::from_secs(30)),
-        keepalive_interval: None,
+        keepalive_interval: Some(Duration::from_secs(1)),
         quiet_time: Duration::from_millis(600),
         reference_window: 16,
         nudge_interval: Duration::from_millis(100),

@@ -6,7 +6,7 @@ use heapless::Deque;
 
 use crate::link::{Control, Route};
 use crate::pool::{Packets, Pool};
-use crate::time::{NEVER, Nanos, Timeouts, nanos};
+use crate::time::{NEVER, Nanos, Timeouts, later, nanos, short};
 use crate::wire::{Header, NodeId, Opcode, PacketId, Tag};
 use crate::{BootId, Config, LinkId, Stats};
 
@@ -20,6 +20,9 @@ pub(crate) struct Context<P> {
     /// The same as the caller gave it. Calls come in bursts with one time, which then needs no
     /// converting.
     given_now: Duration,
+    /// The most that a timer has been handled late, and when that was.
+    lateness: u32,
+    late_at: Nanos,
     pub config: Config,
     pub timeouts: Timeouts,
     pub replay: Pool<P>,
@@ -46,16 +49,17 @@ impl<P: Packets> Context<P> {
         node: NodeId,
         boot: BootId,
         config: Config,
-        links: usize,
-        replay: P,
-        receive: P,
+        replay: Pool<P>,
+        receive: Pool<P>,
     ) -> Self {
         Self {
             now: 0,
             given_now: Duration::ZERO,
+            lateness: 0,
+            late_at: 0,
             timeouts: Timeouts::new(&config),
-            replay: Pool::new(replay, config.reserve_divisor, links),
-            receive: Pool::new(receive, config.reserve_divisor, links),
+            replay,
+            receive,
             replies: Deque::new(),
             disowned: None,
             writer: Writer::Free,
@@ -83,7 +87,25 @@ impl<P: Packets> Context<P> {
 
     #[inline]
     pub fn after(&self, delay: Nanos) -> Nanos {
-        self.now.saturating_add(delay)
+        later(self.now, delay)
+    }
+
+    /// How late this host has handled its timers, halved for each second since. A process is often
+    /// late and a card is not, so this tells how much of a round trip may be scheduling jitter.
+    #[inline]
+    pub fn lateness(&self) -> u32 {
+        self.lateness.unbounded_shr(short((self.now - self.late_at) >> 30))
+    }
+
+    /// Notes that the timer for `deadline` is handled only now. A round trip has several wake-ups,
+    /// so it counts four times.
+    pub fn note_deadline(&mut self, deadline: Nanos) {
+        let lateness = short(self.now.saturating_sub(deadline)).saturating_mul(4);
+        let lateness = lateness.min(self.timeouts.max_jitter);
+        if lateness >= self.lateness() {
+            self.lateness = lateness;
+            self.late_at = self.now;
+        }
     }
 
     #[inline]
@@ -91,6 +113,12 @@ impl<P: Packets> Context<P> {
         if self.writer == Writer::Blocked {
             self.writer = Writer::Released;
         }
+    }
+
+    /// Counts a frame that fits no link.
+    #[cold]
+    pub fn count_stale(&mut self) {
+        self.stats.dropped.stale += 1;
     }
 
     pub fn reply(&mut self, route: Route, control: Control) {
@@ -101,13 +129,12 @@ impl<P: Packets> Context<P> {
 
     /// Answers `request` with `opcode`, echoing its TxID and its tag.
     pub fn echo(&mut self, route: Route, request: &Header, opcode: Opcode) {
-        let header = Header { opcode, tx_id: PacketId(0), rx_id: request.tx_id, ..*request };
-        self.reply(route, Control::bare(header));
+        self.reply(route, Control::echo(request, opcode));
     }
 
     /// Deals with a frame of a connection that does not exist here.
-    pub fn answer_stranger(&mut self, route: Route, header: &Header) {
-        self.stats.dropped.stale += 1;
+    pub fn answer_without_link(&mut self, route: Route, header: &Header) {
+        self.count_stale();
         if header.opcode == Opcode::Payload {
             self.disowned = Some((LinkId::new(route.peer, header.vc), header.tx_id));
         }

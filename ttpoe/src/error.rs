@@ -44,9 +44,11 @@ pub enum SendError {
     /// Every link is in use. One has been asked to close.
     #[error("the link table is full")]
     TableFull,
-    /// The link is closing or has closed. A new one can open once
+    /// An application has closed the link, or it has failed. A new one can open once
     /// [`Output::Closed`](crate::Output::Closed) has been polled, so that no data follows a gap
     /// unnoticed. That output comes after the link's last payload, so keep reading.
+    ///
+    /// An idle close or an eviction never causes this.
     #[error("the link is closing")]
     Closing,
     /// The protocol has no empty payloads.

@@ -91,6 +91,10 @@ pub struct Transmit {
     pub peer: NodeId,
     /// For the socket to put in a datagram's IP header. A frame already has it.
     pub ecn: Ecn,
+    /// Whether it may share a segmentation-offload batch with other frames. It may not for a peer
+    /// without the extensions: over some devices, Tesla's module gets the batch whole and misreads
+    /// it. The endpoint never batches such frames itself.
+    pub may_batch: bool,
 }
 
 /// One payload, exactly as the peer sent it, lent from the receive buffer.
@@ -115,5 +119,6 @@ pub enum Output {
     /// keeps its place in the table, and no other opens to that peer on that channel.
     Closed(Closed),
     /// A call that met back-pressure is worth trying again.
+    /// [`poll_writable`](crate::Endpoint::poll_writable) says on which links.
     Writable,
 }

@@ -21,10 +21,11 @@ mod stats;
 mod storage;
 mod table;
 mod time;
+mod trace;
 pub mod wire;
 
 pub use config::{BootId, Config, Encapsulation};
-pub use endpoint::Endpoint;
+pub use endpoint::{Endpoint, FrameParts};
 pub use error::{BufferTooSmall, ConfigError, Error, SendError};
 pub use event::{Event, LinkId, Message, Output, Transmit};
 pub use outcome::{CloseReason, Closed, Inbound};
@@ -39,3 +40,7 @@ pub use wire::{Ecn, MacAddress, NodeId, Vc};
 
 /// A buffer of this length holds any frame that an [`Endpoint`] transmits.
 pub const MAX_FRAME_LEN: usize = 60 + wire::MAX_PAYLOAD_LEN;
+
+/// A buffer of this length holds any one header that [`Endpoint::poll_transmit_vectored`] writes.
+/// Frames with no data to lend are written there whole.
+pub const MAX_HEADER_LEN: usize = 60 + wire::Report::MAX_LEN;

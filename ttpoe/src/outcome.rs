@@ -32,13 +32,21 @@ pub struct Closed {
 }
 
 impl Closed {
-    /// Whether the link closed in good order, with nothing known to be lost in either direction.
+    /// Whether both ends agreed to close the link, with nothing known to be lost in either
+    /// direction. A close that the peer never answered is not clean.
     pub const fn is_clean(&self) -> bool {
         use CloseReason::{Evicted, Finished, Idle, Unstated};
         matches!(self.reason, Finished | Idle | Evicted | Unstated)
             && self.all_acknowledged()
             && !matches!(self.inbound, Inbound::CutShort)
     }
+
+    /// Whether this is a clean idle close or eviction. That is not the end of a stream: either end
+    /// may go on, and its next `send` opens a new link.
+    pub const fn is_housekeeping(&self) -> bool {
+        self.is_clean() && matches!(self.reason, CloseReason::Idle | CloseReason::Evicted)
+    }
+
     /// Whether every payload given to `send` reached the peer. The link may still have failed.
     pub const fn all_acknowledged(&self) -> bool {
         self.in_doubt.packets == 0 && self.unsent.packets == 0
@@ -85,7 +93,8 @@ pub enum CloseReason {
     Unreachable,
     /// The peer stopped answering, or made no progress.
     TimedOut,
-    /// The peer has restarted or has forgotten the link.
+    /// The peer has restarted or has forgotten the link, or the reference module has gone back to
+    /// payloads that it may have delivered.
     Reset,
 }
 
@@ -121,7 +130,7 @@ impl fmt::Display for CloseReason {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Inbound {
-    /// The peer named its last payload, and that arrived.
+    /// The peer has confirmed that nothing is missing.
     Complete,
     /// The peer sent payloads that never arrived, or resumed a stream whose start went to an
     /// earlier link.

@@ -1,13 +1,13 @@
 //! A fixed pool of payload slots, which all links share as linked queues.
+//!
+//! One slot is reserved for each link, so a link that holds none can always have one. The rest are
+//! shared under a dynamic threshold: a queue may grow to a multiple of what is free.
 
 use core::fmt;
 use core::ops::DerefMut;
 
-use crate::link::{Journey, Run};
+use crate::link::{Run, SentPacket};
 use crate::wire::MAX_PAYLOAD_LEN;
-
-/// Halved by each channel of a dead peer, this many slots still leave one.
-const ENOUGH_FOR_THREE_DEAD_LINKS: u32 = 4;
 
 pub(crate) const NO_SLOT: u32 = u32::MAX;
 
@@ -21,20 +21,25 @@ pub struct PacketSlot {
     notes: Notes,
 }
 
-/// What selective replay keeps about a payload, in what would be padding. A pool's slots are all of
+/// What a link keeps about a payload, in what would be padding. A pool's slots are all of
 /// one kind.
 #[derive(Clone)]
 enum Notes {
-    Sent(Journey),
+    Sent(SentPacket),
     Held(Run),
 }
 
 impl PacketSlot {
     /// A slot to fill arrays with. It is all zeros, so a `static` array of them takes no flash.
-    pub const EMPTY: Self =
-        Self { bytes: [0; MAX_PAYLOAD_LEN], len: 0, next: 0, notes: Notes::Sent(Journey::BLANK) };
+    pub const EMPTY: Self = Self {
+        bytes: [0; MAX_PAYLOAD_LEN],
+        len: 0,
+        next: 0,
+        notes: Notes::Sent(SentPacket::BLANK),
+    };
 
-    /// How many slots make a buffer of `bytes`.
+    /// How many slots hold `bytes`. Add one for each link to size a [`Borrowed`](crate::Borrowed)
+    /// buffer.
     pub const fn count_for(bytes: usize) -> usize {
         bytes.div_ceil(MAX_PAYLOAD_LEN)
     }
@@ -50,21 +55,23 @@ impl PacketSlot {
         self.next
     }
 
-    #[inline]
-    pub(crate) fn journey(&self) -> &Journey {
-        if let Notes::Sent(journey) = &self.notes { journey } else { &Journey::BLANK }
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(crate) fn sent(&self) -> &SentPacket {
+        if let Notes::Sent(packet) = &self.notes { packet } else { &SentPacket::BLANK }
     }
 
     #[inline]
-    pub(crate) fn journey_mut(&mut self) -> &mut Journey {
+    pub(crate) fn sent_mut(&mut self) -> &mut SentPacket {
         loop {
             match self.notes {
-                Notes::Sent(ref mut journey) => return journey,
-                Notes::Held(_) => self.notes = Notes::Sent(Journey::BLANK),
+                Notes::Sent(ref mut packet) => return packet,
+                Notes::Held(_) => self.notes = Notes::Sent(SentPacket::BLANK),
             }
         }
     }
 
+    #[inline(never)]
     pub(crate) fn run(&self) -> &Run {
         if let Notes::Held(run) = &self.notes { run } else { &Run::BLANK }
     }
@@ -87,7 +94,7 @@ pub(crate) trait Packets: DerefMut<Target = [PacketSlot]> {}
 impl<P: DerefMut<Target = [PacketSlot]>> Packets for P {}
 
 /// One link's slots, oldest first. `head` and `tail` are meaningless while it is empty.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Queue {
     head: u32,
     tail: u32,
@@ -99,6 +106,10 @@ impl Queue {
 
     pub fn head(&self) -> u32 {
         self.head
+    }
+
+    pub fn tail(&self) -> u32 {
+        self.tail
     }
 
     pub fn len(&self) -> u32 {
@@ -116,66 +127,122 @@ pub(crate) struct Pool<P> {
     /// A stack, so that the slots in use are the few that the cache already holds.
     free_top: u32,
     free: u32,
-    /// A queue's limit, as a multiple of the free slots.
-    multiple: u64,
+    /// The reserve, less the queues that have their first slot. If positive, so many are kept free.
+    reserved: i32,
+    /// A queue's limit, as a multiple of the shared slots that are free.
+    multiple: u32,
     /// With no more than this free, the multiple is one.
     last_slots: u32,
+    /// No link waits for a lower [`level`](Self::level) than this.
+    awaited_level: u32,
 }
 
 impl<P: Packets> Pool<P> {
-    /// `links` is how many can share the pool.
-    pub fn new(mut slots: P, reserve_divisor: u16, links: usize) -> Self {
+    /// `reserve` is how many links are sure of a slot.
+    pub fn new(mut slots: P, reserve_divisor: u16, reserve: usize) -> Self {
         for (slot, next) in slots.iter_mut().zip(1..) {
             slot.next = next;
         }
-        let free = slots.len() as u32;
-        // A small pool's reserve would round to nothing.
-        let least = ENOUGH_FOR_THREE_DEAD_LINKS.min(free / 4).min(links as u32 - 1);
-        let last_slots = (free / (2 * u32::from(reserve_divisor))).max(least);
-        Self { slots, free_top: 0, free, multiple: u64::from(reserve_divisor) - 1, last_slots }
+        let (free, divisor) = (slots.len() as u32, u32::from(reserve_divisor));
+        Self {
+            slots,
+            free_top: 0,
+            free,
+            reserved: reserve as i32,
+            multiple: divisor - 1,
+            last_slots: (free + 1 - reserve as u32) / (2 * divisor),
+            awaited_level: u32::MAX,
+        }
     }
 
-    pub fn free(&self) -> u32 {
-        self.free
+    /// How many of the shared slots are free.
+    #[inline]
+    fn shared(&self) -> u32 {
+        self.free - self.reserved.max(0) as u32
     }
 
     /// Whether `queue` may have one more slot.
     ///
-    /// A queue's limit is a multiple of what is free. So one alone stops at the reserve, and busy
-    /// ones settle at equal shares. The last half of the reserve is shared out by halves, so that
-    /// several dead peers still leave some.
+    /// One queue alone stops short of the whole, and busy ones settle at equal shares. The last
+    /// slots are shared out by halves, so that several stuck links still leave some.
     #[inline]
     pub fn admits(&self, queue: &Queue) -> bool {
-        let (held, free) = (u64::from(queue.len), u64::from(self.free));
-        held < free || (held < free * self.multiple && self.free > self.last_slots)
+        queue.len < self.shared()
+            || self.admits_large(queue.len)
+            || (queue.len == 0 && self.free > 0)
     }
 
-    /// The same for a payload that cannot be read yet, of a link that has `held` in all. It never
-    /// gets the last slots, so there is room to fill any gap once the application has read.
-    pub fn admits_out_of_order(&self, held: u32) -> bool {
-        self.free > self.last_slots.max(1) && u64::from(held) < u64::from(self.free) * self.multiple
-    }
-
-    /// Appends `len` bytes that `fill` writes, and returns their slot. `admits` must hold.
+    /// Whether a link that holds `len` slots may have one that is not among the last. A payload
+    /// that comes out of order needs this, and so never takes the slot that would fill its gap.
     #[inline]
-    pub fn push(&mut self, queue: &mut Queue, len: usize, fill: impl FnOnce(&mut [u8])) -> u32 {
+    pub fn admits_large(&self, len: u32) -> bool {
+        let shared = self.shared();
+        shared > self.last_slots && u64::from(len) < u64::from(shared) * u64::from(self.multiple)
+    }
+
+    /// A measure of the room, which only freeing a slot raises.
+    #[inline]
+    pub fn level(&self) -> u32 {
+        self.shared() + u32::from(self.free > 0)
+    }
+
+    /// The least level at which a queue of `len` may have `more` slots.
+    pub fn level_for(&self, len: u32, more: u32) -> u32 {
+        let before_last = len + more - 1;
+        if before_last == 0 {
+            return 1;
+        }
+        let too_few = before_last.min(self.last_slots.max(before_last / self.multiple));
+        too_few + more + 1
+    }
+
+    /// Whether the pool has reached `level`. If not, `take_awaited_room` will say when it has.
+    #[inline]
+    pub fn has_level_or_awaits(&mut self, level: u32) -> bool {
+        let has_level = self.level() >= level;
+        if !has_level {
+            self.awaited_level = self.awaited_level.min(level);
+        }
+        has_level
+    }
+
+    /// Whether some waiting link may now have its room. If so, all of them must ask again.
+    #[inline]
+    pub fn take_awaited_room(&mut self) -> bool {
+        let has_room = self.awaited_level != u32::MAX && self.level() >= self.awaited_level;
+        if has_room {
+            self.awaited_level = u32::MAX;
+        }
+        has_room
+    }
+
+    /// The first `len` bytes of the slot that is taken next, of which there must be one.
+    #[inline]
+    pub fn spare(&mut self, len: usize) -> &mut [u8] {
+        &mut self.slots[self.free_top as usize].bytes[..len]
+    }
+
+    /// Takes the spare slot as a queue of its own, which no reserved slot is kept for.
+    #[inline]
+    pub fn take_run(&mut self, len: usize) -> Queue {
         let index = self.free_top;
         let slot = &mut self.slots[index as usize];
         self.free_top = slot.next;
         self.free -= 1;
         slot.len = len as u16;
-        fill(&mut slot.bytes[..len]);
-        if queue.is_empty() {
-            queue.head = index;
-        } else {
-            self.slots[queue.tail as usize].next = index;
-        }
-        queue.tail = index;
-        queue.len += 1;
-        index
+        Queue { head: index, tail: index, len: 1 }
     }
 
-    /// Frees the oldest slot of `queue`, which must have one. Its bytes last until the next `push`.
+    /// Appends the spare slot to a link's queue, given `admits`, and returns it.
+    #[inline]
+    pub fn push(&mut self, queue: &mut Queue, len: usize) -> u32 {
+        let run = self.take_run(len);
+        self.reserved -= i32::from(queue.is_empty());
+        self.append(queue, run);
+        queue.tail
+    }
+
+    /// Frees the oldest slot of a link's queue. Its bytes last until the next slot is taken.
     #[inline]
     pub fn pop(&mut self, queue: &mut Queue) -> u32 {
         let index = queue.head;
@@ -185,26 +252,41 @@ impl<P: Packets> Pool<P> {
         slot.next = self.free_top;
         self.free_top = index;
         self.free += 1;
+        self.reserved += i32::from(queue.is_empty());
         index
     }
 
     /// Puts `more`, which must not be empty, at the end of `queue`.
+    #[inline]
     pub fn append(&mut self, queue: &mut Queue, more: Queue) {
         if queue.is_empty() {
             queue.head = more.head;
         } else {
             self.slots[queue.tail as usize].next = more.head;
         }
-        (queue.tail, queue.len) = (more.tail, queue.len + more.len);
+        queue.tail = more.tail;
+        queue.len += more.len;
     }
 
+    /// Frees all of a link's queue.
     pub fn clear(&mut self, queue: &mut Queue) {
-        if !queue.is_empty() {
-            self.slots[queue.tail as usize].next = self.free_top;
-            self.free_top = queue.head;
-            self.free += queue.len;
-            *queue = Queue::EMPTY;
+        self.reserved += i32::from(!queue.is_empty());
+        self.free_run(queue);
+        *queue = Queue::EMPTY;
+    }
+
+    /// Frees slots that came from `take_run`.
+    #[inline]
+    pub fn free_run(&mut self, run: &Queue) {
+        if !run.is_empty() {
+            self.slots[run.tail as usize].next = self.free_top;
+            self.free_top = run.head;
+            self.free += run.len;
         }
+    }
+
+    pub fn slots(&self) -> &[PacketSlot] {
+        &self.slots
     }
 
     #[inline]

@@ -22,6 +22,10 @@ impl Tally {
         self.bytes += len as u64;
     }
 
+    pub(crate) fn plus(self, more: Self) -> Self {
+        Self { packets: self.packets + more.packets, bytes: self.bytes + more.bytes }
+    }
+
     pub(crate) fn minus(self, part: Self) -> Self {
         Self { packets: self.packets - part.packets, bytes: self.bytes - part.bytes }
     }
@@ -69,13 +73,16 @@ pub struct LinkStats {
     pub state: State,
     /// What the peer speaks.
     pub dialect: Dialect,
-    /// Whether both ends have offered selective replay.
+    /// Whether both ends have offered selective retransmission.
     pub selective_replay: bool,
-    /// With the congestion response, how many payloads may be in the network.
+    /// The congestion window: how many payloads may be in the network, rounded up. `None` if it is
+    /// fixed.
+    #[doc(alias = "cwnd")]
     pub window: Option<u16>,
     /// The smoothed round-trip time, once measured.
     pub round_trip: Option<Duration>,
-    /// The present replay timeout, with backoff.
+    /// The present retransmission timeout, with backoff.
+    #[doc(alias = "RTO")]
     pub replay_timeout: Duration,
     /// Payloads that reached the peer's receive queue.
     pub acknowledged: Tally,
@@ -87,9 +94,10 @@ pub struct LinkStats {
     pub received: Tally,
     /// Of those, how many wait to be read.
     pub unread: usize,
-    /// Transmissions of a payload after its first.
+    /// Retransmissions: transmissions of a payload after its first.
+    #[doc(alias = "retransmissions")]
     pub replays: u64,
-    /// Times that the replay timer ran out.
+    /// Times that the RTO expired.
     pub timeouts: u64,
     /// Arriving payloads that were repeated, out of order, or refused for lack of room.
     pub discarded: u64,
@@ -102,13 +110,13 @@ pub struct LinkStats {
 pub struct Stats {
     /// Frames transmitted, of every kind.
     pub frames_sent: u64,
-    /// Of those, payloads that had been transmitted before.
+    /// Of those, the retransmissions.
     pub replays: u64,
     /// Frames handed in, good or bad.
     pub frames_received: u64,
     /// Of those, the ones that were of no use, by cause.
     pub dropped: Dropped,
-    /// Times that a replay timer ran out.
+    /// Times that an RTO expired.
     pub timeouts: u64,
     /// Links that opened.
     pub links_opened: u64,

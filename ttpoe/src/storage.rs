@@ -22,6 +22,10 @@ pub(crate) mod sealed {
 }
 
 /// Memory that the caller lends, for an endpoint with no heap. What it held before does not matter.
+///
+/// Each buffer reserves one slot for each link of the table, so that no link can be starved by
+/// others. Give it at least twice as many slots as `links`. A smaller one reserves half of its
+/// slots, and then only that many links are sure of progress.
 #[derive(Debug)]
 pub struct Borrowed<'a> {
     /// The link table: one slot for each link that can exist at once.
@@ -43,13 +47,16 @@ impl<'a> sealed::Slices for Borrowed<'a> {
 pub enum Owned {}
 
 /// How much memory [`with_capacity`](crate::Endpoint::with_capacity) allocates.
+///
+/// Each buffer also gets one slot for every link after the first. A link can always have one slot,
+/// so it makes progress whatever the others do.
 #[cfg(feature = "alloc")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Capacity {
     /// How many links can exist at once. Default: 1024.
     pub links: usize,
-    /// The replay buffer, which is the whole congestion window. A payload of any length takes 1024
+    /// The replay buffer, which bounds the congestion window. A payload of any length takes 1024
     /// bytes of it. Default: 1 MiB.
     pub replay_bytes: usize,
     /// The receive buffer, counted in the same way. Default: 1 MiB.

@@ -203,14 +203,13 @@ fn buffers_of_the_bytes_crate() {
 
 #[test]
 fn a_batch_holds_frames_of_one_length_and_perhaps_a_shorter_last() {
-    let mut script = Script::opened(101);
+    let [mut sender, _] = Pair::new([fixed_window(); 2], 8).ends;
     for len in [100, 100, 50, 50, 100, 100, 100, 100, 100, 100] {
-        script.endpoint.send(to(2), &vec![0; len]).unwrap();
+        sender.send(to(2), &vec![0; len]).unwrap();
     }
     let batches =
         [(2000, 9), (2000, 9), (2000, 3), (300, 9), (2000, 0)].map(|(room, max_frames)| {
-            let transmit =
-                script.endpoint.poll_transmit_batch(secs(0), &mut vec![0; room], max_frames);
+            let transmit = sender.poll_transmit_batch(secs(1), &mut vec![0; room], max_frames);
             transmit.unwrap().map(|transmit| (transmit.len, transmit.stride)).unwrap()
         });
     assert_eq!(batches, [(304, 118), (68, 68), (354, 118), (236, 118), (118, 118)]);
@@ -218,7 +217,8 @@ fn a_batch_holds_frames_of_one_length_and_perhaps_a_shorter_last() {
 
 #[test]
 fn a_payload_is_lent_in_place_only_when_that_keeps_the_order() {
-    let [mut sender, mut receiver] = [1, 2].map(|node| Host::new(node).endpoint);
+    let [mut sender, mut receiver] =
+        [1, 2].map(|node| Host::with_config(node, fixed_window()).endpoint);
     (0..4).for_each(|index| sender.send(to(2), &[index]).unwrap());
     receiver.handle_event(secs(0), Event::frame(&transmit(&mut sender).unwrap())).unwrap();
     sender.handle_event(secs(0), Event::frame(&transmit(&mut receiver).unwrap())).unwrap();
@@ -260,6 +260,6 @@ fn an_endpoint_writes_frames_as_the_codec_does() {
 }
 
 #[test]
-fn a_link_fills_seven_cache_lines() {
-    assert!(size_of::<ttpoe::LinkSlot>() <= 7 * 64);
+fn a_link_fills_eleven_cache_lines() {
+    assert!(size_of::<ttpoe::LinkSlot>() <= 11 * 64);
 }

@@ -91,10 +91,29 @@ fn extension_layout() {
         buf[..],
         hex("01 02 010203040506 20 a7 00000007 00000009  54545058 a1a2a3a4a5a6 0000")
     );
-    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 fffe 0102")), Some(offer));
+    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 fff8 0102")), Some(offer));
     assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0001")).unwrap().selective_replay);
+    let features = Offer::parse(&hex("54545058 a1a2a3a4a5a6 0002")).unwrap();
+    assert!(features.piggyback && !features.handover && !features.selective_replay);
+    assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0004")).unwrap().handover);
     assert_eq!(Offer::parse(&[0; 12]), None);
     assert_eq!(CloseNotice::Evicted.to_bytes(), [3, 0, 0, 0]);
+}
+
+#[test]
+fn piggyback_layout() {
+    let mut header = Header::new(Opcode::Payload, Vc::Data, PacketId(7), PacketId(9));
+    header.tag = Some(Tag::new(0x0102_0304_0506));
+    header.ack = Some(Piggyback::new(PacketId(0x11), PacketId(0x22), 0x33));
+    let mut bytes =
+        hex("20 02 010203040506 20 a7 00000007 00000009  00000022 00000011 0033 0000  6869");
+    let (packet, mut buf) = (Packet { header, payload: b"hi" }, [0; 2000]);
+    assert_eq!((packet.emit(&mut buf), &buf[..32]), (Ok(32), &bytes[..]));
+    assert_eq!(Packet::parse(&bytes), Ok(packet));
+    assert_eq!(Packet::parse(&bytes[..29]), Err(ParseError::Truncated));
+    assert_eq!(Packet { header, payload: &[0; 1013] }.emit(&mut buf), Err(EmitError::TooLong));
+    bytes[9] = 0;
+    assert_eq!(Packet::parse(&bytes), Err(ParseError::UnknownOpcode(32)), "it needs a tag");
 }
 
 #[test]

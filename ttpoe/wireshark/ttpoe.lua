@@ -7,9 +7,10 @@ local ttpoe = Proto("ttpoe", "Tesla Transport Protocol over Ethernet")
 
 local RAW_LEN, SHIM_LEN, HEADER_LEN = 20, 8, 18
 local GATEWAY_SHIM_LEN, TAG_MARK = 2, 0xA7
+local PAYLOAD_WITH_ACK, PIGGYBACK_LEN = 32, 12
 local OPCODES = {
   [0] = "OPEN", "OPEN_ACK", "OPEN_NACK", "CLOSE", "CLOSE_ACK", "CLOSE_NACK", "PAYLOAD", "ACK",
-  "NACK", "NACK_FULL", "NACK_NOLINK",
+  "NACK", "NACK_FULL", "NACK_NOLINK", [PAYLOAD_WITH_ACK] = "PAYLOAD",
 }
 local NOTICES = { "finished", "idle", "evicted", "aborted" }
 local GATEWAY_MESSAGES = { [2] = "advert", [4] = "node present", [5] = "node gone", [6] = "gateway" }
@@ -28,6 +29,10 @@ local fields = {
   data = ProtoField.bytes("ttpoe.data", "Data"),
   nonce = ProtoField.bytes("ttpoe.offer.nonce", "Offered nonce"),
   selective = ProtoField.bool("ttpoe.offer.selective", "Offers selective replay", 16, nil, 1),
+  piggyback = ProtoField.bool("ttpoe.offer.piggyback", "Offers piggybacked ACKs", 16, nil, 2),
+  handover = ProtoField.bool("ttpoe.offer.handover", "Offers handover", 16, nil, 4),
+  ack_serial = ProtoField.uint32("ttpoe.ack.serial", "Piggybacked ACK's serial number"),
+  ack_id = ProtoField.uint32("ttpoe.ack.id", "Piggybacked ACK's ID"),
   notice = ProtoField.uint8("ttpoe.close.notice", "Close notice", base.DEC, NOTICES),
   marks = ProtoField.uint16("ttpoe.report.marks", "Payloads that came marked"),
   more = ProtoField.bool("ttpoe.report.more", "Holds more than it lists", 8, nil, 1),
@@ -53,6 +58,8 @@ local function offer(bytes, tree)
   if bytes:len() < 12 or bytes(0, 4):string() ~= "TTPX" then return "" end
   tree:add(fields.nonce, bytes(4, 6))
   tree:add(fields.selective, bytes(10, 2))
+  tree:add(fields.piggyback, bytes(10, 2))
+  tree:add(fields.handover, bytes(10, 2))
   return bytes(11, 1):uint() % 2 == 1 and ", offers selective replay" or ", offers the extensions"
 end
 
@@ -90,7 +97,8 @@ local function packet(bytes, tree)
   if is_tagged then tree:add(fields.tag, bytes(2, 6)) end
   tree:add(fields.tx_id, tx_id)
   tree:add(fields.rx_id, rx_id)
-  if not name then return refuse(tree, "unknown opcode") end
+  local has_ack = bytes(0, 1):uint() % 64 == PAYLOAD_WITH_ACK
+  if not name or (has_ack and not is_tagged) then return refuse(tree, "unknown opcode") end
   if vc > 2 then return refuse(tree, "unknown virtual channel") end
 
   local is_answer = name == "ACK" or name == "NACK" or name == "NACK_FULL"
@@ -98,8 +106,17 @@ local function packet(bytes, tree)
     tree:add(fields.serial, is_answer and tx_id or rx_id)
   end
   local words = string.format("%s VC %d tx %.0f rx %.0f", name, vc, tx_id:uint(), rx_id:uint())
-  if bytes:len() == HEADER_LEN then return words end
-  local rest = bytes(HEADER_LEN):tvb()
+  local header_len = HEADER_LEN + (has_ack and PIGGYBACK_LEN or 0)
+  if bytes:len() < header_len then return refuse(tree, "ACK cut short") end
+  if has_ack then
+    local id = bytes(HEADER_LEN + 4, 4)
+    tree:add(fields.ack_serial, bytes(HEADER_LEN, 4))
+    tree:add(fields.ack_id, id)
+    tree:add(fields.marks, bytes(HEADER_LEN + 8, 2))
+    words = words .. string.format(", ACK %.0f", id:uint())
+  end
+  if bytes:len() == header_len then return words end
+  local rest = bytes(header_len):tvb()
   if name == "PAYLOAD" then
     tree:add(fields.data, rest())
     return words .. ", " .. rest:len() .. " bytes"

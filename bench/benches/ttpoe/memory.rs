@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::hint::black_box;
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::slice::ChunksMut;
 use std::time::Duration;
 
 use kcp::Kcp;
@@ -56,10 +57,7 @@ pub fn ttpoe<M: Mode>(peers: Vec<u16>, burst: usize) -> Contender<'static> {
     let mut now = Duration::ZERO;
     for peer in (2..).take(peers.len()) {
         sender.send(link(peer), b"1").unwrap();
-        for sink in [&mut [][..], &mut [0]] {
-            carry::<M>(&mut sender, &mut wire, &mut receiver, now, sink);
-            carry::<M>(&mut receiver, &mut wire, &mut sender, now, &mut []);
-        }
+        exchange::<M>(&mut sender, &mut wire, &mut receiver, now, &mut [0]);
     }
 
     let (mut turn, mut slices) = (0, Slices::new(burst * PAYLOAD));
@@ -70,8 +68,7 @@ pub fn ttpoe<M: Mode>(peers: Vec<u16>, burst: usize) -> Contender<'static> {
                 turn = if turn + 1 < peers.len() { turn + 1 } else { 0 };
                 sender.send(link(peers[turn]), payload).unwrap();
             }
-            carry::<M>(&mut sender, &mut wire, &mut receiver, now, sink);
-            carry::<M>(&mut receiver, &mut wire, &mut sender, now, &mut []);
+            exchange::<M>(&mut sender, &mut wire, &mut receiver, now, sink);
         });
         let stats = sender.stats();
         assert_eq!(
@@ -87,15 +84,31 @@ struct Wire {
     batch: Vec<u8>,
 }
 
+/// Carries frames both ways until `sink` is full. Once the window has grown, one round does.
+fn exchange<M: Mode>(
+    sender: &mut Endpoint,
+    wire: &mut Wire,
+    receiver: &mut Endpoint,
+    now: Duration,
+    sink: &mut [u8],
+) {
+    let mut sink = sink.chunks_mut(PAYLOAD);
+    let is_done = (0..100).any(|_| {
+        carry::<M>(sender, wire, receiver, now, &mut sink);
+        carry::<M>(receiver, wire, sender, now, &mut [].chunks_mut(1));
+        sink.len() == 0
+    });
+    assert!(is_done);
+}
+
 /// Moves all that one endpoint has to transmit to the other, and the payloads on to `sink`.
 fn carry<M: Mode>(
     from: &mut Endpoint,
     wire: &mut Wire,
     to: &mut Endpoint,
     now: Duration,
-    sink: &mut [u8],
+    sink: &mut ChunksMut<'_, u8>,
 ) {
-    let mut sink = sink.chunks_mut(PAYLOAD);
     let mut deliver = |frame: &[u8], peer| {
         let event = if M::DATAGRAMS { Event::datagram(peer, frame) } else { Event::frame(frame) };
         if !M::IN_PLACE {
@@ -124,7 +137,6 @@ fn carry<M: Mode>(
     while let Some(message) = to.recv() {
         sink.next().unwrap().copy_from_slice(message.payload);
     }
-    assert!(sink.next().is_none());
     if to.poll_timeout().is_some_and(|deadline| deadline <= now) {
         to.handle_event(now, Event::Timeout).unwrap();
     }

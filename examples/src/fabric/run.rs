@@ -103,7 +103,8 @@ impl Experiment {
     /// Runs it. It is an error if a payload arrives out of order, or a link fails.
     pub fn run(&self) -> Result<Outcome> {
         let (topology, flows) = self.lay_out().map_err(|error| Usage(error.to_string()))?;
-        let slots = 2 * PacketSlot::count_for(self.window) * size_of::<PacketSlot>();
+        let slots =
+            2 * (PacketSlot::count_for(self.window) + flows.len()) * size_of::<PacketSlot>();
         let each = slots + flows.len() * size_of::<LinkSlot>();
         check_memory(flows.len() * each, "this many --senders with this --window")?;
         let tally = tally_for(&flows);

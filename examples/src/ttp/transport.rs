@@ -1,6 +1,6 @@
 use ttpoe::Config;
 
-/// How TTP deals with loss.
+/// How TTP deals with loss and congestion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Transport {
@@ -8,7 +8,7 @@ pub enum Transport {
     Plain,
     /// Only the missing payloads are sent again, if the peer offers that too
     Selective,
-    /// Selective, with a window that shrinks on loss and ECN marks
+    /// Selective, with a window that follows queueing delay and ECN marks
     Adaptive,
 }
 

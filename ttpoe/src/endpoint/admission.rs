@@ -1,39 +1,29 @@
 //! Finding a place in the table for a new link.
 
 use super::Endpoint;
-use crate::link::{Link, Route};
+use crate::table::{Claim, Opening};
 use crate::time::NEVER;
-use crate::wire::{CloseNotice, Header, Offer, Opcode};
-use crate::{LinkId, SendError, State, Storage, Vc};
-
-/// An OPEN from a peer.
-#[derive(Debug, Clone, Copy, Hash)]
-pub(super) struct Opening {
-    pub route: Route,
-    pub header: Header,
-    pub offer: Option<Offer>,
-}
-
-impl Opening {
-    pub fn link(&self) -> LinkId {
-        LinkId::new(self.route.peer, self.header.vc)
-    }
-}
+use crate::wire::Opcode;
+use crate::{LinkId, SendError, Storage};
 
 impl<S: Storage> Endpoint<S> {
     /// Opens a link at the application's wish. `previous` is the slot of the last with this ID.
     #[cold]
     pub(super) fn initiate(&mut self, id: LinkId, previous: Option<u32>) -> Result<u32, SendError> {
-        if previous.is_some_and(|index| !self.table.link(index).is_spent()) {
-            return Err(SendError::Closing);
+        if let Some(index) = previous.filter(|&index| !self.table.link(index).is_spent()) {
+            let link = self.table.link_mut(index);
+            link.resume_if_suspended(&mut self.cx);
+            let takes_data = link.takes_data();
+            self.table.schedule(index, &mut self.cx);
+            return if takes_data { Ok(index) } else { Err(SendError::Closing) };
         }
         if !self.framing.encapsulation.can_address(id.peer) {
             return Err(SendError::NoAddress);
         }
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
             if self.next_eviction == NEVER {
-                self.evict();
-                self.next_eviction = self.cx.after(self.cx.timeouts.max_replay);
+                self.evict(None);
+                self.next_eviction = self.cx.after(self.cx.timeouts.max_rto);
             }
             return Err(SendError::TableFull);
         };
@@ -41,34 +31,31 @@ impl<S: Storage> Endpoint<S> {
             Some(previous) => (previous.route(), previous.quiet_until(&self.cx)),
             None => (self.framing.route_to(id.peer), 0),
         };
-        self.install(index, route, id.vc, State::OpenSent);
+        self.table.renew(index, route, id.vc, &mut self.cx);
         self.table.link_mut(index).open(quiet_until, &self.cx);
-        self.table.schedule(index, &self.cx);
+        self.table.schedule(index, &mut self.cx);
         Ok(index)
     }
 
     #[cold]
     pub(super) fn on_open(&mut self, opening: Opening) {
-        let Opening { route, ref header, offer } = opening;
+        let (route, header, offer) = (opening.route, &opening.header(), opening.offer);
         let previous = self.table.find(opening.link());
         if let Some(index) = previous.filter(|&index| self.table.link(index).is_live()) {
             self.table.link_mut(index).on_open(header, offer, &mut self.cx);
-            self.table.schedule(index, &self.cx);
+            self.table.schedule(index, &mut self.cx);
             if self.table.link(index).is_live() {
-                return;
+                return self.drop_claim_of(opening.link());
             }
         }
-        if offer.is_some() && header.tag.is_some() {
+        if header.tag.is_some() {
             // A probe of an existing link, which must not make a new one.
-            return self.cx.answer_stranger(route, header);
+            return self.cx.answer_without_link(route, header);
         }
-        if let Some(previous) = previous.map(|index| self.table.link(index)) {
+        if let Some(index) = previous {
+            let previous = self.table.link(index);
             if !previous.is_spent() {
-                if previous.has_unread() {
-                    self.cx.echo(route, header, Opcode::NackFull);
-                }
-                self.deferred = Some(opening);
-                return;
+                return self.await_report(index, opening);
             }
             if offer.is_none() && previous.may_have_sent(header, &self.cx) {
                 self.cx.stats.dropped.stale += 1;
@@ -76,23 +63,63 @@ impl<S: Storage> Endpoint<S> {
             }
         }
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
-            self.cx.stats.dropped.table_full += 1;
-            self.cx.echo(route, header, Opcode::OpenNack);
-            self.evict();
-            return;
+            return self.await_eviction(opening);
         };
-        self.install(index, route, header.vc, State::OpenReceived);
-        let link = self.table.link_mut(index);
-        link.on_open(header, offer, &mut self.cx);
-        link.announce(&mut self.cx);
-        self.table.schedule(index, &self.cx);
+        self.drop_claim_of(opening.link());
+        self.table.renew(index, route, header.vc, &mut self.cx);
+        self.table.link_mut(index).accept(header, offer, &mut self.cx);
+        self.table.schedule(index, &mut self.cx);
     }
 
-    /// Follows up on the application's learning that `link` has closed.
-    pub(super) fn on_slot_freed(&mut self, link: LinkId) {
+    /// Keeps an OPEN until the application has learnt how the last link with its ID ended.
+    fn await_report(&mut self, index: u32, opening: Opening) {
+        if self.table.link(index).has_unread() {
+            self.cx.echo(opening.route, &opening.header(), Opcode::NackFull);
+        }
+        self.drop_claim_of(opening.link());
+        if self.table.claim(index).is_none() {
+            self.table.replace_claim(index, Some(Claim { opening, since: self.cx.now }));
+        }
+    }
+
+    /// Refuses an OPEN for now, and keeps it for the slot of one link that is asked to close.
+    fn await_eviction(&mut self, opening: Opening) {
+        self.cx.stats.dropped.table_full += 1;
+        self.cx.echo(opening.route, &opening.header(), Opcode::OpenNack);
+        if let Some(index) = self.table.claimed_by(opening.link())
+            && let Some(Claim { since, .. }) = self.table.replace_claim(index, None)
+        {
+            let is_overdue = self.cx.now >= since.saturating_add(self.cx.timeouts.close);
+            let victim = self.table.link_mut(index);
+            if victim.is_leaving(is_overdue) {
+                self.table.replace_claim(index, Some(Claim { opening, since }));
+                return;
+            }
+            // The victim may never be done, so another takes its place.
+            victim.cancel_eviction();
+            self.evict_for(opening, Some(index));
+        } else {
+            self.evict_for(opening, None);
+        }
+    }
+
+    fn evict_for(&mut self, opening: Opening, spared: Option<u32>) {
+        if let Some(index) = self.evict(spared) {
+            self.table.replace_claim(index, Some(Claim { opening, since: self.cx.now }));
+        }
+    }
+
+    fn drop_claim_of(&mut self, id: LinkId) {
+        if let Some(index) = self.table.claimed_by(id) {
+            self.table.replace_claim(index, None);
+        }
+    }
+
+    /// Follows up on the application's learning that the link at `index` has closed.
+    pub(super) fn on_slot_freed(&mut self, index: u32) {
         self.allow_eviction();
-        if let Some(opening) = self.deferred.take_if(|opening| opening.link() == link) {
-            self.on_open(opening);
+        if let Some(claim) = self.table.replace_claim(index, None) {
+            self.on_open(claim.opening);
         }
     }
 
@@ -102,19 +129,11 @@ impl<S: Storage> Endpoint<S> {
         self.cx.release_writer();
     }
 
-    fn install(&mut self, index: u32, route: Route, vc: Vc, state: State) {
-        let mut previous = self.table.replace(index, Link::new(route, vc, state, &mut self.cx));
-        // Its last words, such as a CLOSE_ACK, may not have left yet.
-        while previous.owes_control() {
-            self.cx.reply(previous.route(), previous.next_control(&self.cx));
-            previous.control_sent(&self.cx);
-        }
-    }
-
-    fn evict(&mut self) {
-        let Some(index) = self.table.choose_victim() else { return };
-        self.table.link_mut(index).close(CloseNotice::Evicted, &mut self.cx);
-        self.table.schedule(index, &self.cx);
-        self.cx.stats.links_evicted += 1;
+    /// Asks a link to close, and returns its slot.
+    fn evict(&mut self, spared: Option<u32>) -> Option<u32> {
+        let index = self.table.choose_victim(spared)?;
+        self.table.link_mut(index).evict(&mut self.cx);
+        self.table.schedule(index, &mut self.cx);
+        Some(index)
     }
 }

@@ -1,42 +1,117 @@
 //! The application's verbs.
 
+use core::ops::Deref;
+
 use super::Endpoint;
 use crate::context::Writer;
 use crate::link::Link;
 use crate::table::List;
-use crate::wire::CloseNotice;
-use crate::{CloseReason, LinkId, Message, Output, SendError, Storage};
+use crate::{CloseReason, LinkId, Message, Output, SendError, Storage, Vc};
 
 impl<S: Storage> Endpoint<S> {
     /// Copies one payload into the replay buffer, opening the link if need be.
     ///
     /// The peer receives it once, whole and in order, or else [`Output::Closed`] accounts for it.
+    /// If the link is being closed as idle or evicted, it reopens by itself for this payload.
     #[inline]
     pub fn send(&mut self, link: LinkId, payload: &[u8]) -> Result<(), SendError> {
-        self.send_with(link, payload.len(), |slot| slot.copy_from_slice(payload))
+        self.send_exactly(link, payload.len(), |slot| slot.copy_from_slice(payload))
+    }
+
+    /// As [`send`](Self::send), for one payload that is made of `parts` laid end to end.
+    pub fn send_vectored(
+        &mut self,
+        link: LinkId,
+        parts: &[impl Deref<Target = [u8]>],
+    ) -> Result<(), SendError> {
+        let len = parts.iter().fold(0, |len, part| part.len().saturating_add(len));
+        self.send_exactly(link, len, |mut slot| {
+            for part in parts {
+                let room;
+                (room, slot) = slot.split_at_mut(part.len());
+                room.copy_from_slice(part);
+            }
+        })
+    }
+
+    /// As [`send`](Self::send), but `fill` writes the payload straight into its slot of the replay
+    /// buffer, and returns its length. That length is returned here too.
+    ///
+    /// `fill` is called only if there is room. It gets
+    /// [`max_payload_len`](crate::Config::max_payload_len) bytes, which hold old payloads. If it
+    /// returns 0, or more than it got, nothing is sent and the error says so.
+    ///
+    /// ```
+    /// # use ttpoe::{BootId, Config, Endpoint, LinkId, Vc};
+    /// # let mut endpoint = Endpoint::new(1.into(), BootId(1), Config::default())?;
+    /// let len = endpoint.send_in_place(LinkId::new(2.into(), Vc::Data), |slot| {
+    ///     slot[..8].copy_from_slice(&42_u64.to_be_bytes());
+    ///     8
+    /// })?;
+    /// assert_eq!(len, 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn send_in_place(
+        &mut self,
+        link: LinkId,
+        fill: impl FnOnce(&mut [u8]) -> usize,
+    ) -> Result<usize, SendError> {
+        let index = self.link_with_room(link)?;
+        let len = fill(self.cx.replay.spare(self.cx.config.max_payload_len));
+        self.check_len(len)?;
+        self.enqueue(index, link.vc, len);
+        Ok(len)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn send_with(
+    pub(super) fn send_exactly(
         &mut self,
         link: LinkId,
         len: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), SendError> {
+        self.check_len(len)?;
+        let index = self.link_with_room(link)?;
+        fill(self.cx.replay.spare(len));
+        self.enqueue(index, link.vc, len);
+        Ok(())
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn check_len(&self, len: usize) -> Result<(), SendError> {
         let max = self.cx.config.max_payload_len;
-        if !(1..=max).contains(&len) {
-            return Err(if len == 0 { SendError::Empty } else { SendError::TooLong { max } });
+        match len {
+            _ if (1..=max).contains(&len) => Ok(()),
+            0 => Err(SendError::Empty),
+            _ => Err(SendError::TooLong { max }),
         }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn link_with_room(&mut self, link: LinkId) -> Result<u32, SendError> {
         let index = self.writable(link)?;
-        let sender = self.table.link_mut(index);
-        if !sender.enqueue(len, fill, &mut self.cx) {
-            return Err(self.refuse(SendError::BufferFull));
+        if self.table.link(index).can_enqueue(&self.cx) {
+            Ok(index)
+        } else {
+            Err(self.block(index))
         }
-        if sender.owes_control() {
+    }
+
+    fn block(&mut self, index: u32) -> SendError {
+        self.table.link_mut(index).set_writer_blocked(true);
+        self.table.schedule_work(index, &mut self.cx);
+        self.refuse(SendError::BufferFull)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn enqueue(&mut self, index: u32, vc: Vc, len: usize) {
+        let link = self.table.link_mut(index);
+        link.enqueue(len, &mut self.cx);
+        if link.has_control() {
             self.table.enlist(List::CONTROL, index);
         }
-        self.table.enlist(List::sending(link.vc), index);
-        Ok(())
+        self.table.enlist(List::sending(vc), index);
     }
 
     /// Opens a link ahead of its first payload. Does nothing if it is open or opening.
@@ -60,14 +135,14 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// Closes a link once the data that either end has queued is acknowledged. There is no
-    /// half-close: the peer can queue no more either. If the peer was already closing the link, the
-    /// outcome has its reason, and it may not have heard ours.
+    /// half-close: the peer can queue no more either. If the peer's application had already closed
+    /// the link, the outcome says so.
     ///
     /// Returns whether there is such a link, and so an [`Output::Closed`] to wait for.
     pub fn close(&mut self, link: LinkId) -> bool {
         let Some(index) = self.unspent(link) else { return false };
-        self.table.link_mut(index).close(CloseNotice::Finished, &mut self.cx);
-        self.table.schedule(index, &self.cx);
+        self.table.link_mut(index).finish(&mut self.cx);
+        self.table.schedule(index, &mut self.cx);
         true
     }
 
@@ -78,7 +153,7 @@ impl<S: Storage> Endpoint<S> {
     pub fn abort(&mut self, link: LinkId) -> bool {
         let Some(index) = self.unspent(link) else { return false };
         self.table.link_mut(index).abort(CloseReason::Aborted, &mut self.cx);
-        self.table.schedule(index, &self.cx);
+        self.table.schedule(index, &mut self.cx);
         true
     }
 
@@ -129,10 +204,40 @@ impl<S: Storage> Endpoint<S> {
     fn read(&mut self, index: u32) -> u32 {
         let link = self.table.link_mut(index);
         let slot = link.read(&mut self.cx);
-        if link.owes_control() || !link.is_live() {
-            self.table.schedule_work(index, &self.cx);
+        if link.has_paused_peer() || !link.is_live() {
+            self.table.schedule_work(index, &mut self.cx);
         }
         slot
+    }
+
+    /// Names a link that has payloads for [`recv_from`](Self::recv_from), so that a driver can wake
+    /// only that link's reader.
+    ///
+    /// A link is named once, and again only when more has arrived. A driver that does not need this
+    /// need not call it.
+    pub fn poll_readable(&mut self) -> Option<LinkId> {
+        let index = self.table.take_first(List::NEWLY_READABLE, Link::has_unread)?;
+        Some(self.table.link(index).id())
+    }
+
+    /// Names a link that was refused with [`SendError::BufferFull`] and now has room, or has ended.
+    ///
+    /// A link is named once for any number of refusals. After [`SendError::Closing`], wait for its
+    /// [`Output::Closed`] instead, and after [`SendError::TableFull`] for [`Output::Writable`].
+    pub fn poll_writable(&mut self) -> Option<LinkId> {
+        if self.cx.replay.take_awaited_room() {
+            self.table.reschedule_all(List::BLOCKED, &mut self.cx);
+        }
+        loop {
+            let index = self.table.take_first(List::NEWLY_WRITABLE, Link::has_blocked_writer)?;
+            let link = self.table.link_mut(index);
+            if !link.is_live() || link.can_enqueue(&self.cx) {
+                link.set_writer_blocked(false);
+                return Some(link.id());
+            }
+            // Another link has taken the room.
+            self.table.schedule_work(index, &mut self.cx);
+        }
     }
 
     /// Takes the next piece of news. It waits here for as long as need be.
@@ -145,9 +250,9 @@ impl<S: Storage> Endpoint<S> {
             });
         };
         let output = self.table.link_mut(index).take_output()?;
-        if let Output::Closed(closed) = output {
-            self.table.schedule_work(index, &self.cx);
-            self.on_slot_freed(closed.link);
+        if let Output::Closed(_) = output {
+            self.table.schedule_work(index, &mut self.cx);
+            self.on_slot_freed(index);
         }
         Some(output)
     }

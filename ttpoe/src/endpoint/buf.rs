@@ -12,7 +12,7 @@ impl<S: Storage> Endpoint<S> {
     /// that was. On an error `data` is untouched.
     pub fn send_buf(&mut self, link: LinkId, data: &mut impl Buf) -> Result<usize, SendError> {
         let len = data.remaining().min(self.cx.config.max_payload_len);
-        self.send_with(link, len, |slot| data.copy_to_slice(slot))?;
+        self.send_exactly(link, len, |slot| data.copy_to_slice(slot))?;
         Ok(len)
     }
 

@@ -5,7 +5,8 @@ use core::net::Ipv4Addr;
 use crate::config::host_mask;
 use crate::link::Route;
 use crate::wire::{
-    Body, Ecn, EmitError, Frame, MacAddress, NodeId, Packet, emit_direct, parse_direct,
+    ADVERT_ANSWER, Body, Data, Ecn, EmitError, Frame, MacAddress, NodeId, Packet, Stations,
+    emit_direct, parse_direct,
 };
 use crate::{BufferTooSmall, Encapsulation, Event, MAX_FRAME_LEN};
 
@@ -83,45 +84,36 @@ impl Framing {
         }
     }
 
+    /// Returns how many bytes it wrote.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn emit(
         &self,
         route: Route,
         packet: Packet<'_>,
         ecn: Ecn,
+        data: Data,
         buf: &mut [u8],
     ) -> Result<usize, BufferTooSmall> {
         match self.encapsulation {
-            Encapsulation::Datagram => packet.emit(buf).map_err(too_small),
-            Encapsulation::Ethernet if !route.via_gateway => {
-                emit_direct(self.node, route.peer, &packet, buf).map_err(too_small)
+            Encapsulation::Datagram => packet.emit_as(data, buf),
+            Encapsulation::Ipv4 { mac, next_hop, network, prefix_len } => {
+                let stations = Stations { source: mac, destination: next_hop };
+                let address = |node| ipv4_address(network, prefix_len, node);
+                stations.emit_udp(
+                    buf,
+                    address(self.node),
+                    address(route.peer),
+                    ecn,
+                    &{ packet },
+                    data,
+                )
             }
-            _ => self.emit_indirect(route, packet, ecn, buf),
+            _ => {
+                let gateway = route.via_gateway.then_some(self.gateway);
+                emit_direct(self.node, route.peer, gateway, &packet, data, buf)
+            }
         }
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn emit_indirect(
-        &self,
-        route: Route,
-        packet: Packet<'_>,
-        ecn: Ecn,
-        buf: &mut [u8],
-    ) -> Result<usize, BufferTooSmall> {
-        let Route { peer, via_gateway } = route;
-        let frame = if let Encapsulation::Ipv4 { mac, next_hop, network, prefix_len } =
-            self.encapsulation
-        {
-            let address = |node| ipv4_address(network, prefix_len, node);
-            let body =
-                Body::Udp { source: address(self.node), destination: address(peer), ecn, packet };
-            Frame { source: mac, destination: next_hop, body }
-        } else {
-            let destination = if via_gateway { self.gateway } else { MacAddress::of(peer) };
-            let body = Body::Raw { source: self.node, destination: peer, via_gateway, packet };
-            Frame { source: MacAddress::of(self.node), destination, body }
-        };
-        frame.emit(buf).map_err(too_small)
+        .map_err(too_small)
     }
 
     /// Returns the frame's length, and the gateway's node ID.
@@ -129,9 +121,8 @@ impl Framing {
         &mut self,
         buf: &mut [u8],
     ) -> Result<(usize, NodeId), BufferTooSmall> {
-        let body = Body::AdvertAnswer { node: self.node };
-        let frame = Frame { source: MacAddress::of(self.node), destination: self.gateway, body };
-        let len = frame.emit(buf).map_err(too_small)?;
+        let route = Route { peer: NodeId::from(0), via_gateway: true };
+        let len = self.emit(route, ADVERT_ANSWER, Ecn::NotCapable, Data::Copied, buf)?;
         self.owes_advert_answer = false;
         Ok((len, self.gateway.node()))
     }

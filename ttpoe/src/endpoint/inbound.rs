@@ -3,11 +3,10 @@
 use core::time::Duration;
 
 use super::Endpoint;
-use super::admission::Opening;
 use super::framing::Arrival;
-use crate::link::Route;
-use crate::table::List;
-use crate::wire::{Ecn, Frame, Header, Offer, Opcode, Packet, PacketId};
+use crate::link::{Link, Route};
+use crate::table::{List, Opening};
+use crate::wire::{Ecn, Frame, Offer, Opcode, Packet, PacketId, Piggyback};
 use crate::{Encapsulation, Error, Event, LinkId, Message, Storage};
 
 impl<S: Storage> Endpoint<S> {
@@ -49,9 +48,10 @@ impl<S: Storage> Endpoint<S> {
         let id = LinkId::new(route.peer, packet.header.vc);
         let found = self.table.find_again(id);
         if let Some(index) = found
-            && let link = self.table.link_mut(index)
-            && link.is_steady_for(&packet.header)
+            && self.table.link(index).is_steady_for(&packet.header)
+            && packet.header.ack.is_none_or(|ack| self.on_steady_piggyback(index, ack))
         {
+            let link = self.table.link_mut(index);
             if link.is_next_payload(&packet) {
                 let deliver = deliver.filter(|_| !link.has_unread());
                 if deliver.is_some() || link.store(packet.payload, &mut self.cx) {
@@ -59,7 +59,7 @@ impl<S: Storage> Endpoint<S> {
                     self.table.enlist(List::CONTROL, index);
                     match deliver {
                         Some(deliver) => deliver(Message { link: id, payload: packet.payload }),
-                        None => self.table.enlist(List::readable(id.vc), index),
+                        None => self.table.enlist_readable(id.vc, index),
                     }
                     return Ok(());
                 }
@@ -76,18 +76,26 @@ impl<S: Storage> Endpoint<S> {
     fn on_steady_ack(&mut self, index: u32, serial: PacketId, id: PacketId, payload: &[u8]) {
         let link = self.table.link_mut(index);
         link.handle_steady_ack(serial, id, payload, &mut self.cx);
-        if link.owes_control() || link.has_payload(&self.cx) {
-            self.table.schedule_work(index, &self.cx);
+        if link.has_control() || link.has_payload(&self.cx) || link.has_blocked_writer() {
+            self.table.schedule_work(index, &mut self.cx);
         }
         self.table.schedule_deadlines(index, &self.cx);
+    }
+
+    /// Takes the ACK in a payload. Returns whether the link is still steady. If the payload goes
+    /// the long way, its ACK is taken again, which does no harm.
+    #[inline(never)]
+    fn on_steady_piggyback(&mut self, index: u32, ack: Piggyback) -> bool {
+        self.on_steady_ack(index, ack.serial, ack.id, &ack.report());
+        self.table.link(index).is_steady()
     }
 
     #[inline(never)]
     fn on_event(&mut self, event: Event<'_>) -> Result<(), Error> {
         let arrival = match (event, self.framing.encapsulation == Encapsulation::Datagram) {
-            (Event::Frame { bytes }, false) => {
-                Frame::parse(bytes).map(|frame| self.framing.accept(frame))
-            }
+            (Event::Frame { bytes }, false) => Frame::parse_at_node(bytes).map(|frame| {
+                frame.map_or(Arrival::Misaddressed, |frame| self.framing.accept(frame))
+            }),
             (Event::Datagram { peer, bytes, ecn }, true) => Packet::parse(bytes)
                 .map(|packet| Arrival::Packet(self.framing.route_to(peer), packet, ecn)),
             (Event::Timeout, _) => {
@@ -113,30 +121,35 @@ impl<S: Storage> Endpoint<S> {
     #[inline(never)]
     fn on_packet(&mut self, route: Route, packet: Packet<'_>, ecn: Ecn, found: Option<u32>) {
         let header = &packet.header;
-        match (header.opcode, found) {
-            (Opcode::Open, _) => {
-                let offer = Offer::parse(packet.payload).filter(|_| self.cx.config.extensions);
-                let header = Header { tag: offer.and(header.tag), ..*header };
-                self.on_open(Opening { route, header, offer });
+        let link = found.map(|index| self.table.link(index));
+        if header.opcode == Opcode::Open {
+            let offer = Offer::parse(packet.payload).filter(|_| self.cx.config.extensions);
+            self.on_open(Opening::new(route, header, offer));
+        } else if header.opcode == Opcode::Payload && packet.payload.is_empty() {
+            self.cx.stats.dropped.bad_length += 1;
+        } else if let Some(answer) = link.and_then(|link| link.answer_to_repeated_close(header)) {
+            self.cx.reply(route, answer);
+        } else if let Some(index) = found.filter(|_| link.is_some_and(Link::is_live)) {
+            let link = self.table.link_mut(index);
+            let unread = link.unread();
+            link.handle(&packet, ecn, &mut self.cx);
+            if link.unread() > unread {
+                self.table.enlist_readable(header.vc, index);
             }
-            (Opcode::Payload, _) if packet.payload.is_empty() => {
-                self.cx.stats.dropped.bad_length += 1
-            }
-            (_, Some(index)) if self.table.link(index).is_live() => {
-                self.table.link_mut(index).handle(&packet, ecn, &mut self.cx);
-                self.table.schedule(index, &self.cx);
-            }
-            _ => self.cx.answer_stranger(route, header),
+            self.table.schedule(index, &mut self.cx);
+        } else {
+            self.cx.answer_without_link(route, header);
         }
     }
 
     fn on_timeout(&mut self) {
+        self.cx.note_deadline(self.table.next_deadline());
         if self.cx.now >= self.next_eviction {
             self.allow_eviction();
         }
         while let Some(index) = self.table.pop_due(self.cx.now) {
             self.table.link_mut(index).on_timeout(&mut self.cx);
-            self.table.schedule(index, &self.cx);
+            self.table.schedule(index, &mut self.cx);
         }
     }
 }

@@ -9,14 +9,16 @@ mod inbound;
 mod outbound;
 #[cfg(all(test, feature = "alloc"))]
 mod snapshot;
+mod vectored;
 
 use core::fmt;
 use core::time::Duration;
 
-use admission::Opening;
 use framing::Framing;
+pub use vectored::FrameParts;
 
 use crate::context::Context;
+use crate::pool::Pool;
 use crate::table::Table;
 use crate::time::{NEVER, Nanos};
 use crate::{
@@ -48,8 +50,6 @@ pub struct Endpoint<
     table: Table<S::Links>,
     cx: Context<S::Packets>,
     framing: Framing,
-    /// The latest OPEN that waits for the application to learn how the previous link ended.
-    deferred: Option<Opening>,
     /// While the application waits for a slot: when to let it try again and evict another link.
     /// Without this pause, one that retries in a loop would evict them all.
     next_eviction: Nanos,
@@ -58,7 +58,7 @@ pub struct Endpoint<
 
 #[cfg(feature = "alloc")]
 impl Endpoint<Owned> {
-    /// An endpoint with room for 1024 links, and buffers of 1 MiB.
+    /// An endpoint with the default [`Capacity`]: 1024 links, and buffers of 1 MiB.
     pub fn new(node: NodeId, boot: BootId, config: Config) -> Result<Self, ConfigError> {
         Self::with_capacity(node, boot, config, Capacity::default())
     }
@@ -73,10 +73,15 @@ impl Endpoint<Owned> {
         let Capacity { links, replay_bytes, receive_bytes } = capacity;
         let (replay, receive) =
             (PacketSlot::count_for(replay_bytes), PacketSlot::count_for(receive_bytes));
-        check(node, &config, links, replay, receive)?;
-        let packets = |count| alloc::vec![PacketSlot::EMPTY; count].into();
-        let links = alloc::vec![LinkSlot::EMPTY; links].into();
-        Ok(Self::assemble(node, boot, config, links, packets(replay), packets(receive)))
+        // The slots that are reserved for other links take nothing from the size asked for.
+        let others = links.saturating_sub(1);
+        check(node, &config, links, [replay, receive], others)?;
+        let pool = |count: usize| {
+            let slots = alloc::vec![PacketSlot::EMPTY; count + others].into();
+            Pool::new(slots, config.reserve_divisor, links)
+        };
+        let table = alloc::vec![LinkSlot::EMPTY; links].into();
+        Ok(Self::assemble(node, boot, config, table, pool(replay), pool(receive)))
     }
 }
 
@@ -102,26 +107,34 @@ impl<'a> Endpoint<Borrowed<'a>> {
         storage: Borrowed<'a>,
     ) -> Result<Self, ConfigError> {
         let Borrowed { links, replay, receive } = storage;
-        check(node, &config, links.len(), replay.len(), receive.len())?;
+        check(node, &config, links.len(), [replay.len(), receive.len()], 0)?;
+        let [replay, receive] = [replay, receive].map(|slots| {
+            let reserve = links.len().min(slots.len().div_ceil(2));
+            Pool::new(slots, config.reserve_divisor, reserve)
+        });
         Ok(Self::assemble(node, boot, config, links, replay, receive))
     }
 }
 
+/// Each buffer gets `extra` slots as well.
 fn check(
     node: NodeId,
     config: &Config,
     links: usize,
-    replay: usize,
-    receive: usize,
+    [replay, receive]: [usize; 2],
+    extra: usize,
 ) -> Result<(), ConfigError> {
-    let (link, packet) = (size_of::<LinkSlot>(), size_of::<PacketSlot>());
-    for (field, slots, slot_len) in
-        [("links", links, link), ("replay", replay, packet), ("receive", receive, packet)]
-    {
+    let most_links = isize::MAX as usize / size_of::<LinkSlot>();
+    let most_packets = (isize::MAX as usize / size_of::<PacketSlot>()).saturating_sub(extra);
+    for (field, slots, most) in [
+        ("links", links, most_links),
+        ("replay", replay, most_packets),
+        ("receive", receive, most_packets),
+    ] {
         if !(1..=MAX_SLOTS).contains(&slots) {
             return Err(ConfigError { field, rule: "must have from 1 to 16,777,216 slots" });
         }
-        if slots > isize::MAX as usize / slot_len {
+        if slots > most {
             return Err(ConfigError { field, rule: "must fit the address space" });
         }
     }
@@ -134,14 +147,13 @@ impl<S: Storage> Endpoint<S> {
         boot: BootId,
         config: Config,
         links: S::Links,
-        replay: S::Packets,
-        receive: S::Packets,
+        replay: Pool<S::Packets>,
+        receive: Pool<S::Packets>,
     ) -> Self {
         Self {
             framing: Framing::new(node, config.encapsulation),
-            cx: Context::new(node, boot, config, links.len(), replay, receive),
+            cx: Context::new(node, boot, config, replay, receive),
             table: Table::new(links),
-            deferred: None,
             next_eviction: NEVER,
             controls_in_a_row: 0,
         }

@@ -5,14 +5,20 @@ use core::time::Duration;
 use super::Endpoint;
 use crate::link::{Link, Route, Started};
 use crate::table::List;
-use crate::wire::{Ecn, Packet, Report};
-use crate::{BufferTooSmall, NodeId, Storage, Transmit};
+use crate::wire::{Data, Ecn, MAX_PAYLOAD_LEN, Packet, Piggyback, Report};
+use crate::{BufferTooSmall, Config, MAX_FRAME_LEN, NodeId, Storage, Transmit};
 
 /// Small payloads can arrive as fast as their ACKs leave, which would keep our own off the wire.
 const MAX_CONTROLS_IN_A_ROW: u8 = 8;
 
+/// Where the data of a batch is, if only its headers were written.
+pub(super) struct Lent {
+    pub first_slot: u32,
+    pub header_len: usize,
+}
+
 impl<S: Storage> Endpoint<S> {
-    /// Writes the next frame into `buf`. [`MAX_FRAME_LEN`](crate::MAX_FRAME_LEN) bytes always do.
+    /// Writes the next frame into `buf`. [`MAX_FRAME_LEN`] bytes always do.
     ///
     /// Control frames go first, up to eight at a time, then payloads on VC 1, 0 and 2 in strict
     /// priority. Links on one channel take turns. A caller whose device is full simply stops
@@ -23,45 +29,65 @@ impl<S: Storage> Endpoint<S> {
         now: Duration,
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        self.transmit(now, buf, 1)
+        self.transmit::<false>(now, buf, 1, &mut None)
     }
 
     /// As [`poll_transmit`](Self::poll_transmit), but a link's turn lasts for up to `max_frames`
     /// payloads, laid end to end in the way that UDP segmentation offload takes them. See
-    /// [`Transmit::stride`].
+    /// [`Transmit::stride`]. A peer without the extensions gets one frame at a time.
     pub fn poll_transmit_batch(
         &mut self,
         now: Duration,
         buf: &mut [u8],
         max_frames: usize,
     ) -> Result<Option<Transmit>, BufferTooSmall> {
-        self.transmit(now, buf, max_frames)
+        self.transmit::<false>(now, buf, max_frames, &mut None)
     }
 
+    /// If `LENDS`, data is left in the replay buffer where it can be, and `lent` says where.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn transmit(
+    pub(super) fn transmit<const LENDS: bool>(
         &mut self,
         now: Duration,
         buf: &mut [u8],
         max_frames: usize,
+        lent: &mut Option<Lent>,
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         self.cx.advance_clock(now);
-        let answers = self.framing.owes_advert_answer || !self.cx.replies.is_empty();
-        let controls = answers || self.table.next_control().is_some();
-        if (!controls || self.controls_in_a_row >= MAX_CONTROLS_IN_A_ROW)
-            && let Some((list, index)) = self.table.next_sender(&self.cx)
-        {
-            let transmit = match self.table.link(index).has_repair() {
-                true => self.transmit_repair(list, index, buf)?,
-                false => self.transmit_payloads(list, index, buf, max_frames)?,
-            };
-            self.controls_in_a_row = 0;
-            Ok(Some(transmit))
-        } else if answers {
-            self.transmit_answer(buf).map(Some)
-        } else {
-            self.table.next_control().map(|index| self.transmit_control(index, buf)).transpose()
+        if self.cx.receive.take_awaited_room() {
+            self.table.reschedule_all(List::PAUSED, &mut self.cx);
         }
+        let has_answer = self.framing.owes_advert_answer || !self.cx.replies.is_empty();
+        let control = self.table.next_control();
+        if let Some((list, index)) = self.table.next_sender(&self.cx) {
+            let is_first = (!has_answer && control.is_none())
+                || self.controls_in_a_row >= MAX_CONTROLS_IN_A_ROW;
+            let ack = self.piggyback::<LENDS>(index, buf.len());
+            if is_first || (ack.is_some() && control == Some(index) && !has_answer) {
+                let batch = Batch { list, index, ack, max_frames };
+                return self.transmit_payloads::<LENDS>(&batch, buf, lent).map(Some);
+            }
+        }
+        if has_answer {
+            return self.transmit_answer(buf).map(Some);
+        }
+        control.map(|index| self.transmit_control(index, buf)).transpose()
+    }
+
+    /// The ACK that can ride on a link's next payload, given `room` bytes to write to.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn piggyback<const LENDS: bool>(&self, index: u32, room: usize) -> Option<Piggyback> {
+        let link = self.table.link(index);
+        let ack = link.piggyback()?;
+        let len = self.cx.replay.slot(link.next_payload(&self.cx).0).payload().len();
+        // A limit under the default is there to fit an MTU, which the ACK must not exceed.
+        let limit = match self.cx.config.max_payload_len {
+            limit if limit < Config::DEFAULT.max_payload_len => limit,
+            _ => MAX_PAYLOAD_LEN,
+        };
+        let written = if lends::<LENDS>(len) { 0 } else { len };
+        let needed = MAX_FRAME_LEN - MAX_PAYLOAD_LEN + Piggyback::LEN + written;
+        (len + Piggyback::LEN <= limit && needed <= room).then_some(ack)
     }
 
     /// Sends an answer that belongs to no link, of which there must be one.
@@ -69,7 +95,7 @@ impl<S: Storage> Endpoint<S> {
     fn transmit_answer(&mut self, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
         let Some(&(route, control)) = self.cx.replies.front() else {
             let (len, peer) = self.framing.emit_advert_answer(buf)?;
-            return Ok(self.count_one(len, peer));
+            return Ok(self.count_control(len, peer));
         };
         let transmit = self.emit_control(route, control.packet(), buf)?;
         self.cx.replies.pop_front();
@@ -79,21 +105,21 @@ impl<S: Storage> Endpoint<S> {
     #[inline(never)]
     fn transmit_control(&mut self, index: u32, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
         let link = self.table.link(index);
-        let route = link.route();
+        let (route, may_batch) = (link.route(), link.is_extended());
         let transmit = match link.next_ack() {
-            _ if link.owes_report() => self.emit_report(index, buf)?,
+            _ if link.needs_report() => self.emit_report(index, buf)?,
             Some(header) => {
                 let packet = Packet { header, payload: &[] };
-                let len = self.framing.emit(route, packet, Ecn::NotCapable, buf)?;
-                self.count_one(len, route.peer)
+                let len = self.framing.emit(route, packet, Ecn::NotCapable, Data::Copied, buf)?;
+                self.count_control(len, route.peer)
             }
             None => self.emit_control(route, link.next_control(&self.cx).packet(), buf)?,
         };
         if self.table.link_mut(index).control_sent(&self.cx) {
-            self.table.schedule_retry(index, &self.cx);
+            self.table.schedule_deadlines(index, &self.cx);
         }
-        self.table.end_turn(List::CONTROL, Link::owes_control);
-        Ok(transmit)
+        self.table.end_turn(List::CONTROL, Link::has_control);
+        Ok(Transmit { may_batch, ..transmit })
     }
 
     #[inline(never)]
@@ -110,58 +136,59 @@ impl<S: Storage> Endpoint<S> {
         packet: Packet<'_>,
         buf: &mut [u8],
     ) -> Result<Transmit, BufferTooSmall> {
-        let len = self.framing.emit(route, packet, Ecn::NotCapable, buf)?;
-        Ok(self.count_one(len, route.peer))
+        let len = self.framing.emit(route, packet, Ecn::NotCapable, Data::Copied, buf)?;
+        Ok(self.count_control(len, route.peer))
     }
 
-    fn count_one(&mut self, len: usize, peer: NodeId) -> Transmit {
+    fn count_control(&mut self, len: usize, peer: NodeId) -> Transmit {
         self.cx.stats.frames_sent += 1;
         self.controls_in_a_row = self.controls_in_a_row.saturating_add(1);
-        Transmit { len, stride: len, peer, ecn: Ecn::NotCapable }
-    }
-
-    #[cold]
-    fn transmit_repair(
-        &mut self,
-        list: List,
-        index: u32,
-        buf: &mut [u8],
-    ) -> Result<Transmit, BufferTooSmall> {
-        let Self { table, cx, framing, .. } = self;
-        let link = table.link_mut(index);
-        let (route, ecn) = (link.route(), link.ecn(cx));
-        let len = framing.emit(route, link.next_repair(cx), ecn, buf)?;
-        link.repair_sent(cx);
-        link.await_acknowledgement(cx);
-        cx.stats.frames_sent += 1;
-        table.schedule_retry(index, cx);
-        table.end_turn(list, |link| link.has_payload(cx));
-        Ok(Transmit { len, stride: len, peer: route.peer, ecn })
+        Transmit { len, stride: len, peer, ecn: Ecn::NotCapable, may_batch: false }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn transmit_payloads(
+    fn transmit_payloads<const LENDS: bool>(
         &mut self,
-        list: List,
-        index: u32,
+        &Batch { list, index, ack, max_frames }: &Batch,
         buf: &mut [u8],
-        max_frames: usize,
+        lent: &mut Option<Lent>,
     ) -> Result<Transmit, BufferTooSmall> {
         let Self { table, cx, framing, .. } = self;
         let link = table.link_mut(index);
-        let (route, ecn) = (link.route(), link.ecn(cx));
-        let stride = framing.emit(route, link.next_payload(cx), ecn, buf)?;
-        link.payload_sent(cx);
+        let (route, ecn, may_batch) = (link.route(), link.ecn(cx), link.is_extended());
+        let (first_slot, id) = link.next_payload(cx);
+        let first_len = cx.replay.slot(first_slot).payload().len();
+        let data = if lends::<LENDS>(first_len) { Data::Lent } else { Data::Copied };
+        let written = framing.emit(route, link.packet(first_slot, id, ack, cx), ecn, data, buf)?;
+        let stride = written + if data == Data::Lent { first_len } else { 0 };
         let (mut len, mut frames) = (stride, 1);
-        // A longer frame than the first does not fit its room, and a shorter one must be the last.
-        while frames < max_frames
-            && len == frames * stride
-            && link.has_next_payload(cx)
-            && let Some(room) = buf.get_mut(len..len + stride)
-            && let Ok(frame_len) = framing.emit(route, link.next_payload(cx), ecn, room)
-        {
+        if link.has_retransmission() {
+            link.retransmission_sent(cx);
+        } else {
+            let limit = match may_batch && LENDS == (data == Data::Lent) && max_frames > 1 {
+                true => max_frames.min(link.sendable(cx) as usize),
+                false => 1,
+            };
             link.payload_sent(cx);
-            (len, frames) = (len + frame_len, frames + 1);
+            // No frame may be longer than the first, and a shorter one must be the last. Each has
+            // the ACK, so that they are of one length.
+            while frames < limit
+                && len == frames * stride
+                && let packet = link.packet_at_cursor(ack, cx)
+                && (!LENDS || (Data::MIN_LENT_LEN..=first_len).contains(&packet.payload.len()))
+                && let Some(room) = buf.get_mut(frames * written..(frames + 1) * written)
+                && let Ok(frame_len) = framing.emit(route, packet, ecn, data, room)
+            {
+                len += frame_len + if LENDS { packet.payload.len() } else { 0 };
+                frames += 1;
+                link.payload_sent(cx);
+            }
+        }
+        if data == Data::Lent {
+            *lent = Some(Lent { first_slot, header_len: written });
+        }
+        if ack.is_some() {
+            link.control_sent(cx);
         }
         cx.stats.frames_sent += frames as u64;
         match link.await_acknowledgement(cx) {
@@ -170,6 +197,21 @@ impl<S: Storage> Endpoint<S> {
             Started::Both => table.schedule_deadlines(index, cx),
         }
         table.end_turn(list, |link| link.has_payload(cx));
-        Ok(Transmit { len, stride, peer: route.peer, ecn })
+        self.controls_in_a_row = 0;
+        Ok(Transmit { len, stride, peer: route.peer, ecn, may_batch })
     }
+}
+
+/// A link's turn to send payloads.
+struct Batch {
+    list: List,
+    index: u32,
+    ack: Option<Piggyback>,
+    max_frames: usize,
+}
+
+/// Whether a payload of `len` bytes is lent.
+#[inline]
+fn lends<const LENDS: bool>(len: usize) -> bool {
+    LENDS && len >= Data::MIN_LENT_LEN
 }

@@ -18,6 +18,7 @@ impl Clone for Endpoint {
 impl Hash for Endpoint {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.table.links().for_each(|link| link.fingerprint(&self.cx, hasher));
-        (&self.cx.entropy, self.deferred).hash(hasher);
+        self.table.claims().for_each(|claim| claim.opening.hash(hasher));
+        self.cx.entropy.hash(hasher);
     }
 }

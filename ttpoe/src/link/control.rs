@@ -1,15 +1,15 @@
-//! The frames other than PAYLOAD that a link owes its peer.
+//! The frames other than PAYLOAD that a link has pending.
 
-use super::Link;
-use crate::State;
+use super::close::Close;
+use super::{Link, Peer};
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::wire::{CloseNotice, Header, Offer, Opcode, Packet, PacketId, Report};
+use crate::wire::{CloseNotice, Header, Opcode, Packet, PacketId, Piggyback, Report, Tag, Vc};
 
 bitflags::bitflags! {
     /// The lowest bit goes first.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-    pub(super) struct Owed: u16 {
+    pub(super) struct PendingFrames: u16 {
         const OPEN_ACK = 1 << 0;
         const OPEN = 1 << 1;
         const ACK = 1 << 2;
@@ -19,20 +19,27 @@ bitflags::bitflags! {
         const CLOSE = 1 << 6;
         const CLOSE_ACK = 1 << 7;
         const NO_LINK = 1 << 8;
+        const MODULE_KEEPALIVE = 1 << 9;
+
+        /// These are repeated until they are answered.
+        const REQUESTS = Self::OPEN.bits() | Self::CLOSE.bits() | Self::MODULE_KEEPALIVE.bits();
     }
 }
 
-impl Owed {
+impl PendingFrames {
     #[inline]
-    fn first(self) -> Self {
+    pub fn first(self) -> Self {
         Self::from_bits_retain(self.bits() & self.bits().wrapping_neg())
     }
 }
 
-/// A frame other than PAYLOAD, with its few extra bytes.
+/// A frame that carries no data of the application's, with its few extra bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Control {
-    header: Header,
+    opcode: Opcode,
+    vc: Vc,
+    ids: [PacketId; 2],
+    tag: Option<Tag>,
     trailer: [u8; 12],
     trailer_len: u8,
 }
@@ -40,47 +47,70 @@ pub(crate) struct Control {
 impl Control {
     #[inline]
     pub fn bare(header: Header) -> Self {
-        Self { header, trailer: [0; 12], trailer_len: 0 }
+        let Header { opcode, vc, tx_id, rx_id, tag, .. } = header;
+        Self { opcode, vc, ids: [tx_id, rx_id], tag, trailer: [0; 12], trailer_len: 0 }
     }
 
-    fn with<const N: usize>(mut self, trailer: Option<[u8; N]>) -> Self {
-        if let Some(trailer) = trailer {
-            self.trailer[..N].copy_from_slice(&trailer);
-            self.trailer_len = N as u8;
-        }
+    /// An answer to `request` that echoes its TxID and its tag.
+    pub fn echo(request: &Header, opcode: Opcode) -> Self {
+        Self::bare(Header { opcode, tx_id: PacketId(0), rx_id: request.tx_id, ..*request })
+    }
+
+    pub(super) fn with(mut self, trailer: &[u8]) -> Self {
+        self.trailer[..trailer.len()].copy_from_slice(trailer);
+        self.trailer_len = trailer.len() as u8;
         self
     }
 
     #[inline]
     pub fn packet(&self) -> Packet<'_> {
-        Packet { header: self.header, payload: &self.trailer[..self.trailer_len.into()] }
+        let [tx_id, rx_id] = self.ids;
+        Packet {
+            header: Header { tag: self.tag, ..Header::new(self.opcode, self.vc, tx_id, rx_id) },
+            payload: &self.trailer[..self.trailer_len.into()],
+        }
     }
 }
 
 impl Link {
     #[inline]
-    pub fn owes_control(&self) -> bool {
-        !self.owed.is_empty()
+    pub fn has_control(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     #[inline]
     pub(super) fn header(&self, opcode: Opcode, tx_id: PacketId, rx_id: PacketId) -> Header {
-        Header { opcode, vc: self.vc, tx_id, rx_id, tag: self.tag() }
+        Header { tag: self.tag(), ..Header::new(opcode, self.vc, tx_id, rx_id) }
     }
 
     /// What `next_control` would give, if that is the commonest: an extended link's ACK.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_ack(&self) -> Option<Header> {
         let last_received = self.receiver.expected().previous();
-        (self.owed.first() == Owed::ACK && self.is_extended())
+        (self.pending.first() == PendingFrames::ACK && self.is_extended())
             .then(|| self.header(Opcode::Ack, self.receiver.serial, last_received))
+    }
+
+    /// The pending ACK, if it is all that is pending and can ride on a payload.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn piggyback(&self) -> Option<Piggyback> {
+        let receiver = &self.receiver;
+        let can_ride = self.pending == PendingFrames::ACK
+            && receiver.reassembly.is_empty()
+            && self.extensions().is_some_and(|agreed| agreed.piggyback);
+        can_ride.then(|| Piggyback {
+            id: receiver.expected().previous(),
+            serial: receiver.serial,
+            marks: receiver.marks,
+        })
     }
 
     /// Whether the next control frame needs a report, since having none would say something else.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn owes_report(&self) -> bool {
-        (!self.receiver.held.is_empty() || self.receiver.marks != 0)
-            && (Owed::ACK | Owed::NACK | Owed::NACK_FULL).contains(self.owed.first())
+    pub fn needs_report(&self) -> bool {
+        let answers = PendingFrames::ACK | PendingFrames::NACK | PendingFrames::NACK_FULL;
+        (!self.receiver.reassembly.is_empty() || self.receiver.marks != 0)
+            && answers.contains(self.pending.first())
     }
 
     pub fn report<'a>(
@@ -89,69 +119,64 @@ impl Link {
         cx: &Context<impl Packets>,
     ) -> &'a [u8] {
         let receiver = &self.receiver;
-        Report::emit(receiver.marks, receiver.held.runs(receiver.expected(), &cx.receive), buf)
+        let runs = receiver.reassembly.runs(receiver.expected(), &cx.receive);
+        Report::emit(receiver.marks, runs, buf)
     }
 
-    /// The control frame to send next, given `owes_control`. Nothing changes until `control_sent`.
+    /// The control frame to send next, given `has_control`. Nothing changes until `control_sent`.
     pub fn next_control(&self, cx: &Context<impl Packets>) -> Control {
         const UNUSED: PacketId = PacketId(0);
-        if let Some(ack) = self.next_ack() {
-            return Control::bare(ack);
+        if let Some(control) = self.next_plain_control() {
+            return control;
         }
-        let control = |opcode, tx_id, rx_id| Control::bare(self.header(opcode, tx_id, rx_id));
-        let offer = || {
-            let offers = self.is_extended() || (cx.config.extensions && !self.handshake.bound);
-            let mut offer = Offer::new(self.handshake.nonce);
-            offer.selective_replay = if self.handshake.bound {
-                self.handshake.selective
-            } else {
-                cx.config.selective_replay
-            };
-            offers.then(|| offer.to_bytes())
-        };
-        let notice = |notice: Option<CloseNotice>| {
-            notice.filter(|_| self.is_extended()).map(CloseNotice::to_bytes)
-        };
-        let (sender, receiver, closing) = (&self.sender, &self.receiver, &self.closing);
+        let (sender, receiver) = (&self.sender, &self.receiver);
         let last_received = receiver.expected().previous();
-        let peers_close = || closing.remote.map_or(UNUSED, |close| close.id);
-
-        match self.owed.first() {
-            Owed::ACK => control(Opcode::Ack, UNUSED, receiver.next_to_acknowledge()),
-            Owed::NACK => control(Opcode::Nack, receiver.serial, receiver.expected()),
-            Owed::NACK_FULL => control(Opcode::NackFull, receiver.serial, last_received),
-            Owed::NO_LINK => control(Opcode::NackNoLink, UNUSED, last_received),
-            Owed::OPEN => {
-                control(Opcode::Open, sender.oldest_id().previous(), UNUSED).with(offer())
+        let peers_close = match self.close {
+            Close::Received(close) => close.id,
+            Close::Ended(outcome) | Close::Reported(outcome) => outcome.peers_close,
+            _ => UNUSED,
+        };
+        let (opcode, tx_id, rx_id) = match self.pending.first() {
+            PendingFrames::ACK => (Opcode::Ack, receiver.serial, last_received),
+            PendingFrames::NACK => (Opcode::Nack, receiver.serial, receiver.expected()),
+            PendingFrames::NACK_FULL => (Opcode::NackFull, receiver.serial, last_received),
+            PendingFrames::NO_LINK => (Opcode::NackNoLink, UNUSED, last_received),
+            PendingFrames::OPEN => (Opcode::Open, sender.oldest_id().previous(), UNUSED),
+            PendingFrames::OPEN_ACK => (Opcode::OpenAck, sender.first, self.peers_open),
+            PendingFrames::CLOSE if self.is_live() => {
+                (Opcode::Close, self.close_id(), last_received)
             }
-            Owed::OPEN_ACK => {
-                control(Opcode::OpenAck, sender.first, self.handshake.peers_open).with(offer())
+            PendingFrames::CLOSE => (Opcode::Close, sender.next_id(), last_received),
+            PendingFrames::CLOSE_NACK => {
+                (Opcode::CloseNack, self.close_id().previous(), peers_close)
             }
-            Owed::CLOSE => {
-                control(Opcode::Close, sender.next_id(), last_received).with(notice(closing.local))
+            _ => (Opcode::CloseAck, UNUSED, peers_close),
+        };
+        let control = Control::bare(self.header(opcode, tx_id, rx_id));
+        let notice = match opcode {
+            Opcode::Open | Opcode::OpenAck => {
+                return self.offer(cx).map_or(control, |offer| control.with(&offer.to_bytes()));
             }
-            Owed::CLOSE_NACK => {
-                control(Opcode::CloseNack, sender.next_id().previous(), peers_close())
-            }
-            _ => control(Opcode::CloseAck, UNUSED, peers_close())
-                .with(notice(closing.reply_notice())),
-        }
+            _ if !self.is_extended() => None,
+            Opcode::Close => self.sent_notice().or(Some(CloseNotice::Aborted)),
+            Opcode::CloseAck => self.granted_close.map(|granted| granted.notice),
+            _ => None,
+        };
+        notice.map_or(control, |notice| control.with(&notice.to_bytes()))
     }
 
     /// Returns whether that may have started a timer.
     #[inline]
     pub fn control_sent(&mut self, cx: &Context<impl Packets>) -> bool {
-        let sent = self.owed.first();
-        // The specification does not say that one ACK covers earlier IDs, so each gets its own.
-        if sent == Owed::ACK && !self.is_extended() && self.receiver.acknowledge_one() {
-            return false;
+        let sent = self.pending.first();
+        self.pending.remove(sent);
+        if matches!(self.peer, Peer::Plain(_)) {
+            self.plain_control_sent(sent, cx);
         }
-        self.owed.remove(sent);
-        match sent {
-            Owed::OPEN_ACK if self.state == State::OpenReceived => self.state = State::Open,
-            Owed::OPEN | Owed::CLOSE if self.is_live() => self.start_waiting(cx),
-            _ => {}
+        let is_request = PendingFrames::REQUESTS.contains(sent) && self.is_live();
+        if is_request {
+            self.start_waiting(cx);
         }
-        sent.intersects(Owed::OPEN | Owed::CLOSE)
+        is_request
     }
 }

@@ -11,46 +11,47 @@ use crate::time::NEVER;
 impl Link {
     pub fn fingerprint(&self, cx: &Context<impl Packets>, hasher: &mut impl Hasher) {
         let Self {
-            peer,
-            via_gateway,
+            route,
             vc,
-            state,
-            dialect,
-            owed,
             handshake,
+            intent,
+            announcement,
+            pending,
+            close,
+            scoreboard,
             sender,
-            receiver,
-            closing,
-            close_is_deferred,
-            timers,
-            round_trip,
-            holes,
             congestion,
+            rtt: _,
+            timers,
+            receiver,
+            peer: _,
+            nonce,
+            peers_open,
+            granted_close,
+            earlier,
         } = self;
+        granted_close.hash(hasher);
         if self.is_spent() {
             return;
         }
-        (peer, via_gateway, vc, state, dialect, owed, handshake, closing, close_is_deferred)
-            .hash(hasher);
+        (route, vc, handshake, intent, announcement, pending, close).hash(hasher);
+        (self.extensions(), nonce, peers_open, earlier.acknowledged).hash(hasher);
         (sender.queued, sender.sent, sender.acknowledged).hash(hasher);
-        (sender.cursor, sender.pace, sender.transmissions, sender.handled).hash(hasher);
+        (sender.cursor, sender.flow, sender.transmissions, sender.recovery_mark).hash(hasher);
         (receiver.first, receiver.received, receiver.queue.len()).hash(hasher);
-        (receiver.serial, receiver.sighted, receiver.trouble).hash(hasher);
+        (receiver.serial, receiver.known_sent, receiver.status).hash(hasher);
         (timers.retry_at == NEVER, timers.is_waiting()).hash(hasher);
-        if handshake.selective && self.is_live() {
-            holes.fingerprint(sender.acknowledged.packets, &cx.replay, hasher);
+        if self.is_selective() && self.is_live() {
+            scoreboard.fingerprint(sender.acknowledged.packets, &cx.replay, hasher);
             receiver.marks.hash(hasher);
-            receiver.held.runs(receiver.expected(), &cx.receive).for_each(|run| run.hash(hasher));
-            (sender.acknowledged.packets..sender.sent.packets).fold(
-                sender.queue.head(),
-                |slot, _| {
-                    cx.replay.slot(slot).journey().serial.hash(hasher);
-                    cx.replay.slot(slot).next()
-                },
-            );
+            let runs = receiver.reassembly.runs(receiver.expected(), &cx.receive);
+            runs.for_each(|run| run.hash(hasher));
+            let mut slot = sender.queue.head();
+            for _ in 0..sender.in_flight() {
+                cx.replay.slot(slot).sent().serial.hash(hasher);
+                slot = cx.replay.slot(slot).next();
+            }
         }
-        if cx.config.congestion_response {
-            (congestion, round_trip.is_backed_off()).hash(hasher);
-        }
+        (congestion.usable_window(), congestion.window()).hash(hasher);
     }
 }

@@ -1,200 +1,209 @@
-//! Opening a link.
+//! Opening a link, and checking that the peer still has it.
+//!
+//! ```text
+//!  open() --> QuietTime --> OpenSent --> Refused
+//!                              |            |
+//!                              v            v
+//!  accept() --> Accepted --> Established <--+
+//!                  |           ^     ^ |
+//!                  v           |     | v
+//!              Confirming -----+   Probing
+//! ```
 
-use super::Link;
-use super::control::Owed;
+use super::close::Close;
+use super::control::PendingFrames;
+use super::{Link, Peer};
+use crate::CloseReason;
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::time::{NEVER, Nanos};
-use crate::wire::{Header, Offer, PacketId, Tag};
-use crate::{CloseReason, Dialect, State};
+use crate::time::Nanos;
+use crate::trace::trace;
+use crate::wire::{Header, Offer, Opcode, PacketId, Tag};
 
-/// Where the reference module's data begins unless it says otherwise.
-pub(super) const REFERENCE_FIRST_ID: PacketId = PacketId(2);
-
-#[derive(Debug, Clone, Hash)]
-pub(super) struct Handshake {
-    pub nonce: Tag,
-    /// Of use on extended links only.
-    pub tag: Tag,
-    /// Both ends have offered selective replay.
-    pub selective: bool,
-    /// The TxID of the OPEN to answer.
-    pub peers_open: PacketId,
-    /// We know where the peer's data begins, though perhaps from an old OPEN.
-    pub bound: bool,
-    /// The peer has shown that it knows this link and where our data begins. Data waits for it.
-    pub confirmed: bool,
-    /// An OPEN of ours awaits its answer. On an open link it serves as a probe.
-    pub asking: bool,
-    /// The application has yet to hear that the link opened.
-    pub news: bool,
-    announced: bool,
-    /// The peer's first ID is a guess.
-    pub guessed: bool,
-    pub repeat: Repeat,
-    initiated: bool,
-    /// The peer has said no, in a way that it may yet take back.
-    pub refused: bool,
-}
-
-/// Whether the peer's first OPEN has come again after data: a copy, or a restart at the same ID.
+/// Whether the peer has shown that it knows this link and where our data begins. Data waits for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Repeat {
-    None,
-    /// Within the quiet time, while copies may be about.
-    Prompt,
-    Late,
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) enum Handshake {
+    /// Our first OPEN waits for the retry timer.
+    QuietTime,
+    /// Our first OPEN awaits its answer.
+    OpenSent,
+    /// It has drawn OPEN_NACK. It is still repeated, since the peer is making room.
+    Refused,
+    /// We have accepted the peer's OPEN, which may have been an old one.
+    Accepted,
+    /// After that, an OPEN of ours awaits its answer.
+    Confirming,
+    Established,
+    /// Established, and an OPEN asks whether the peer still has the link.
+    Probing,
 }
 
 impl Handshake {
-    pub const fn new(nonce: Tag) -> Self {
-        Self {
-            nonce,
-            tag: Tag::new(0),
-            selective: false,
-            peers_open: PacketId(0),
-            bound: false,
-            confirmed: false,
-            asking: false,
-            news: false,
-            announced: false,
-            guessed: false,
-            repeat: Repeat::None,
-            initiated: false,
-            refused: false,
-        }
+    #[inline]
+    pub fn is_opening(self) -> bool {
+        matches!(self, Self::QuietTime | Self::OpenSent | Self::Refused)
+    }
+
+    #[inline]
+    pub fn is_confirmed(self) -> bool {
+        matches!(self, Self::Established | Self::Probing)
+    }
+
+    #[inline]
+    pub fn awaits_answer(self) -> bool {
+        !matches!(self, Self::Accepted | Self::Established)
     }
 }
 
+/// What the two offers have agreed.
+#[derive(Debug, Clone, Copy, Hash)]
+pub(super) struct Extensions {
+    pub tag: Tag,
+    pub selective: bool,
+    pub piggyback: bool,
+    pub handover: bool,
+}
+
+/// The state of [`Output::Opened`](crate::Output::Opened).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Announcement {
+    NotDue,
+    Due,
+    Made,
+}
+
 impl Link {
-    /// Sends the first OPEN, but not before `quiet_until`.
+    pub(super) fn set_handshake(&mut self, next: Handshake) {
+        trace!("{}: handshake {:?} -> {:?}", self.id(), self.handshake, next);
+        self.handshake = next;
+    }
+
+    /// Sends a new link's first OPEN, but not before `quiet_until`.
     pub fn open(&mut self, quiet_until: Nanos, cx: &Context<impl Packets>) {
-        self.handshake.initiated = true;
         if quiet_until > cx.now {
-            self.handshake.asking = true;
+            self.set_handshake(Handshake::QuietTime);
             self.timers.retry_at = quiet_until;
         } else {
-            self.ask();
+            self.send_first_open();
         }
     }
 
-    pub(super) fn ask(&mut self) {
-        if !self.handshake.asking {
-            self.handshake.asking = true;
-            self.owed |= Owed::OPEN;
-        }
+    pub(super) fn send_first_open(&mut self) {
+        self.set_handshake(Handshake::OpenSent);
+        self.timers.stop_waiting();
+        self.pending |= PendingFrames::OPEN;
     }
 
-    /// When frames of this ended link can no longer be mistaken for its successor's.
-    pub fn quiet_until(&self, cx: &Context<impl Packets>) -> Nanos {
-        let untagged = self.handshake.bound && !self.is_extended();
-        if untagged { self.timers.last_active.saturating_add(cx.timeouts.quiet) } else { 0 }
+    /// Gives a new link the peer's first OPEN.
+    pub fn accept(&mut self, open: &Header, offer: Option<Offer>, cx: &mut Context<impl Packets>) {
+        trace!("{}: accepted", self.id());
+        self.on_open(open, offer, cx);
+        self.announce(cx);
     }
 
-    /// Whether an OPEN without an offer could be a late copy from this ended link.
-    pub fn may_have_sent(&self, open: &Header, cx: &Context<impl Packets>) -> bool {
-        cx.now < self.quiet_until(cx) && self.receiver.has_reached(open.tx_id.next())
-    }
-
-    pub fn on_open(&mut self, open: &Header, offer: Option<Offer>, cx: &mut Context<impl Packets>) {
-        let accepted = match offer {
-            Some(offer) => self.on_extended_open(open, offer, cx),
-            None => self.on_plain_open(open, cx),
+    /// Sends an OPEN that asks the peer to confirm the link, unless one is unanswered.
+    pub(super) fn request_confirmation(&mut self) {
+        let next = match self.handshake {
+            Handshake::Accepted => Handshake::Confirming,
+            Handshake::Established => Handshake::Probing,
+            _ => return,
         };
-        if accepted {
-            self.handshake.peers_open = open.tx_id;
-            self.owed |= Owed::OPEN_ACK;
+        self.set_handshake(next);
+        self.pending |= PendingFrames::OPEN;
+    }
+
+    /// Notes a frame that the peer can only have sent knowing this link.
+    #[inline]
+    pub(super) fn confirm(&mut self, cx: &mut Context<impl Packets>) {
+        if self.handshake != Handshake::Established {
+            self.establish(cx);
         }
-        self.settle(cx);
+        self.timers.last_heard = cx.now;
+    }
+
+    fn establish(&mut self, cx: &mut Context<impl Packets>) {
+        self.pending.remove(PendingFrames::OPEN);
+        if self.handshake.awaits_answer() && !self.sender.has_in_flight() {
+            self.rtt.end_backoff();
+        }
+        if self.handshake.is_opening() {
+            self.timers.last_active = cx.now;
+            self.announce(cx);
+        } else if self.handshake == Handshake::Accepted {
+            self.rtt.bound_by(cx.now - self.timers.last_heard, &cx.timeouts);
+        }
+        self.set_handshake(Handshake::Established);
     }
 
     /// Tells the application, once, that the link is open.
-    pub fn announce(&mut self, cx: &mut Context<impl Packets>) {
-        if !core::mem::replace(&mut self.handshake.announced, true) {
-            self.handshake.news = true;
+    pub(super) fn announce(&mut self, cx: &mut Context<impl Packets>) {
+        if self.announcement == Announcement::NotDue {
+            self.announcement = Announcement::Due;
             cx.stats.links_opened += 1;
         }
     }
 
-    fn on_extended_open(
+    /// What our OPEN or OPEN_ACK offers. Once the peer's offer is known, that is what both have.
+    pub(super) fn offer(&self, cx: &Context<impl Packets>) -> Option<Offer> {
+        let (selective_replay, piggyback, handover) = match self.peer {
+            Peer::Unbound if cx.config.extensions => (cx.config.selective_replay, true, true),
+            Peer::Extended(agreed) => (agreed.selective, agreed.piggyback, agreed.handover),
+            _ => return None,
+        };
+        Some(Offer { nonce: self.nonce, selective_replay, piggyback, handover })
+    }
+
+    pub fn on_open(&mut self, open: &Header, offer: Option<Offer>, cx: &mut Context<impl Packets>) {
+        let is_accepted = match (offer, &self.peer) {
+            // The peer has restarted as the other kind.
+            (Some(_), Peer::Plain(_)) | (None, Peer::Extended(_)) => {
+                self.abandon(CloseReason::Reset, cx);
+                false
+            }
+            (Some(offer), _) if open.tag.is_some() => self.on_probe(open, offer, cx),
+            (Some(offer), _) => self.on_first_open(open, offer, cx),
+            (None, _) => self.on_plain_open(open, cx),
+        };
+        if is_accepted {
+            self.peers_open = open.tx_id;
+            self.pending |= PendingFrames::OPEN_ACK;
+        }
+        self.settle(cx);
+    }
+
+    fn on_first_open(
         &mut self,
         open: &Header,
         offer: Offer,
         cx: &mut Context<impl Packets>,
     ) -> bool {
-        let tag = self.handshake.nonce.combine(offer.nonce);
-        if self.handshake.bound && !self.is_extended() {
-            self.abandon(CloseReason::Reset, cx);
-            return false;
-        }
-        if open.tag.is_some() {
-            // A probe. It names our nonce if it is meant for this link, and so cannot be older.
-            let ours = open.tag == Some(tag) && self.adopt(offer, open.tx_id.next(), cx);
-            if !ours {
-                cx.answer_stranger(self.route(), open);
-                if self.state == State::OpenSent && !self.handshake.bound {
-                    // It was the peer's old link that kept ours out.
-                    self.owed |= Owed::OPEN;
-                }
-            }
-            return ours;
-        }
-        if !self.handshake.bound {
+        if matches!(self.peer, Peer::Unbound) {
             self.bind_extended(open.tx_id.next(), offer, cx);
+            if self.handshake == Handshake::QuietTime {
+                self.send_first_open();
+            }
         }
-        if self.tag() != Some(tag) {
-            // A restart or an old frame. A restarted peer will disown our probe.
-            cx.stats.dropped.stale += 1;
-            self.ask();
-            return false;
+        let is_ours = self.tag() == Some(self.nonce.combine(offer.nonce));
+        if !is_ours {
+            // It is from a restart, or is an old frame. A restarted peer will disown our probe.
+            cx.count_stale();
+            self.request_confirmation();
         }
-        true
+        is_ours
     }
 
-    fn on_plain_open(&mut self, open: &Header, cx: &mut Context<impl Packets>) -> bool {
-        let first = open.tx_id.next();
-        if self.is_waiting_out_quiet_time() {
-            cx.stats.dropped.stale += 1;
-            return false;
+    /// A probe names our nonce if it is meant for this link, and so cannot be older than the link.
+    fn on_probe(&mut self, probe: &Header, offer: Offer, cx: &mut Context<impl Packets>) -> bool {
+        let is_ours = self.adopt(probe, offer, probe.tx_id.next(), cx);
+        if !is_ours {
+            cx.answer_without_link(self.route, probe);
+            if self.handshake == Handshake::OpenSent && matches!(self.peer, Peer::Unbound) {
+                // It was the peer's old link that kept ours out.
+                self.pending |= PendingFrames::OPEN;
+            }
         }
-        // On a new link, the reference module fills in RxID, which the specification leaves unused.
-        let from_new_module = open.rx_id == open.tx_id && open.tx_id.0 != 0;
-        let late = cx.now >= self.timers.opened_at.saturating_add(cx.timeouts.quiet);
-        if late && from_new_module && self.sender.acknowledged.packets > 0 && !self.is_extended() {
-            self.abandon(CloseReason::Reset, cx);
-            return false;
-        }
-        if !self.handshake.bound || self.handshake.guessed {
-            // When it reopens, RxID is the last ID that it had received.
-            let resumes =
-                cx.disowned == Some((self.id(), first)) && open.rx_id.0 != 0 && !from_new_module;
-            let recognised = self.dialect == Dialect::Unknown && (from_new_module || resumes);
-            // If we had only guessed, it was we who asked for this OPEN.
-            let headless = resumes && !self.handshake.guessed && first != REFERENCE_FIRST_ID;
-            self.bind(first, if recognised { Dialect::Reference } else { self.dialect });
-            self.receiver.headless = headless;
-            return true;
-        }
-        // The reference module announces its last acknowledged ID now and then, which lags by one
-        // if an ACK was lost.
-        let announces = self.receiver.has_reached(first)
-            && (first == self.receiver.first || self.receiver.expected().since(first) <= 1);
-        if self.is_extended() || !announces {
-            self.abandon(CloseReason::Reset, cx);
-            return false;
-        }
-        // As a responder it also names the last ID that it has of ours, which a restart would
-        // forget.
-        let knows_link =
-            self.handshake.initiated && !from_new_module && self.sender.has_used(open.rx_id);
-        if first == self.receiver.first && self.receiver.received.packets > 0 && !knows_link {
-            self.handshake.repeat = if late { Repeat::Late } else { Repeat::Prompt };
-        }
-        true
-    }
-
-    fn is_waiting_out_quiet_time(&self) -> bool {
-        !self.handshake.bound && self.timers.retry_at != NEVER && !self.timers.is_waiting()
+        is_ours
     }
 
     pub(super) fn on_open_ack(
@@ -203,58 +212,53 @@ impl Link {
         offer: Option<Offer>,
         cx: &mut Context<impl Packets>,
     ) {
-        let first_try = !self.handshake.confirmed && !self.round_trip.is_backed_off();
-        let accepted = match offer.filter(|_| cx.config.extensions) {
-            Some(offer) => {
-                let tag = self.handshake.nonce.combine(offer.nonce);
-                let may_extend = self.is_extended() || !self.handshake.bound;
-                may_extend && ack.tag == Some(tag) && self.adopt(offer, ack.tx_id, cx)
-            }
-            None => self.on_plain_open_ack(ack, cx),
+        // Karn's rule: the answer to a repeated OPEN does not say which copy it answers.
+        let is_timed = matches!(self.handshake, Handshake::OpenSent | Handshake::Confirming)
+            && !self.rtt.is_backed_off()
+            && self.timers.is_waiting()
+            && self.sender.sent.packets == 0;
+        let is_accepted = match (offer.filter(|_| cx.config.extensions), &self.peer) {
+            (Some(_), Peer::Plain(_)) | (None, Peer::Extended(_)) => false,
+            (Some(offer), _) => self.adopt(ack, offer, ack.tx_id, cx),
+            (None, _) => self.on_plain_open_ack(ack, cx),
         };
-        if !accepted {
-            cx.stats.dropped.stale += 1;
-        } else if first_try && self.timers.is_waiting() && self.sender.sent.packets == 0 {
-            self.round_trip.measure(cx.now - self.timers.waiting_since);
+        if !is_accepted {
+            cx.count_stale();
+        } else if is_timed {
+            let rtt = cx.now - self.timers.waiting_since;
+            self.rtt.measure(rtt);
+            self.congestion.on_handshake(rtt);
         }
-    }
-
-    fn on_plain_open_ack(&mut self, ack: &Header, cx: &mut Context<impl Packets>) -> bool {
-        if self.is_extended() || !self.answers_our_open(ack) {
-            return false;
-        }
-        let given = ack.tx_id.0 != 0;
-        self.dialect = if given { Dialect::Specification } else { Dialect::Reference };
-        if !self.handshake.bound {
-            self.bind(if given { ack.tx_id } else { REFERENCE_FIRST_ID }, self.dialect);
-            self.handshake.guessed = !given;
-        }
-        self.confirm(cx);
-        true
     }
 
     pub(super) fn answers_our_open(&self, answer: &Header) -> bool {
-        self.handshake.asking
+        self.handshake.awaits_answer()
             && self.timers.is_waiting()
             && answer.rx_id == self.sender.oldest_id().previous()
     }
 
-    /// The OPEN is repeated all the same, since the peer is now closing a link to make room.
     pub(super) fn on_open_nack(&mut self, nack: &Header, cx: &mut Context<impl Packets>) {
-        if self.state == State::OpenSent && self.answers_our_open(nack) {
-            self.handshake.refused = true;
+        if self.handshake.is_opening() && self.answers_our_open(nack) {
+            self.set_handshake(Handshake::Refused);
         } else {
-            cx.stats.dropped.stale += 1;
+            cx.count_stale();
         }
     }
 
-    /// Settles on the connection of `offer`, which the peer made knowing our nonce. False if the
-    /// link has settled on another.
-    fn adopt(&mut self, offer: Offer, first: PacketId, cx: &mut Context<impl Packets>) -> bool {
-        if self.tag() != Some(self.handshake.nonce.combine(offer.nonce)) {
-            if self.handshake.confirmed {
-                return false;
-            }
+    /// Settles on the connection of `offer`, whose data begins at `first`. False if the peer did
+    /// not make it knowing our nonce, or the link has settled on another.
+    fn adopt(
+        &mut self,
+        header: &Header,
+        offer: Offer,
+        first: PacketId,
+        cx: &mut Context<impl Packets>,
+    ) -> bool {
+        let tag = Some(self.nonce.combine(offer.nonce));
+        if header.tag != tag || (self.tag() != tag && self.handshake.is_confirmed()) {
+            return false;
+        }
+        if self.tag() != tag {
             self.bind_extended(first, offer, cx);
         }
         self.confirm(cx);
@@ -262,35 +266,60 @@ impl Link {
     }
 
     fn bind_extended(&mut self, first: PacketId, offer: Offer, cx: &Context<impl Packets>) {
-        self.bind(first, Dialect::Extended);
-        self.handshake.tag = self.handshake.nonce.combine(offer.nonce);
-        self.handshake.selective = offer.selective_replay && cx.config.selective_replay;
+        let extensions = Extensions {
+            tag: self.nonce.combine(offer.nonce),
+            selective: offer.selective_replay && cx.config.selective_replay,
+            piggyback: offer.piggyback,
+            handover: offer.handover,
+        };
+        self.bind(first, Peer::Extended(extensions));
     }
 
-    pub(super) fn bind(&mut self, first: PacketId, dialect: Dialect) {
-        debug_assert_eq!(self.receiver.received.packets, 0);
+    pub(super) fn bind(&mut self, first: PacketId, peer: Peer) {
         self.receiver.begin_at(first);
-        self.dialect = dialect;
-        self.handshake =
-            Handshake { bound: true, guessed: false, selective: false, ..self.handshake };
+        self.peer = peer;
+        trace!("{}: the peer is {:?}, from ID {}", self.id(), self.dialect(), first.0);
     }
 
-    #[inline]
-    pub(super) fn confirm(&mut self, cx: &mut Context<impl Packets>) {
-        self.timers.last_heard = cx.now;
-        if self.handshake.asking {
-            self.handshake.asking = false;
-            self.owed.remove(Owed::OPEN);
-            if !self.sender.has_in_flight() {
-                self.round_trip.end_backoff();
+    /// Handles a frame that has another connection's tag, or that comes before the peer is known.
+    pub(super) fn on_foreign_frame(&mut self, header: &Header, cx: &mut Context<impl Packets>) {
+        match header.opcode {
+            // It may have overtaken an OPEN_ACK, and NACK_NOLINK would end the peer's link.
+            Opcode::Payload if !self.handshake.is_confirmed() => {
+                cx.count_stale();
+                self.request_confirmation();
             }
+            // The peer's application has yet to read what our last link brought.
+            Opcode::NackFull if self.handshake.is_opening() && self.answers_our_open(header) => {
+                self.timers.waiting_since = cx.now;
+            }
+            _ => cx.answer_without_link(self.route, header),
         }
-        self.handshake.confirmed = true;
-        if self.state == State::OpenSent {
-            self.state = State::Open;
-            self.handshake.refused = false;
-            (self.timers.opened_at, self.timers.last_active) = (cx.now, cx.now);
-            self.announce(cx);
+    }
+
+    pub(super) fn on_no_link(&mut self, cx: &mut Context<impl Packets>) {
+        if matches!(self.close, Close::Sent(_)) {
+            // The peer may have granted our CLOSE. Its answer to a repeat will tell.
+        } else if self.handshake.is_confirmed() {
+            self.abandon(CloseReason::Reset, cx);
+        } else if self.handshake.is_opening() || !self.sender.is_drained() {
+            // We had answered an old OPEN. No data has moved, so the link can start over.
+            self.peer = Peer::Unbound;
+            self.set_handshake(Handshake::OpenSent);
+            self.pending = PendingFrames::OPEN;
+        } else {
+            self.abandon(CloseReason::Unreachable, cx);
+        }
+    }
+
+    /// Why a link that has waited too long has failed.
+    pub(super) fn silence_reason(&self) -> CloseReason {
+        match (self.handshake, &self.peer) {
+            (Handshake::Refused, _) => CloseReason::Refused,
+            (handshake, _) if handshake.is_opening() => CloseReason::Unreachable,
+            (_, Peer::Plain(_)) => self.plain_silence_reason(),
+            (handshake, _) if handshake.is_confirmed() => CloseReason::TimedOut,
+            _ => CloseReason::Unreachable,
         }
     }
 }

@@ -1,37 +1,42 @@
 //! One link: the state machine for one peer and virtual channel.
 //!
-//! Each submodule adds one concern to [`Link`]. None of them writes a frame: they note what is
-//! owed, and `control` builds it from the latest state when the wire has room. So no queue of
-//! frames exists to overflow, and acknowledgements merge under load.
+//! Three enums hold its lifecycle: [`Handshake`], [`Close`] and [`Peer`]. The submodules speak the
+//! extended protocol, and `compat` has all that differs for other peers. None of them writes a
+//! frame. They note what is pending, and `control` builds it from the latest state when the wire
+//! has room. So no queue of frames exists to overflow, and acknowledgements merge under load.
 
-mod answers;
-mod closing;
+mod acks;
+mod close;
+mod compat;
 mod congestion;
 mod control;
 #[cfg(all(test, feature = "alloc"))]
 mod fingerprint;
 mod handshake;
-mod held;
-mod holes;
+mod housekeeping;
+mod invariants;
+mod reassembly;
 mod receiver;
-mod recognition;
-mod round_trip;
-mod selective;
+mod rtt;
+mod sack;
+mod scoreboard;
 mod sender;
 mod timers;
 
 use core::time::Duration;
 
-use closing::Closing;
-use congestion::Congestion;
+use close::{Close, GrantedClose, Intent};
+use compat::Plain;
+use congestion::Controller;
 pub(crate) use control::Control;
-use control::Owed;
-use handshake::Handshake;
-pub(crate) use held::Run;
-use holes::Holes;
-pub(crate) use holes::Journey;
+use control::PendingFrames;
+use handshake::{Announcement, Extensions, Handshake};
+use housekeeping::Totals;
+pub(crate) use reassembly::Run;
 use receiver::Receiver;
-use round_trip::RoundTrip;
+use rtt::RttEstimator;
+use scoreboard::Scoreboard;
+pub(crate) use scoreboard::SentPacket;
 use sender::Sender;
 pub(crate) use timers::Started;
 use timers::Timers;
@@ -39,10 +44,7 @@ use timers::Timers;
 use crate::context::Context;
 use crate::pool::Packets;
 use crate::wire::{CloseNotice, Ecn, Header, NodeId, Offer, Opcode, Packet, PacketId, Tag};
-use crate::{Dialect, LinkId, LinkStats, Output, State, Vc};
-
-/// No window is this large, so an ID this far ahead belongs to another connection.
-const PLAUSIBLE_LEAD: i32 = 1 << 16;
+use crate::{Dialect, LinkId, LinkStats, Output, State, Tally, Vc};
 
 /// How frames reach a peer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,174 +53,243 @@ pub(crate) struct Route {
     pub via_gateway: bool,
 }
 
-#[derive(Debug, Clone)]
+/// What the peer's OPEN or OPEN_ACK has shown it to be. That frame may have been an old one, until
+/// the [`Handshake`] is confirmed.
+#[derive(Debug, Clone, Copy)]
+#[repr(u8)]
+enum Peer {
+    /// Neither has come, so it is not known where the peer's data begins.
+    Unbound,
+    Extended(Extensions),
+    Plain(Plain),
+}
+
+// The fields are in order of use, so that a busy link touches few cache lines.
+#[derive(Debug, Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Link {
-    peer: NodeId,
-    via_gateway: bool,
+    route: Route,
     vc: Vc,
-    state: State,
-    dialect: Dialect,
-    owed: Owed,
     handshake: Handshake,
+    intent: Intent,
+    announcement: Announcement,
+    pending: PendingFrames,
+    close: Close,
+    scoreboard: Scoreboard,
     sender: Sender,
-    receiver: Receiver,
-    closing: Closing,
-    /// The peer has put off our CLOSE. In `closing`, this would cost a cache line.
-    close_is_deferred: bool,
+    congestion: Controller,
+    rtt: RttEstimator,
     timers: Timers,
-    round_trip: RoundTrip,
-    holes: Holes,
-    congestion: Congestion,
+    receiver: Receiver,
+    peer: Peer,
+    /// Our half of the tag.
+    nonce: Tag,
+    /// The TxID of the OPEN to answer.
+    peers_open: PacketId,
+    granted_close: Option<GrantedClose>,
+    earlier: Totals,
 }
 
 impl Link {
     pub const VACANT: Self = Self {
-        peer: NodeId::from_low_bits(0),
-        via_gateway: false,
+        route: Route { peer: NodeId::from_low_bits(0), via_gateway: false },
         vc: Vc::LowPriority,
-        state: State::Closed,
-        dialect: Dialect::Unknown,
-        owed: Owed::empty(),
-        handshake: Handshake::new(Tag::new(0)),
+        handshake: Handshake::Accepted,
+        intent: Intent::Continue,
+        announcement: Announcement::Made,
+        pending: PendingFrames::empty(),
+        close: Close::UNUSED,
+        scoreboard: Scoreboard::EMPTY,
         sender: Sender::new(PacketId(0)),
-        receiver: Receiver::new(),
-        closing: Closing::NOT_BEGUN,
-        close_is_deferred: false,
+        congestion: Controller::FIXED,
+        rtt: RttEstimator::UNMEASURED,
         timers: Timers::new(0),
-        round_trip: RoundTrip::UNMEASURED,
-        holes: Holes::NONE,
-        congestion: Congestion::new(0),
+        receiver: Receiver::new(),
+        peer: Peer::Unbound,
+        nonce: Tag::new(0),
+        peers_open: PacketId(0),
+        granted_close: None,
+        earlier: Totals::ZERO,
     };
 
-    /// A link that is about to send an OPEN or to handle one, as `state` says.
-    pub fn new(route: Route, vc: Vc, state: State, cx: &mut Context<impl Packets>) -> Self {
-        let start = cx.config.start_id.unwrap_or_else(|| cx.entropy.start_id());
-        Self {
-            peer: route.peer,
-            via_gateway: route.via_gateway,
-            vc,
-            state,
-            handshake: Handshake::new(cx.entropy.nonce()),
-            sender: Sender::new(start.next()),
-            timers: Timers::new(cx.now),
-            congestion: Congestion::new(cx.config.initial_window),
-            ..Self::VACANT
+    /// Puts a new link in place of this spent one. [`open`](Self::open) or
+    /// [`accept`](Self::accept) must follow.
+    pub fn renew(&mut self, route: Route, vc: Vc, cx: &mut Context<impl Packets>) {
+        self.begin_connection(route, vc, cx);
+        self.intent = Intent::Continue;
+        self.announcement = Announcement::NotDue;
+        self.earlier = Totals::ZERO;
+        self.sender.queued = Tally::ZERO;
+        self.sender.has_blocked_writer = false;
+        self.receiver.discarded = 0;
+        self.timers.expiries = 0;
+    }
+
+    /// Replaces an ended connection. What the application knows of the link stays.
+    fn begin_connection(&mut self, route: Route, vc: Vc, cx: &mut Context<impl Packets>) {
+        // The last frames of the old one, such as a CLOSE_ACK, may not have left yet.
+        while self.has_control() {
+            cx.reply(self.route, self.next_control(cx));
+            self.control_sent(cx);
         }
+        let is_successor = self.id() == LinkId::new(route.peer, vc);
+        let start = cx.config.start_id.unwrap_or_else(|| cx.entropy.start_id());
+        // A repeated OPEN can harm a plain peer, so its link starts with the long timeout again.
+        if !(is_successor && self.is_extended()) {
+            self.rtt = RttEstimator::UNMEASURED;
+        }
+        self.rtt.end_backoff();
+        self.granted_close = self.granted_close.filter(|_| is_successor);
+        self.route = route;
+        self.vc = vc;
+        self.handshake = Handshake::Accepted;
+        self.close = Close::NotBegun;
+        self.peer = Peer::Unbound;
+        self.nonce = cx.entropy.nonce();
+        self.sender.restart_at(start.next());
+        self.receiver.restart();
+        self.congestion = Controller::new(&cx.config);
+        self.timers.restart(cx.now);
     }
 
     #[inline]
     pub fn id(&self) -> LinkId {
-        LinkId::new(self.peer, self.vc)
+        LinkId::new(self.route.peer, self.vc)
     }
 
     #[inline]
     pub fn route(&self) -> Route {
-        Route { peer: self.peer, via_gateway: self.via_gateway }
+        self.route
     }
 
     #[inline]
-    pub fn is_live(&self) -> bool {
-        self.state != State::Closed
-    }
-
-    /// Whether the link has ended and the application knows, so that its slot may be taken.
-    #[inline]
-    pub fn is_spent(&self) -> bool {
-        !self.is_live() && self.closing.outcome.is_none()
+    fn extensions(&self) -> Option<&Extensions> {
+        if let Peer::Extended(extensions) = &self.peer { Some(extensions) } else { None }
     }
 
     #[inline]
-    fn is_extended(&self) -> bool {
-        self.dialect == Dialect::Extended
+    pub fn is_extended(&self) -> bool {
+        self.extensions().is_some()
+    }
+
+    #[inline]
+    fn is_selective(&self) -> bool {
+        self.extensions().is_some_and(|extensions| extensions.selective)
     }
 
     #[inline]
     fn tag(&self) -> Option<Tag> {
-        self.is_extended().then_some(self.handshake.tag)
+        self.extensions().map(|extensions| extensions.tag)
     }
 
     /// Whether `header` is for this link, which is extended and open, with no question pending.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_steady_for(&self, header: &Header) -> bool {
-        self.is_extended()
-            && header.tag == Some(self.handshake.tag)
-            && self.state == State::Open
-            && self.handshake.confirmed
-            && !self.handshake.asking
+        header.tag.is_some() && header.tag == self.tag() && self.is_steady()
     }
 
-    /// What `handle` does with an ACK, given `is_steady_for`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn handle_steady_ack(
-        &mut self,
-        serial: PacketId,
-        id: PacketId,
-        payload: &[u8],
-        cx: &mut Context<impl Packets>,
-    ) {
-        self.timers.last_heard = cx.now;
-        self.on_ack(&self.header(Opcode::Ack, serial, id), payload, cx);
-        self.settle(cx);
+    pub fn is_steady(&self) -> bool {
+        self.handshake == Handshake::Established
+            && matches!(self.close, Close::NotBegun | Close::Draining(_))
     }
 
     /// Handles any frame but an OPEN.
     #[inline]
     pub fn handle(&mut self, packet: &Packet<'_>, ecn: Ecn, cx: &mut Context<impl Packets>) {
-        let Packet { header, payload } = packet;
-        match header.opcode {
-            Opcode::OpenAck => self.on_open_ack(header, Offer::parse(payload), cx),
-            Opcode::OpenNack => self.on_open_nack(header, cx),
-            _ if !self.recognises(header, cx) => self.on_unrecognised(header, cx),
-            Opcode::Payload => self.on_payload(header, payload, ecn, cx),
-            Opcode::Ack => self.on_ack(header, payload, cx),
-            Opcode::Nack => self.on_nack(header, payload, cx),
-            Opcode::NackFull => self.on_nack_full(header, cx),
-            Opcode::NackNoLink => self.on_no_link(header, cx),
-            Opcode::Close => self.on_close(header, CloseNotice::parse(payload), cx),
-            Opcode::CloseAck => self.on_close_ack(header, CloseNotice::parse(payload), cx),
-            Opcode::CloseNack => self.on_close_nack(header, cx),
-            Opcode::Open => debug_assert!(false, "an OPEN goes to on_open"),
+        let header = &packet.header;
+        match (header.opcode, &self.peer) {
+            (Opcode::OpenAck, _) => self.on_open_ack(header, Offer::parse(packet.payload), cx),
+            (Opcode::OpenNack, _) => self.on_open_nack(header, cx),
+            (_, Peer::Plain(_)) => self.handle_plain(packet, cx),
+            (_, Peer::Extended(extensions)) if header.tag == Some(extensions.tag) => {
+                self.handle_extended(packet, ecn, cx);
+            }
+            _ => self.on_foreign_frame(header, cx),
         }
         self.settle(cx);
     }
 
-    /// Draws the consequences of whatever has just changed.
+    fn handle_extended(&mut self, packet: &Packet<'_>, ecn: Ecn, cx: &mut Context<impl Packets>) {
+        let Packet { header, payload } = packet;
+        // A peer with no link echoes the tag in these two, so they confirm nothing.
+        if !matches!(header.opcode, Opcode::NackNoLink | Opcode::CloseAck) {
+            self.confirm(cx);
+        }
+        match header.opcode {
+            Opcode::Payload => self.on_payload(header, payload, ecn, cx),
+            Opcode::Ack => self.on_ack(header.tx_id, header.rx_id, payload, cx),
+            Opcode::Nack => self.on_nack(header, payload, cx),
+            Opcode::NackFull => self.on_nack_full(header, cx),
+            Opcode::NackNoLink => self.on_no_link(cx),
+            Opcode::Close => self.on_close(header, CloseNotice::parse(payload), cx),
+            Opcode::CloseAck => self.on_close_ack(header, CloseNotice::parse(payload), cx),
+            Opcode::CloseNack => self.on_close_nack(header, cx),
+            Opcode::Open | Opcode::OpenAck | Opcode::OpenNack => {}
+        }
+    }
+
+    /// Stops the timer if nothing is awaited, and advances a close that has begun.
     #[inline]
     fn settle(&mut self, cx: &mut Context<impl Packets>) {
         if !self.awaits_peer() {
             self.timers.stop_waiting();
         }
-        if self.is_closing() {
+        if !matches!(self.close, Close::NotBegun) {
             self.advance_close(cx);
         }
     }
 
     #[inline]
     pub fn has_output(&self) -> bool {
-        self.handshake.news || (self.closing.outcome.is_some() && !self.has_unread())
+        self.announcement == Announcement::Due
+            || (matches!(self.close, Close::Ended(_)) && !self.has_unread())
     }
 
     pub fn take_output(&mut self) -> Option<Output> {
-        if core::mem::take(&mut self.handshake.news) {
+        if self.announcement == Announcement::Due {
+            self.announcement = Announcement::Made;
             return Some(Output::Opened(self.id()));
         }
         self.take_closed().map(Output::Closed)
     }
 
+    fn state(&self) -> State {
+        match self.close {
+            Close::Ended(_) | Close::Reported(_) => State::Closed,
+            Close::Sent(_) | Close::Deferred { .. } => State::CloseSent,
+            Close::Received(_) => State::CloseReceived,
+            _ if self.handshake.is_opening() => State::OpenSent,
+            _ if self.handshake.is_confirmed() => State::Open,
+            _ if self.pending.contains(PendingFrames::OPEN_ACK) => State::OpenReceived,
+            _ => State::Open,
+        }
+    }
+
+    #[inline]
+    fn dialect(&self) -> Dialect {
+        match &self.peer {
+            Peer::Unbound => Dialect::Unknown,
+            Peer::Extended(_) => Dialect::Extended,
+            Peer::Plain(plain) => plain.dialect(),
+        }
+    }
+
     pub fn stats(&self, cx: &Context<impl Packets>) -> LinkStats {
+        let (sender, totals) = (&self.sender, self.totals());
         LinkStats {
-            state: self.state,
-            dialect: self.dialect,
-            selective_replay: self.handshake.selective,
-            window: cx.config.congestion_response.then_some(self.congestion.window),
-            round_trip: self.round_trip.smoothed().map(Duration::from_nanos),
-            replay_timeout: Duration::from_nanos(self.round_trip.timeout(&cx.timeouts)),
-            acknowledged: self.sender.acknowledged,
-            in_flight: self.sender.sent.minus(self.sender.acknowledged),
-            unsent: self.sender.queued.minus(self.sender.sent),
-            received: self.receiver.received,
-            unread: self.receiver.queue.len() as usize,
-            replays: self.sender.transmissions - self.sender.sent.packets,
+            state: self.state(),
+            dialect: self.dialect(),
+            selective_replay: self.is_selective(),
+            window: self.congestion.window(),
+            round_trip: self.rtt.smoothed().map(Duration::from_nanos),
+            replay_timeout: Duration::from_nanos(self.rtt.rto(&cx.timeouts)),
+            acknowledged: totals.acknowledged,
+            in_flight: sender.sent.minus(sender.acknowledged),
+            unsent: sender.queued.minus(sender.sent),
+            received: totals.received,
+            unread: self.unread() as usize,
+            replays: totals.retransmissions,
             timeouts: self.timers.expiries.into(),
             discarded: self.receiver.discarded,
         }

@@ -1,50 +1,53 @@
-//! Accepting payloads in order, holding those that come early, and answering the rest.
+//! Accepting payloads in order, holding those that come early, and refusing the rest.
 
 use super::Link;
-use super::control::Owed;
-use super::held::{Held, Holding};
+use super::close::Close;
+use super::control::PendingFrames;
+use super::reassembly::{Insertion, Reassembly};
+use crate::Tally;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
+use crate::trace::trace;
 use crate::wire::{Ecn, Header, Opcode, Packet, PacketId};
-use crate::{CloseReason, Dialect, State, Tally};
 
-/// One repeated ACK makes the reference module send every later payload twice, for as long as each
-/// copy is answered. Leaving out an answer after this many doubled payloads ends that.
-const DOUBLED_RUN: u8 = 3;
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Receiver {
     pub first: PacketId,
     /// What the application has yet to read.
     pub queue: Queue,
-    pub held: Held,
-    /// Payloads that came marked as congested, on a link with selective replay.
+    pub reassembly: Reassembly,
+    /// Payloads that came marked as congested, on a link with selective retransmission.
     pub marks: u16,
     pub received: Tally,
     pub discarded: u64,
     /// The newest serial number seen, to be echoed. Zero on links without the extensions.
     pub serial: PacketId,
-    /// On those links, how many payloads have had their ACK.
-    pub acknowledged: u64,
     /// How many payloads the peer is known to have sent.
-    pub sighted: u64,
-    /// The peer resumed, in the middle, a stream that began on a link which we no longer have.
-    pub headless: bool,
-    pub trouble: Trouble,
-    /// How many payloads in a row came twice, and how many had been received at the last duplicate.
-    doubled: u8,
-    doubled_at: u8,
+    pub known_sent: u64,
+    pub status: Status,
 }
 
-/// Why the expected payload has not been accepted.
+/// What has become of the expected payload.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Trouble {
-    None,
+pub(super) enum Status {
+    InOrder,
     /// It is missing, and those after it are held.
     Holding,
     /// It is missing, and those after it are refused.
     Gap,
+    /// There was no room for it, and the sender is paused.
     Full,
+}
+
+/// What was done with a payload.
+pub(super) enum Arrival {
+    Accepted,
+    Held,
+    Duplicate,
+    /// `is_new_cause` unless it only follows one that was refused.
+    Refused {
+        is_new_cause: bool,
+    },
 }
 
 impl Receiver {
@@ -52,22 +55,26 @@ impl Receiver {
         Self {
             first: PacketId(0),
             queue: Queue::EMPTY,
-            held: Held::NOTHING,
+            reassembly: Reassembly::EMPTY,
             marks: 0,
             received: Tally::ZERO,
             discarded: 0,
             serial: PacketId(0),
-            acknowledged: 0,
-            sighted: 0,
-            headless: false,
-            trouble: Trouble::None,
-            doubled: 0,
-            doubled_at: 0,
+            known_sent: 0,
+            status: Status::InOrder,
         }
     }
 
+    /// Begins a new connection. What is unread stays.
+    pub fn restart(&mut self) {
+        *self = Self { queue: self.queue, discarded: self.discarded, ..Self::new() };
+    }
+
     pub fn begin_at(&mut self, first: PacketId) {
-        *self = Self { first, ..Self::new() };
+        debug_assert_eq!(self.received.packets, 0);
+        self.first = first;
+        self.known_sent = 0;
+        self.status = Status::InOrder;
     }
 
     #[inline]
@@ -75,37 +82,14 @@ impl Receiver {
         self.first.plus(self.received.packets)
     }
 
-    /// Whether `id` is the expected one, or has been.
-    pub fn has_reached(&self, id: PacketId) -> bool {
-        u64::try_from(self.expected().since(id)).is_ok_and(|age| age <= self.received.packets)
-    }
-
-    pub fn next_to_acknowledge(&self) -> PacketId {
-        self.first.plus(self.acknowledged)
-    }
-
-    /// Notes an ACK of `next_to_acknowledge`, and returns whether more are owed.
-    pub fn acknowledge_one(&mut self) -> bool {
-        self.acknowledged += 1;
-        self.acknowledged < self.received.packets
-    }
-
     /// Notes that the peer has sent everything before `end`.
-    pub fn sight(&mut self, end: PacketId) {
+    pub fn note_sent_before(&mut self, end: PacketId) {
         let lead = u64::try_from(end.since(self.expected())).unwrap_or(0);
-        self.sighted = self.sighted.max(self.received.packets + lead);
+        self.known_sent = self.known_sent.max(self.received.packets + lead);
     }
 
     pub fn misses_data(&self) -> bool {
-        self.sighted > self.received.packets
-    }
-
-    /// Notes a duplicate, and returns whether it completes a run of them.
-    fn completes_doubled_run(&mut self) -> bool {
-        let at = self.received.packets as u8;
-        let continues = at.wrapping_sub(core::mem::replace(&mut self.doubled_at, at)) <= 1;
-        self.doubled = if continues { (self.doubled + 1) % (DOUBLED_RUN + 1) } else { 1 };
-        self.doubled == 0
+        self.known_sent > self.received.packets
     }
 }
 
@@ -117,89 +101,102 @@ impl Link {
         ecn: Ecn,
         cx: &mut Context<impl Packets>,
     ) {
-        let is_marked = ecn == Ecn::Congested && self.handshake.selective;
-        self.receiver.marks = self.receiver.marks.wrapping_add(is_marked.into());
-        // A frame that was overtaken says nothing about what the sender is doing now.
-        let mut newest = true;
-        if self.is_extended() {
-            newest = header.rx_id.since(self.receiver.serial) >= 0;
-            if newest {
-                self.receiver.serial = header.rx_id;
+        if let Some(ack) = header.ack {
+            let tag = self.tag();
+            self.on_piggyback(ack, cx);
+            if !self.is_live() || self.tag() != tag {
+                return;
             }
-        } else if !self.vet_plain_payload(header, cx) {
+        }
+        if matches!(self.close, Close::Sent(notice) if self.is_handover(notice)) {
+            cx.count_stale();
             return;
         }
-        let lead = header.tx_id.since(self.receiver.expected());
-        if lead > 0 && self.receiver.trouble == Trouble::Gap && !self.is_extended() {
-            // The reference module drops a payload that is refused for long enough, and goes on.
-            if cx.now >= self.timers.last_active.saturating_add(cx.timeouts.give_up) {
-                return self.abort(CloseReason::TimedOut, cx);
-            }
-        } else {
-            self.timers.last_active = cx.now;
+        let is_marked = ecn == Ecn::Congested && self.is_selective();
+        self.receiver.marks = self.receiver.marks.wrapping_add(is_marked.into());
+        // A frame that was overtaken says nothing about what the sender is doing now.
+        let is_newest = header.rx_id.since(self.receiver.serial) >= 0;
+        if is_newest {
+            self.receiver.serial = header.rx_id;
         }
+        self.timers.last_active = cx.now;
+        match self.take_payload(header.tx_id, data, cx) {
+            Arrival::Held | Arrival::Duplicate => self.pending |= PendingFrames::ACK,
+            Arrival::Accepted if is_newest => self.cancel_nack(),
+            // The sender goes back once however many NACKs arrive, so a repeat covers a lost one.
+            Arrival::Refused { .. } if is_newest => self.send_nack(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn take_payload(
+        &mut self,
+        id: PacketId,
+        data: &[u8],
+        cx: &mut Context<impl Packets>,
+    ) -> Arrival {
+        let lead = id.since(self.receiver.expected());
         if lead < 0 {
-            return self.on_duplicate(header, cx);
+            self.count_duplicate(cx);
+            return Arrival::Duplicate;
         }
         if self.awaits_data_to_close() {
             self.timers.waiting_since = cx.now;
         }
-        if lead > 0 && self.handshake.selective && self.hold(header.tx_id, data, cx) {
-            self.owed |= Owed::ACK;
-        } else if lead > 0 || self.holds_data_for_close() {
-            cx.stats.dropped.out_of_order += 1;
-            self.refuse(header, Trouble::Gap, newest);
+        if lead > 0 && self.is_selective() && self.hold(id, data, cx) {
+            Arrival::Held
+        } else if lead > 0 {
+            self.refuse(id, Status::Gap, cx)
         } else if self.store(data, cx) {
-            let trouble = self.receiver.trouble;
-            self.accept(data.len());
-            if !self.receiver.held.is_empty() {
-                self.release_held(trouble, cx);
+            let status = self.receiver.status;
+            self.count_accepted(data.len());
+            if !self.receiver.reassembly.is_empty() {
+                self.release_held(status, cx);
             }
-            if newest {
-                self.owed.remove(Owed::NACK | Owed::NACK_FULL);
-            }
+            Arrival::Accepted
         } else {
-            cx.stats.dropped.buffer_full += 1;
-            self.refuse(header, Trouble::Full, newest);
+            self.refuse(id, Status::Full, cx)
         }
+    }
+
+    fn count_duplicate(&mut self, cx: &mut Context<impl Packets>) {
+        cx.stats.dropped.duplicate += 1;
+        self.receiver.discarded += 1;
     }
 
     /// Keeps a payload that came early, and says whether it has it. After one is refused all are,
     /// until the sender has gone back for it.
     fn hold(&mut self, id: PacketId, data: &[u8], cx: &mut Context<impl Packets>) -> bool {
         let receiver = &mut self.receiver;
-        if matches!(receiver.trouble, Trouble::Gap | Trouble::Full)
+        if matches!(receiver.status, Status::Gap | Status::Full)
             || id.since(receiver.expected()) >= u16::MAX.into()
         {
             return false;
         }
-        match receiver.held.insert(id, data, &receiver.queue, &mut cx.receive) {
-            Holding::Held => receiver.sight(id.next()),
-            Holding::Duplicate => {
-                cx.stats.dropped.duplicate += 1;
-                receiver.discarded += 1;
-            }
-            Holding::NoRoom => return false,
+        match receiver.reassembly.insert(id, data, &receiver.queue, &mut cx.receive) {
+            Insertion::Held => receiver.note_sent_before(id.next()),
+            Insertion::Duplicate => self.count_duplicate(cx),
+            Insertion::NoRoom => return false,
         }
-        receiver.trouble = Trouble::Holding;
+        self.receiver.status = Status::Holding;
         true
     }
 
-    /// `trouble` is what there was before a gap was filled.
-    fn release_held(&mut self, trouble: Trouble, cx: &mut Context<impl Packets>) {
+    /// `status` is what it was before a gap was filled.
+    fn release_held(&mut self, status: Status, cx: &mut Context<impl Packets>) {
         let receiver = &mut self.receiver;
-        let run = receiver.held.release(receiver.expected(), &mut receiver.queue, &mut cx.receive);
-        receiver.received.packets += run.packets;
-        receiver.received.bytes += run.bytes;
-        receiver.trouble = match trouble {
-            Trouble::Gap | Trouble::Full => Trouble::Gap,
-            _ if receiver.held.is_empty() => Trouble::None,
-            _ => Trouble::Holding,
+        let expected = receiver.expected();
+        let run = receiver.reassembly.release(expected, &mut receiver.queue, &mut cx.receive);
+        receiver.received = receiver.received.plus(run);
+        receiver.status = match status {
+            Status::Gap | Status::Full => Status::Gap,
+            _ if receiver.reassembly.is_empty() => Status::InOrder,
+            _ => Status::Holding,
         };
     }
 
     /// Whether `packet`, for which `is_steady_for` holds, is simply the next payload. Then
-    /// `accept_in_flow` does all that `handle` would, and no deadline comes nearer.
+    /// `accept_in_flow` does all that `handle` would with its data, and no deadline comes nearer.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_next_payload(&self, packet: &Packet<'_>) -> bool {
         let header = &packet.header;
@@ -207,102 +204,97 @@ impl Link {
             && !packet.payload.is_empty()
             && header.tx_id == self.receiver.expected()
             && header.rx_id.since(self.receiver.serial) >= 0
-            && self.receiver.trouble == Trouble::None
+            && self.receiver.status == Status::InOrder
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn accept_in_flow(&mut self, packet: &Packet<'_>, cx: &Context<impl Packets>) {
         self.receiver.serial = packet.header.rx_id;
-        (self.timers.last_active, self.timers.last_heard) = (cx.now, cx.now);
-        self.accept(packet.payload.len());
+        self.timers.last_active = cx.now;
+        self.timers.last_heard = cx.now;
+        self.count_accepted(packet.payload.len());
     }
 
     /// Copies a payload to the receive buffer, if the link may have the room.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn store(&mut self, data: &[u8], cx: &mut Context<impl Packets>) -> bool {
-        let admitted = cx.receive.admits(&self.receiver.queue);
-        if admitted {
-            cx.receive
-                .push(&mut self.receiver.queue, data.len(), |slot| slot.copy_from_slice(data));
+        let is_admitted = cx.receive.admits(&self.receiver.queue);
+        if is_admitted {
+            cx.receive.spare(data.len()).copy_from_slice(data);
+            cx.receive.push(&mut self.receiver.queue, data.len());
         }
-        admitted
+        is_admitted
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn accept(&mut self, len: usize) {
+    fn count_accepted(&mut self, len: usize) {
         self.receiver.received.count(len);
-        self.receiver.trouble = Trouble::None;
-        self.owed |= Owed::ACK;
+        self.receiver.status = Status::InOrder;
+        self.pending |= PendingFrames::ACK;
     }
 
-    /// The specification NACKs new data until our CLOSE is answered. Other peers need no such
-    /// pause.
-    #[inline]
-    fn holds_data_for_close(&self) -> bool {
-        self.dialect == Dialect::Specification && self.awaits_only_close_ack()
-    }
-
-    fn refuse(&mut self, header: &Header, cause: Trouble, newest: bool) {
-        let extended = self.is_extended();
-        let receiver = &mut self.receiver;
+    /// `cause` is `Gap` or `Full`.
+    pub(super) fn refuse(
+        &mut self,
+        id: PacketId,
+        cause: Status,
+        cx: &mut Context<impl Packets>,
+    ) -> Arrival {
+        let (receiver, dropped) = (&mut self.receiver, &mut cx.stats.dropped);
+        let is_full = cause == Status::Full;
+        *(if is_full { &mut dropped.buffer_full } else { &mut dropped.out_of_order }) += 1;
         receiver.discarded += 1;
-        receiver.sight(header.tx_id.next());
-        let is_news =
-            matches!(receiver.trouble, Trouble::None | Trouble::Holding) || cause == Trouble::Full;
-        if is_news {
-            receiver.trouble = cause;
+        receiver.note_sent_before(id.next());
+        let is_new_cause = is_full || matches!(receiver.status, Status::InOrder | Status::Holding);
+        if is_new_cause {
+            receiver.status = cause;
         }
-        // An extended sender replays once however many NACKs arrive, so repeating them is free
-        // cover for a lost one. Other senders replay for each.
-        let answer = if extended { newest } else { is_news };
-        if answer {
-            self.owed.remove(Owed::NACK | Owed::NACK_FULL);
-            self.owed |=
-                if receiver.trouble == Trouble::Full { Owed::NACK_FULL } else { Owed::NACK };
-        }
+        Arrival::Refused { is_new_cause }
     }
 
-    fn on_duplicate(&mut self, header: &Header, cx: &mut Context<impl Packets>) {
-        cx.stats.dropped.duplicate += 1;
-        self.receiver.discarded += 1;
-        let answer = match self.dialect {
-            Dialect::Extended => return self.owed |= Owed::ACK,
-            // The module repeats only its latest ID. An older one is a stray, or comes from a
-            // restart that our OPEN hid, and then an ACK would lose new data.
-            Dialect::Reference
-                if self.handshake.confirmed && header.tx_id.next() != self.receiver.expected() =>
-            {
-                false
-            }
-            Dialect::Reference => !self.receiver.completes_doubled_run(),
-            Dialect::Specification | Dialect::Unknown => true,
+    pub(super) fn cancel_nack(&mut self) {
+        self.pending.remove(PendingFrames::NACK | PendingFrames::NACK_FULL);
+    }
+
+    pub(super) fn send_nack(&mut self) {
+        self.cancel_nack();
+        self.pending |= match self.receiver.status {
+            Status::Full => PendingFrames::NACK_FULL,
+            _ => PendingFrames::NACK,
         };
-        let has_had_ack = header.tx_id.since(self.receiver.next_to_acknowledge()) < 0;
-        if answer && has_had_ack {
-            cx.echo(self.route(), &Header { tag: None, ..*header }, Opcode::Ack);
-        }
+    }
+
+    #[inline]
+    pub fn unread(&self) -> u32 {
+        self.receiver.queue.len()
     }
 
     #[inline]
     pub fn has_unread(&self) -> bool {
-        !self.receiver.queue.is_empty()
+        self.unread() > 0
     }
 
     /// Takes the oldest unread payload, given `has_unread`, and returns its slot.
     #[inline]
     pub fn read(&mut self, cx: &mut Context<impl Packets>) -> u32 {
-        let receiver = &mut self.receiver;
-        let slot = cx.receive.pop(&mut receiver.queue);
-        // Calling the sender back any sooner would have most of its window refused again.
-        if receiver.trouble == Trouble::Full
-            && receiver.queue.len() < cx.receive.free()
-            && self.state != State::Closed
-        {
-            receiver.trouble = Trouble::Gap;
-            self.timers.last_active = cx.now;
-            self.owed.remove(Owed::NACK_FULL);
-            self.owed |= Owed::NACK;
-        }
-        slot
+        cx.receive.pop(&mut self.receiver.queue)
+    }
+
+    #[inline]
+    pub fn has_paused_peer(&self) -> bool {
+        self.receiver.status == Status::Full && self.is_live()
+    }
+
+    /// The level of the receive buffer at which the paused peer is resumed. There is then room for
+    /// half as much again as waits unread. With less, most of its window would be refused again.
+    pub fn level_to_resume(&self, cx: &Context<impl Packets>) -> u32 {
+        cx.receive.level_for(self.unread(), (self.unread() / 2).max(1))
+    }
+
+    pub fn resume_peer(&mut self, cx: &Context<impl Packets>) {
+        trace!("{}: has room again", self.id());
+        self.receiver.status = Status::Gap;
+        self.timers.last_active = cx.now;
+        self.send_nack();
     }
 }

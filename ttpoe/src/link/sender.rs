@@ -1,27 +1,27 @@
 //! Queueing payloads and sending them.
 //!
-//! Positions are counts of payloads from the link's first, so only the wire's IDs wrap.
+//! Positions are counts of payloads from the connection's first, so only the wire's IDs wrap.
 
-use super::{Journey, Link, Started};
+use super::{Link, Peer, SentPacket, Started};
+use crate::Tally;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::time::{NEVER, Nanos};
-use crate::wire::{Ecn, Opcode, Packet, PacketId};
-use crate::{Dialect, Tally};
+use crate::wire::{Ecn, Header, Opcode, Packet, PacketId, Piggyback};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pace {
-    Flowing,
-    /// The timer ran out. Only the oldest payload goes again, since the peer may be dead or just
+pub(super) enum Flow {
+    Running,
+    /// The RTO has expired. Only the oldest payload goes again, since the peer may be dead or just
     /// slow.
-    Probing,
+    ProbeDue,
     /// That probe awaits its answer.
-    Probed,
+    ProbeSent,
     /// The peer's buffer is full.
     Paused,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Sender {
     pub first: PacketId,
     /// Everything not yet acknowledged.
@@ -32,15 +32,15 @@ pub(super) struct Sender {
     /// The position to transmit next, and its slot.
     pub cursor: u64,
     pub cursor_slot: u32,
-    pub pace: Pace,
+    pub flow: Flow,
+    /// The application was refused a slot, and has not been told that there is one.
+    pub has_blocked_writer: bool,
     /// PAYLOAD frames so far. On an extended link each carries this count as its serial number, and
     /// answers echo it, which shows whether they were caused before or after a rewind.
     pub transmissions: u64,
-    /// A NACK below this mark is about a loss already dealt with. See `Link::mark`.
-    pub handled: u64,
-    /// The mark of the frame whose round trip is being measured, and when it left.
-    pub timed: u64,
-    pub timed_at: Nanos,
+    /// A NACK below this mark is about a loss that has been dealt with. A mark says how far the
+    /// peer had got: it counts our transmissions on an extended link, and otherwise our payloads.
+    pub recovery_mark: u64,
 }
 
 impl Sender {
@@ -53,12 +53,30 @@ impl Sender {
             acknowledged: Tally::ZERO,
             cursor: 0,
             cursor_slot: 0,
-            pace: Pace::Flowing,
+            flow: Flow::Running,
+            has_blocked_writer: false,
             transmissions: 0,
-            handled: 0,
-            timed: 0,
-            timed_at: NEVER,
+            recovery_mark: 0,
         }
+    }
+
+    /// Begins a new connection with the payloads that are queued, of which none is in flight.
+    pub fn restart_at(&mut self, first: PacketId) {
+        *self = Self {
+            queue: self.queue,
+            queued: self.queued.minus(self.acknowledged),
+            cursor_slot: self.queue.head(),
+            has_blocked_writer: self.has_blocked_writer,
+            ..Self::new(first)
+        };
+    }
+
+    /// Makes the payloads in flight unsent.
+    pub fn withdraw(&mut self) {
+        self.sent = self.acknowledged;
+        self.cursor = self.acknowledged.packets;
+        self.cursor_slot = self.queue.head();
+        self.flow = Flow::Running;
     }
 
     #[inline]
@@ -80,143 +98,168 @@ impl Sender {
         self.in_flight() > 0
     }
 
-    pub fn is_in_flight(&self, id: PacketId) -> bool {
-        u64::try_from(id.since(self.oldest_id())).is_ok_and(|offset| offset < self.in_flight())
-    }
-
-    /// Whether `id` is that of our OPEN, or of a payload that has been sent.
-    pub fn has_used(&self, id: PacketId) -> bool {
-        u64::try_from(self.first.plus(self.sent.packets).previous().since(id))
-            .is_ok_and(|age| age <= self.sent.packets)
-    }
-
     #[inline]
     pub fn is_drained(&self) -> bool {
         self.queue.is_empty()
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn count_transmission(&mut self, journey: &mut Journey) {
-        journey.serial = self.transmissions;
-        self.transmissions += 1;
-        if self.pace == Pace::Probing {
-            self.pace = Pace::Probed;
-        }
+    pub fn retransmissions(&self) -> u64 {
+        self.transmissions - self.sent.packets
     }
 
-    /// Measures the round trip of the next transmission, on an extended link, unless one is timed.
-    pub fn time_transmission(&mut self, now: Nanos) {
-        if self.timed_at == NEVER {
-            (self.timed, self.timed_at) = (self.transmissions, now);
-        }
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn count_transmission(&mut self, packet: &mut SentPacket, now: Nanos) {
+        packet.serial = self.transmissions;
+        packet.sent_at = now;
+        self.transmissions += 1;
     }
 }
 
 impl Link {
-    /// Queues a payload of `len` bytes, which `fill` writes, if the link may have the room.
+    /// Whether the link may have another slot of the replay buffer.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn enqueue(
-        &mut self,
-        len: usize,
-        fill: impl FnOnce(&mut [u8]),
-        cx: &mut Context<impl Packets>,
-    ) -> bool {
-        if cx.config.congestion_response && self.sender.is_drained() {
-            self.resume_after_pause(cx);
+    pub fn can_enqueue(&self, cx: &Context<impl Packets>) -> bool {
+        cx.replay.admits(&self.sender.queue)
+    }
+
+    /// Queues the first `len` bytes of the replay buffer's spare slot, given `can_enqueue`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn enqueue(&mut self, len: usize, cx: &mut Context<impl Packets>) {
+        if self.sender.is_drained() {
+            self.start_sending(cx);
         }
         let sender = &mut self.sender;
-        if !cx.replay.admits(&sender.queue) {
-            return false;
-        }
-        let slot = cx.replay.push(&mut sender.queue, len, fill);
+        let slot = cx.replay.push(&mut sender.queue, len);
         if sender.cursor == sender.queued.packets {
             sender.cursor_slot = slot;
         }
         sender.queued.count(len);
-        // A responder must not send blind. The reference module ignores the ID in our OPEN_ACK, and
-        // an extended peer's OPEN may have been an old one.
-        if !self.handshake.confirmed {
-            self.ask();
-        }
-        true
     }
 
+    #[inline]
+    fn start_sending(&mut self, cx: &Context<impl Packets>) {
+        // A responder must not send blind. The peer's OPEN may have been an old one, and the
+        // reference module ignores the ID in our OPEN_ACK.
+        if !self.handshake.is_confirmed() {
+            self.request_confirmation();
+        }
+        let pause = cx.now - self.timers.last_active;
+        if pause > cx.timeouts.min_rto {
+            self.congestion.on_restart(pause, self.rtt.rto(&cx.timeouts), &cx.config);
+        }
+    }
+
+    #[inline]
+    pub fn has_blocked_writer(&self) -> bool {
+        self.sender.has_blocked_writer
+    }
+
+    pub fn set_writer_blocked(&mut self, is_blocked: bool) {
+        self.sender.has_blocked_writer = is_blocked;
+    }
+
+    /// The level of the replay buffer at which a blocked writer should try again.
+    pub fn level_to_write(&self, cx: &Context<impl Packets>) -> u32 {
+        if self.is_live() { cx.replay.level_for(self.sender.queue.len(), 1) } else { 0 }
+    }
+
+    /// Whether a payload can be transmitted now.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_payload(&self, cx: &Context<impl Packets>) -> bool {
-        (self.sender.cursor < self.sender.queued.packets || self.has_repair()) && self.may_send(cx)
+        (self.sender.cursor < self.last_position() || self.has_retransmission())
+            && self.allowance(cx) > 0
     }
 
-    /// The same, for a link that is known to have no repair.
+    /// How many payloads can be transmitted now, from the cursor on.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn has_next_payload(&self, cx: &Context<impl Packets>) -> bool {
-        self.sender.cursor < self.sender.queued.packets && self.may_send(cx)
+    pub fn sendable(&self, cx: &Context<impl Packets>) -> u32 {
+        ((self.last_position() - self.sender.cursor) as u32).min(self.allowance(cx))
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn may_send(&self, cx: &Context<impl Packets>) -> bool {
-        let sender = &self.sender;
-        matches!(sender.pace, Pace::Flowing | Pace::Probing)
-            && self.handshake.confirmed
-            && self.is_live()
-            && (self.dialect != Dialect::Reference
-                || sender.cursor - sender.acknowledged.packets < cx.config.reference_window.into())
-            && (!cx.config.congestion_response || self.window_is_open(cx))
+    fn allowance(&self, cx: &Context<impl Packets>) -> u32 {
+        match self.sender.flow {
+            _ if !self.handshake.is_confirmed() || !self.is_live() => 0,
+            Flow::Running => {
+                let window = self.congestion.usable_window().min(self.peers_window(cx));
+                window.saturating_sub(self.pipe(cx))
+            }
+            Flow::ProbeDue => 1,
+            Flow::ProbeSent | Flow::Paused => 0,
+        }
+    }
+
+    /// How many payloads are thought to be in the network: the `pipe` of RFC 6675.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn pipe(&self, cx: &Context<impl Packets>) -> u32 {
+        let delivered = self.scoreboard.delivered(self.sender.acknowledged.packets, &cx.replay);
+        (self.sender.cursor - delivered) as u32 - self.scoreboard.lost
     }
 
     /// What the IP header of its payloads should say.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn ecn(&self, cx: &Context<impl Packets>) -> Ecn {
-        let hears_of_marks = cx.config.congestion_response && self.handshake.selective;
+        let hears_of_marks = cx.config.congestion_response && self.is_selective();
         if hears_of_marks { Ecn::Capable0 } else { Ecn::NotCapable }
     }
 
-    /// The payload to send next, given `has_next_payload`. Nothing changes until `payload_sent`.
+    /// The slot and the ID of the payload to transmit next, given `has_payload`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn next_payload<'a>(&self, cx: &'a Context<impl Packets>) -> Packet<'a> {
-        self.packet(self.sender.first.plus(self.sender.cursor), self.sender.cursor_slot, cx)
+    pub fn next_payload(&self, cx: &Context<impl Packets>) -> (u32, PacketId) {
+        match self.has_retransmission() {
+            true => self.next_retransmission(cx),
+            false => (self.sender.cursor_slot, self.sender.first.plus(self.sender.cursor)),
+        }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn packet<'a>(
+    pub fn packet_at_cursor<'a>(
         &self,
-        id: PacketId,
+        ack: Option<Piggyback>,
+        cx: &'a Context<impl Packets>,
+    ) -> Packet<'a> {
+        self.packet(self.sender.cursor_slot, self.sender.first.plus(self.sender.cursor), ack, cx)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn packet<'a>(
+        &self,
         slot: u32,
+        id: PacketId,
+        ack: Option<Piggyback>,
         cx: &'a Context<impl Packets>,
     ) -> Packet<'a> {
         // The reference module echoes RxID in NACK_NOLINK, where the specification wants our TxID.
         let rx_id =
             if self.is_extended() { PacketId(self.sender.transmissions as u32) } else { id };
         Packet {
-            header: self.header(Opcode::Payload, id, rx_id),
+            header: Header { ack, ..self.header(Opcode::Payload, id, rx_id) },
             payload: cx.replay.slot(slot).payload(),
         }
     }
 
+    /// Notes that the payload at the cursor has been transmitted.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn payload_sent(&mut self, cx: &mut Context<impl Packets>) {
-        let extended = self.is_extended();
         let sender = &mut self.sender;
         let slot = cx.replay.slot_mut(sender.cursor_slot);
-        let fresh = sender.cursor == sender.sent.packets;
-        if fresh {
+        if sender.cursor == sender.sent.packets {
             sender.sent.count(slot.payload().len());
         } else {
             cx.stats.replays += 1;
         }
-        // Without serial numbers, an ACK does not say which copy it answers.
-        if sender.timed_at == NEVER && (fresh || extended) {
-            sender.timed = if extended { sender.transmissions } else { sender.cursor };
-            sender.timed_at = cx.now;
-        }
         sender.cursor += 1;
         sender.cursor_slot = slot.next();
-        sender.count_transmission(slot.journey_mut());
+        sender.count_transmission(slot.sent_mut(), cx.now);
     }
 
     /// Follows `payload_sent`, once for a batch.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn await_acknowledgement(&mut self, cx: &Context<impl Packets>) -> Started {
-        let started = if self.dialect == Dialect::Reference {
+        if self.sender.flow == Flow::ProbeDue {
+            self.sender.flow = Flow::ProbeSent;
+        }
+        let started = if matches!(self.peer, Peer::Plain(_)) {
             self.start_nudging(cx);
             Started::Both
         } else if self.timers.retry_at == NEVER {

@@ -1,13 +1,14 @@
 //! A link's two deadlines: one while it waits for the peer, and one for housekeeping.
 
-use super::Link;
-use super::control::Owed;
-use super::sender::Pace;
+use super::close::Close;
+use super::control::PendingFrames;
+use super::handshake::Handshake;
+use super::{Link, Peer};
 use crate::context::Context;
 use crate::pool::Packets;
-use crate::time::{NEVER, Nanos, Timeouts};
+use crate::time::{NEVER, Nanos, Timeouts, later};
+use crate::trace::trace;
 use crate::wire::CloseNotice;
-use crate::{CloseReason, State};
 
 /// Which of a link's deadlines a transmission may have brought nearer.
 pub(crate) enum Started {
@@ -16,20 +17,16 @@ pub(crate) enum Started {
     Both,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Timers {
-    /// When to repeat what is unanswered. It is set as a frame leaves, so a blocked wire causes no
-    /// timeouts.
+    /// When the RTO expires. It is set as a frame leaves, so a blocked wire causes no timeouts.
     pub retry_at: Nanos,
     /// Since when the peer has made no progress with what we wait for.
     pub waiting_since: Nanos,
     /// When data last moved, or when the link ended.
     pub last_active: Nanos,
     pub last_heard: Nanos,
-    pub opened_at: Nanos,
     pub expiries: u32,
-    nudge_at: Nanos,
-    nudges_left: u8,
 }
 
 impl Timers {
@@ -39,11 +36,12 @@ impl Timers {
             waiting_since: NEVER,
             last_active: now,
             last_heard: now,
-            opened_at: now,
             expiries: 0,
-            nudge_at: NEVER,
-            nudges_left: 0,
         }
+    }
+
+    pub fn restart(&mut self, now: Nanos) {
+        *self = Self { expiries: self.expiries, ..Self::new(now) };
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -52,7 +50,8 @@ impl Timers {
 
     #[inline]
     pub fn stop_waiting(&mut self) {
-        (self.retry_at, self.waiting_since) = (NEVER, NEVER);
+        self.retry_at = NEVER;
+        self.waiting_since = NEVER;
     }
 }
 
@@ -60,15 +59,16 @@ impl Link {
     #[inline]
     pub(super) fn awaits_peer(&self) -> bool {
         self.sender.has_in_flight()
-            || self.handshake.asking
-            || self.state == State::CloseSent
+            || self.handshake.awaits_answer()
+            || matches!(self.close, Close::Sent(_))
             || self.awaits_data_to_close()
+            || self.awaits_module()
     }
 
     #[inline]
     pub(super) fn start_waiting(&mut self, cx: &Context<impl Packets>) {
         if self.timers.retry_at == NEVER {
-            self.timers.retry_at = cx.after(self.round_trip.timeout(&cx.timeouts));
+            self.timers.retry_at = cx.after(self.rtt.rto(&cx.timeouts));
             self.timers.waiting_since = self.timers.waiting_since.min(cx.now);
         }
     }
@@ -79,47 +79,47 @@ impl Link {
         self.start_waiting(cx);
     }
 
-    pub(super) fn start_nudging(&mut self, cx: &Context<impl Packets>) {
-        self.timers.nudges_left = cx.config.nudge_count;
-        if self.timers.nudges_left > 0 {
-            self.timers.nudge_at = self.timers.nudge_at.min(cx.after(cx.timeouts.nudge));
-        }
-    }
-
     #[inline]
     pub fn retry_deadline(&self, cx: &Context<impl Packets>) -> Nanos {
-        let review_at = self.holes.review_at(&cx.replay);
-        self.timers.retry_at.min(self.give_up_at(&cx.timeouts)).min(review_at)
+        if !self.is_live() {
+            return NEVER;
+        }
+        let retry_at = self.timers.retry_at.min(self.give_up_at(&cx.timeouts));
+        retry_at.min(self.scoreboard.loss_time(&cx.replay)).min(self.congestion.pacing_deadline())
     }
 
     #[inline]
     fn give_up_at(&self, timeouts: &Timeouts) -> Nanos {
-        let winding_up = self.awaits_only_close_ack()
-            || (self.state == State::CloseReceived && self.sender.is_drained());
-        let patience = if winding_up { timeouts.close } else { timeouts.give_up };
-        self.timers.waiting_since.saturating_add(patience)
+        let patience = match self.close {
+            Close::Sent(_) => timeouts.close,
+            Close::Received(_) if self.awaits_data_to_close() => timeouts.close,
+            _ => timeouts.give_up,
+        };
+        later(self.timers.waiting_since, patience)
     }
 
     #[inline]
     pub fn housekeeping_deadline(&self, timeouts: &Timeouts) -> Nanos {
-        if !self.is_live() {
-            return NEVER;
+        match self.peer {
+            _ if !self.is_live() => NEVER,
+            Peer::Plain(_) => self.idle_at(timeouts).min(self.module_deadline(timeouts)),
+            _ => self.idle_at(timeouts).min(self.keepalive_at(timeouts)),
         }
-        self.idle_at(timeouts).min(self.keepalive_at(timeouts)).min(self.timers.nudge_at)
     }
 
     #[inline]
     fn idle_at(&self, timeouts: &Timeouts) -> Nanos {
-        match self.sender.is_drained() && !self.is_closing() && self.state != State::OpenSent {
-            true => self.timers.last_active.saturating_add(timeouts.idle),
-            false => NEVER,
-        }
+        let may_close = self.sender.is_drained()
+            && matches!(self.close, Close::NotBegun)
+            && !self.handshake.is_opening()
+            && !self.is_stranded_by_close();
+        if may_close { later(self.timers.last_active, timeouts.idle) } else { NEVER }
     }
 
     #[inline]
     fn keepalive_at(&self, timeouts: &Timeouts) -> Nanos {
-        match timeouts.keepalive != NEVER && self.is_extended() && !self.awaits_peer() {
-            true => self.timers.last_heard.saturating_add(timeouts.keepalive),
+        match self.is_extended() && !self.awaits_peer() {
+            true => later(self.timers.last_heard, timeouts.keepalive),
             false => NEVER,
         }
     }
@@ -127,60 +127,47 @@ impl Link {
     /// Does whatever is due, after which both deadlines lie ahead.
     pub fn on_timeout(&mut self, cx: &mut Context<impl Packets>) {
         if cx.now >= self.give_up_at(&cx.timeouts) {
-            self.give_up(cx);
+            self.abort(self.silence_reason(), cx);
         } else if cx.now >= self.timers.retry_at {
-            self.retry(cx);
+            self.on_rto(cx);
         }
         if !self.is_live() {
             return;
         }
-        if cx.now >= self.holes.review_at(&cx.replay) {
-            self.review_unaided(cx);
+        if cx.now >= self.scoreboard.loss_time(&cx.replay) {
+            self.update_scoreboard_without_sack(cx);
         }
-        if cx.now >= self.timers.nudge_at {
-            self.nudge(cx);
+        self.congestion.on_timeout(cx.now);
+        self.on_module_timeout(cx);
+        if cx.now >= self.keepalive_at(&cx.timeouts) {
+            self.request_confirmation();
         }
         if cx.now >= self.idle_at(&cx.timeouts) {
-            self.close(CloseNotice::Idle, cx);
-        }
-        if cx.now >= self.keepalive_at(&cx.timeouts) {
-            self.ask();
+            self.begin_close(CloseNotice::Idle, cx);
         }
     }
 
-    fn give_up(&mut self, cx: &mut Context<impl Packets>) {
-        if self.awaits_only_close_ack() {
-            self.abandon(CloseReason::TimedOut, cx);
-        } else {
-            self.abort(self.silence_reason(), cx);
+    fn on_rto(&mut self, cx: &mut Context<impl Packets>) {
+        if self.handshake == Handshake::QuietTime {
+            return self.send_first_open();
         }
-    }
-
-    fn retry(&mut self, cx: &mut Context<impl Packets>) {
         self.timers.retry_at = NEVER;
-        if self.handshake.asking {
-            self.owed |= Owed::OPEN;
-        }
-        if self.sender.has_in_flight() && self.handshake.confirmed {
-            self.on_silence();
-            self.replay(Pace::Probing, cx);
-        }
-        if self.awaits_only_close_ack() {
-            self.owed |= Owed::CLOSE;
-        }
-        let repeats = self.owed.intersects(Owed::OPEN | Owed::CLOSE) || self.sender.has_in_flight();
-        if repeats && self.timers.is_waiting() {
-            self.round_trip.back_off();
+        let mut repeats = PendingFrames::empty();
+        repeats.set(PendingFrames::OPEN, self.handshake.awaits_answer());
+        repeats.set(PendingFrames::CLOSE, matches!(self.close, Close::Sent(_)));
+        repeats.set(PendingFrames::MODULE_KEEPALIVE, self.awaits_module());
+        self.pending |= repeats;
+        if !repeats.is_empty() || self.sender.has_in_flight() {
+            trace!("{}: RTO after {} ns", self.id(), self.rtt.rto(&cx.timeouts));
+            self.rtt.back_off();
             self.timers.expiries = self.timers.expiries.saturating_add(1);
             cx.stats.timeouts += 1;
         }
-    }
-
-    /// Makes the reference module repeat its unacknowledged payload, if it has one.
-    fn nudge(&mut self, cx: &Context<impl Packets>) {
-        self.owed |= Owed::NACK;
-        self.timers.nudges_left = self.timers.nudges_left.saturating_sub(1);
-        self.timers.nudge_at =
-            if self.timers.nudges_left > 0 { cx.after(cx.timeouts.nudge) } else { NEVER };
+        if self.sender.has_in_flight() && self.handshake.is_confirmed() {
+            match self.peer {
+                Peer::Plain(_) => self.probe_plain(cx),
+                _ => self.probe(cx),
+            }
+        }
     }
 }

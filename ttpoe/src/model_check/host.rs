@@ -4,9 +4,11 @@ use core::hash::{Hash, Hasher};
 use core::time::Duration;
 use std::vec::Vec;
 
-use super::model::Transport;
+use super::model::{Bounds, Transport};
 use crate::wire::{Ecn, PacketId};
-use crate::{BootId, Capacity, Config, Encapsulation, Endpoint, Event, LinkId, Output, State, Vc};
+use crate::{
+    BootId, Capacity, Closed, Config, Encapsulation, Endpoint, Event, LinkId, Output, State, Vc,
+};
 
 /// Each of these is so far beyond the last that a jump in time fires exactly the timers meant.
 pub const REPLAY: Duration = Duration::from_millis(1);
@@ -35,6 +37,8 @@ pub struct Host {
     /// What has been read, over all boots.
     read: Vec<u8>,
     pub has_closed: bool,
+    /// How the last link ended. It has no effect on what follows, so it is not compared.
+    pub last_closed: Option<Closed>,
 }
 
 impl Hash for Host {
@@ -44,11 +48,10 @@ impl Hash for Host {
     }
 }
 
-fn config(transport: Transport) -> Config {
+fn config(transport: Transport, keepalives: bool) -> Config {
     Config {
         selective_replay: transport != Transport::Plain,
         congestion_response: transport == Transport::Adaptive,
-        initial_window: 2,
         reorder_wait: Some(if transport == Transport::Patient { REPLAY } else { Duration::ZERO }),
         encapsulation: Encapsulation::Datagram,
         // Every link has the same IDs, and they wrap.
@@ -56,7 +59,8 @@ fn config(transport: Transport) -> Config {
         initial_replay_timeout: REPLAY,
         min_replay_timeout: REPLAY,
         max_replay_timeout: REPLAY,
-        idle_timeout: Some(IDLE),
+        idle_timeout: Some(IDLE).filter(|_| !keepalives),
+        keepalive_interval: Some(IDLE).filter(|_| keepalives),
         give_up_timeout: GIVE_UP,
         close_timeout: GIVE_UP,
         ..Config::default()
@@ -75,16 +79,18 @@ fn boot(node: u16, boot: u64, config: Config) -> Endpoint {
 }
 
 impl Host {
-    pub fn new(node: u16, peer: u16, transport: Transport) -> Self {
+    pub fn new(index: u16, bounds: &Bounds) -> Self {
+        let config = config(bounds.transports[usize::from(index)], bounds.keepalives);
         Self {
-            endpoint: boot(node, 0, config(transport)),
-            link: LinkId::new(peer.into(), Vc::Data),
+            endpoint: boot(1 + index, 0, config),
+            link: LinkId::new((2 - index).into(), Vc::Data),
             now: Duration::ZERO,
             boot: 0,
             fates: Vec::new(),
             link_start: 0,
             read: Vec::new(),
             has_closed: false,
+            last_closed: None,
         }
     }
 
@@ -104,6 +110,18 @@ impl Host {
 
     pub fn has_link(&self) -> bool {
         self.endpoint.link_stats(self.link).is_some()
+    }
+
+    pub fn has_live_link(&self) -> bool {
+        self.endpoint.link_stats(self.link).is_some_and(|stats| stats.state != State::Closed)
+    }
+
+    /// Whether it has a connection that the peer has opened, and data has moved.
+    pub fn has_stream(&self) -> bool {
+        self.endpoint.link_stats(self.link).is_some_and(|stats| {
+            !matches!(stats.state, State::Closed | State::OpenSent)
+                && stats.acknowledged.packets + stats.received.packets > 0
+        })
     }
 
     pub fn is_closing(&self) -> bool {
@@ -130,6 +148,11 @@ impl Host {
     pub fn close(&mut self) {
         self.endpoint.close(self.link);
         self.has_closed = true;
+    }
+
+    /// Asks for a second link, for which the table has no room.
+    pub fn evict(&mut self) {
+        self.endpoint.open(LinkId::new(9.into(), Vc::Data)).unwrap_err();
     }
 
     pub fn abort(&mut self) {
@@ -170,6 +193,7 @@ impl Host {
     fn take_news(&mut self) {
         while let Some(output) = self.endpoint.poll_output() {
             if let Output::Closed(closed) = output {
+                self.last_closed = Some(closed);
                 let shares = [
                     (closed.acknowledged, Fate::Acknowledged),
                     (closed.in_doubt, Fate::InDoubt),

@@ -3,7 +3,7 @@
 mod host;
 mod model;
 
-use model::{Bounds, Bug, HONEST, IN_ORDER, NO_DEADLOCK, Transport};
+use model::{Bounds, Bug, DEATH_IS_REPORTED, HONEST, IN_ORDER, NO_DEADLOCK, Transport};
 use stateright::{Checker, HasDiscoveries, Model};
 
 fn check(bounds: Bounds) {
@@ -101,13 +101,48 @@ fn crossing_opens_and_closes() {
 
 #[test]
 fn idle_close_against_new_data() {
+    check(Bounds { messages: [2, 0], replays: 1, duplicates: 1, silences: 1, ..Bounds::default() });
+}
+
+#[test]
+fn eviction_against_data_both_ways() {
+    let bounds = Bounds { messages: [2, 1], replays: 1, evictions: 1, ..Bounds::default() };
+    check(with(Transport::Selective, bounds));
+    check(Bounds { has_old_offers: true, ..bounds });
+}
+
+#[test]
+fn eviction_against_a_close() {
     check(Bounds {
         messages: [2, 0],
+        closes: [true, false],
         replays: 1,
-        duplicates: 1,
-        idle_closes: 1,
+        timeouts: 1,
+        evictions: 1,
         ..Bounds::default()
     });
+}
+
+fn deaths() -> Bounds {
+    Bounds {
+        messages: [2, 0],
+        closes: [true, false],
+        replays: 1,
+        silences: 1,
+        checks_deaths: true,
+        ..Bounds::default()
+    }
+}
+
+#[test]
+fn death_of_either_end() {
+    check(deaths());
+    check(Bounds { keepalives: true, ..deaths() });
+}
+
+#[test]
+fn catches_a_restarted_peer_that_passes_for_an_idle_one() {
+    assert_caught(Bug::AnyCloseIsGranted, DEATH_IS_REPORTED, deaths());
 }
 
 #[test]

@@ -9,12 +9,13 @@ use std::vec::Vec;
 use stateright::{Model, Property};
 
 use super::host::{Fate, GIVE_UP, Host, IDLE, REPLAY};
-use crate::wire::{Ecn, Opcode, Packet, Report};
+use crate::wire::{CloseNotice, Ecn, Offer, Opcode, Packet, Report};
 
 pub const IN_ORDER: &str = "at most once and in order";
 pub const HONEST: &str = "what the sender is told is true";
 pub const EXACTLY_ONCE: &str = "with no crash, nothing is given up";
 pub const NO_DEADLOCK: &str = "once faults stop, every message gets its outcome";
+pub const DEATH_IS_REPORTED: &str = "a link whose peer dies or restarts ends, and not as clean";
 
 /// The bounds of one check. Loss and reordering have none: any frame in the network may arrive
 /// next, or never.
@@ -33,7 +34,14 @@ pub struct Bounds {
     /// Payloads that arrive marked as congested.
     pub marks: u8,
     pub timeouts: u8,
-    pub idle_closes: u8,
+    /// Long silences. Each starts an idle close, or with `keepalives` a probe.
+    pub silences: u8,
+    pub keepalives: bool,
+    pub evictions: u8,
+    /// Whether the offers lack piggybacking and handover, as those of release 0.2.0 do.
+    pub has_old_offers: bool,
+    /// Whether to try the death of each host from every state, which doubles the work.
+    pub checks_deaths: bool,
     /// Restarts, aborts and giving up.
     pub crashes: u8,
     pub bug: Option<Bug>,
@@ -43,9 +51,9 @@ pub struct Bounds {
 pub enum Transport {
     #[default]
     Plain,
-    /// What is overtaken is replayed at once.
+    /// What is overtaken is retransmitted at once.
     Selective,
-    /// It is replayed only when time has passed.
+    /// It is retransmitted only when time has passed.
     Patient,
     /// Selective, with the congestion response.
     Adaptive,
@@ -58,6 +66,7 @@ pub enum Bug {
     AckIncludesTheRuns,
     BootIdIsIgnored,
     NackNoLinkIsNeverSent,
+    AnyCloseIsGranted,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -69,7 +78,8 @@ pub enum Action {
     Read(usize),
     Close(usize),
     Timeout(usize),
-    Idle(usize),
+    Silence(usize),
+    Evict(usize),
     Restart(usize),
     Abort(usize),
     GiveUp(usize),
@@ -124,6 +134,16 @@ impl World {
                     header.rx_id = header.rx_id.plus(runs.last().map_or(0, |run| run.end.into()));
                     Packet { header, payload: &[] }.emit(&mut frame).unwrap();
                 }
+                (Some(Bug::AnyCloseIsGranted), Opcode::CloseAck) => {
+                    Packet { header, payload: &CloseNotice::Idle.to_bytes() }
+                        .emit(&mut frame)
+                        .unwrap();
+                }
+                (_, Opcode::Open | Opcode::OpenAck) if self.left.has_old_offers => {
+                    let offer = Offer::parse(Packet::parse(&frame).unwrap().payload).unwrap();
+                    let offer = Offer { piggyback: false, handover: false, ..offer };
+                    Packet { header, payload: &offer.to_bytes() }.emit(&mut frame).unwrap();
+                }
                 _ => {}
             }
             self.network.push((1 - index, frame));
@@ -164,9 +184,13 @@ impl World {
                 self.left.timeouts -= 1;
                 self.step(index, |host| host.wait(REPLAY));
             }
-            Action::Idle(index) => {
-                self.left.idle_closes -= 1;
+            Action::Silence(index) => {
+                self.left.silences -= 1;
                 self.step(index, |host| host.wait(IDLE));
+            }
+            Action::Evict(index) => {
+                self.left.evictions -= 1;
+                self.step(index, Host::evict);
             }
             Action::Restart(index) => {
                 let boot_step = u64::from(self.left.bug != Some(Bug::BootIdIsIgnored));
@@ -226,6 +250,27 @@ impl World {
             world.network.is_empty() && world.is_finished()
         })
     }
+
+    /// Whether a host's link ends, and not as clean, if its peer now dies. If the peer `restarts`,
+    /// that must be found without giving up.
+    fn reports_death(&self, survivor: usize, restarts: bool) -> bool {
+        let host = &self.hosts[survivor];
+        if !(if restarts { host.has_stream() } else { host.has_live_link() }) {
+            return true;
+        }
+        let mut world = self.clone();
+        world.left.slow_readers = false;
+        world.step(1 - survivor, |host| host.restart(1));
+        world.network.clear();
+        world.step(survivor, |host| host.last_closed = None);
+        for silence in [IDLE, if restarts { REPLAY } else { GIVE_UP }] {
+            world.step(survivor, |host| host.wait(silence));
+            while restarts && !world.network.is_empty() {
+                world.deliver(0);
+            }
+        }
+        world.hosts[survivor].last_closed.is_some_and(|closed| !closed.is_clean())
+    }
 }
 
 impl Model for Bounds {
@@ -233,8 +278,7 @@ impl Model for Bounds {
     type Action = Action;
 
     fn init_states(&self) -> Vec<World> {
-        let hosts = [Host::new(1, 2, self.transports[0]), Host::new(2, 1, self.transports[1])]
-            .map(Arc::new);
+        let hosts = [0, 1].map(|index| Arc::new(Host::new(index, self)));
         std::vec![World { hosts, network: Vec::new(), left: *self, crashed: false }]
     }
 
@@ -246,7 +290,8 @@ impl Model for Bounds {
         for position in 0..world.network.len() {
             actions.push(Action::Deliver(position));
             actions.extend((left.duplicates > 0).then_some(Action::Duplicate(position)));
-            let is_payload = world.network[position].1[0] == Opcode::Payload as u8;
+            let header = Packet::parse(&world.network[position].1).unwrap().header;
+            let is_payload = header.opcode == Opcode::Payload;
             actions.extend((left.marks > 0 && is_payload).then_some(Action::Mark(position)));
         }
         for (index, host) in world.hosts.iter().enumerate() {
@@ -254,7 +299,8 @@ impl Model for Bounds {
             let choices = [
                 (Action::Read(index), host.has_unread()),
                 (Action::Timeout(index), left.timeouts > 0),
-                (Action::Idle(index), left.idle_closes > 0),
+                (Action::Silence(index), left.silences > 0),
+                (Action::Evict(index), left.evictions > 0),
                 (Action::Restart(index), left.crashes > 0),
                 (Action::Abort(index), left.crashes > 0),
                 (Action::GiveUp(index), left.crashes > 0),
@@ -288,6 +334,13 @@ impl Model for Bounds {
                         .all(|(fate, _)| matches!(fate, Fate::Pending | Fate::Acknowledged))
             }),
             Property::always(NO_DEADLOCK, |_, world: &World| world.recovers()),
+            Property::always(DEATH_IS_REPORTED, |bounds: &Self, world: &World| {
+                let deaths = [(0, false), (0, true), (1, false), (1, true)];
+                !bounds.checks_deaths
+                    || deaths
+                        .iter()
+                        .all(|&(survivor, restarts)| world.reports_death(survivor, restarts))
+            }),
         ]
     }
 }

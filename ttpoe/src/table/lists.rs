@@ -14,10 +14,16 @@ use crate::pool::Packets;
 pub(crate) struct List(usize);
 
 impl List {
-    pub const COUNT: usize = 9;
+    pub const COUNT: usize = 13;
     pub const CONTROL: Self = Self(0);
     pub const OUTPUT: Self = Self(7);
     pub const FREE: Self = Self(8);
+    /// For `poll_readable` and `poll_writable`.
+    pub const NEWLY_READABLE: Self = Self(9);
+    pub const NEWLY_WRITABLE: Self = Self(10);
+    /// Links that wait for room in the receive buffer, and in the replay buffer.
+    pub const PAUSED: Self = Self(11);
+    pub const BLOCKED: Self = Self(12);
     const ALL_SENDING: u16 = 0b000_1110;
     const ALL_READABLE: u16 = 0b111_0000;
 
@@ -56,7 +62,7 @@ impl Ends {
     pub const EMPTY: Self = Self { front: NO_SLOT, back: NO_SLOT };
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct ListWords {
     /// A bit for each list that the slot is in.
     member: u16,
@@ -89,6 +95,12 @@ impl<L: Links> Table<L> {
         self.occupied |= list.bit_if(true);
     }
 
+    /// Notes that a link has received a payload that waits to be read.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn enlist_readable(&mut self, vc: Vc, index: u32) {
+        self.enlist_all(List::readable(vc).bit_if(true) | List::NEWLY_READABLE.bit_if(true), index);
+    }
+
     #[inline]
     pub(super) fn enlist_all(&mut self, wanted: u16, index: u32) {
         let mut missing = wanted & !self.slots[index as usize].lists.member;
@@ -104,10 +116,27 @@ impl<L: Links> Table<L> {
         self.first_among(list.bit_if(true), |_, link| belongs(link)).map(|(_, index)| index)
     }
 
+    /// As `first`, and takes the slot off the list.
+    pub fn take_first(&mut self, list: List, belongs: impl Fn(&Link) -> bool) -> Option<u32> {
+        self.first(list, belongs).inspect(|_| self.drop_first(list))
+    }
+
+    /// Takes each slot off a list and schedules it afresh, which may put it back.
+    #[cold]
+    pub fn reschedule_all(&mut self, list: List, cx: &mut Context<impl Packets>) {
+        let last = self.lists[list.0].back;
+        while let Some(index) = self.take_first(list, |_| true) {
+            self.schedule_work(index, cx);
+            if index == last {
+                break;
+            }
+        }
+    }
+
     /// The link whose turn it is to send a control frame.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_control(&mut self) -> Option<u32> {
-        self.first(List::CONTROL, Link::owes_control)
+        self.first(List::CONTROL, Link::has_control)
     }
 
     /// The link whose turn it is to send payloads, and the list that it heads.

@@ -3,47 +3,49 @@
 //! The indexes have no storage of their own. Each slot lends a few words to each, so that the
 //! caller provides one array.
 
+mod claims;
 mod deadlines;
+mod hash;
 mod lists;
 
 use core::fmt;
 use core::num::NonZeroU32;
 use core::ops::DerefMut;
 
+pub(crate) use claims::{Claim, Opening};
 use deadlines::{Heap, HeapWords};
+use hash::{HashWords, Key};
 pub(crate) use lists::List;
 use lists::{Ends, ListWords};
 
-use crate::LinkId;
 use crate::context::Context;
-use crate::link::Link;
+use crate::link::{Link, Route};
 use crate::pool::{NO_SLOT, Packets};
+use crate::{LinkId, Vc};
 
 /// How many links are compared in choosing one to evict.
-const EVICTION_SAMPLE: usize = 16;
+const EVICTION_SAMPLE: u32 = 16;
 
 /// Room for one link in an endpoint's table.
 // The speed of a large table goes by how many cache lines a link touches.
-#[derive(Clone)]
-#[repr(align(64))]
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
 pub struct LinkSlot {
-    link: Link,
-    /// The first slot of the hash bucket that has this slot's number.
-    bucket: u32,
-    /// The next slot in the bucket of this slot's link.
-    chain: u32,
-    lists: ListWords,
+    hash: [HashWords; 2],
     heaps: [HeapWords; 2],
+    lists: ListWords,
+    link: Link,
+    claim: Option<Claim>,
 }
 
 impl LinkSlot {
     /// A slot to fill arrays with.
     pub const EMPTY: Self = Self {
-        link: Link::VACANT,
-        bucket: NO_SLOT,
-        chain: NO_SLOT,
-        lists: ListWords::EMPTY,
+        hash: [HashWords::EMPTY; 2],
         heaps: [HeapWords::EMPTY; 2],
+        lists: ListWords::EMPTY,
+        link: Link::VACANT,
+        claim: None,
     };
 }
 
@@ -66,7 +68,7 @@ pub(crate) struct Table<L> {
     occupied: u16,
     heap_lens: [u32; 2],
     /// Where the next search for a victim begins.
-    hand: usize,
+    hand: u32,
     /// What `find_again` last found.
     recent: Option<(LinkId, u32)>,
 }
@@ -104,28 +106,10 @@ impl<L: Links> Table<L> {
         self.slots.iter().map(|slot| &slot.link)
     }
 
-    /// Consecutive node IDs, the usual kind, get consecutive buckets: they never collide, and the
-    /// cache fetches them ahead. Each run of as many IDs as buckets starts at a scrambled place.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn bucket_of(&self, id: LinkId) -> usize {
-        let buckets = self.buckets.get();
-        let (run, offset) = (id.peer.get() / self.buckets, id.peer.get() % self.buckets);
-        let scrambled = (run | (id.vc as u32) << 24).wrapping_mul(0x9E37_79B1);
-        let bucket = offset + ((u64::from(scrambled) * u64::from(buckets)) >> 32) as u32;
-        bucket.checked_sub(buckets).unwrap_or(bucket) as usize
-    }
-
     /// The slot of the latest link with this ID. A spent one is found until its slot is taken.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find(&self, id: LinkId) -> Option<u32> {
-        let mut index = self.slots[self.bucket_of(id)].bucket;
-        while let Some(slot) = self.slots.get(index as usize) {
-            if slot.link.id() == id {
-                return Some(index);
-            }
-            index = slot.chain;
-        }
-        None
+        self.look_up(Key::Link, id)
     }
 
     /// As `find`, and quicker for a burst on one link.
@@ -143,62 +127,71 @@ impl<L: Links> Table<L> {
         self.first(List::FREE, Link::is_spent)
     }
 
-    /// Puts `link` in place of the spent one at `index`, and returns that.
-    pub fn replace(&mut self, index: u32, link: Link) -> Link {
+    /// Puts a new link in place of the spent one at `index`.
+    pub fn renew(&mut self, index: u32, route: Route, vc: Vc, cx: &mut Context<impl Packets>) {
         self.recent = None;
-        self.unchain(index);
-        let bucket = self.bucket_of(link.id());
-        let next = core::mem::replace(&mut self.slots[bucket].bucket, index);
-        let slot = &mut self.slots[index as usize];
-        slot.chain = next;
-        core::mem::replace(&mut slot.link, link)
+        self.unchain(Key::Link, index);
+        self.link_mut(index).renew(route, vc, cx);
+        self.chain(Key::Link, index);
     }
 
-    /// Does nothing for a slot that has never been used.
-    fn unchain(&mut self, index: u32) {
-        let (bucket, next) =
-            (self.bucket_of(self.link(index).id()), self.slots[index as usize].chain);
-        let mut at = self.slots[bucket].bucket;
-        if at == index {
-            self.slots[bucket].bucket = next;
-            return;
-        }
-        while let Some(slot) = self.slots.get_mut(at as usize) {
-            at = slot.chain;
-            if at == index {
-                slot.chain = next;
-                return;
+    /// The least busy of a few links, other than `spared`.
+    pub fn choose_victim(&mut self, spared: Option<u32>) -> Option<u32> {
+        let mut best: Option<(u64, u32)> = None;
+        for _ in 0..EVICTION_SAMPLE.min(self.buckets.get()) {
+            let index = self.hand;
+            self.hand = (index + 1) % self.buckets;
+            if let Some(rank) = self.link(index).eviction_rank()
+                && Some(index) != spared
+                && best.is_none_or(|(least, _)| rank < least)
+            {
+                best = Some((rank, index));
             }
         }
-    }
-
-    /// The least busy of a few links.
-    pub fn choose_victim(&mut self) -> Option<u32> {
-        let (len, start) = (self.slots.len(), self.hand);
-        self.hand = (start + EVICTION_SAMPLE) % len;
-        (0..EVICTION_SAMPLE.min(len))
-            .map(|offset| ((start + offset) % len) as u32)
-            .filter_map(|index| Some((self.link(index).eviction_rank()?, index)))
-            .min()
-            .map(|(_, index)| index)
+        best.map(|(_, index)| index)
     }
 
     /// Brings the lists and deadlines up to date with a link that has changed.
     #[inline]
-    pub fn schedule(&mut self, index: u32, cx: &Context<impl Packets>) {
+    pub fn schedule(&mut self, index: u32, cx: &mut Context<impl Packets>) {
         self.schedule_work(index, cx);
         self.schedule_deadlines(index, cx);
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn schedule_work(&mut self, index: u32, cx: &Context<impl Packets>) {
+    pub fn schedule_work(&mut self, index: u32, cx: &mut Context<impl Packets>) {
+        let link = self.link(index);
+        if cfg!(debug_assertions) {
+            link.check_invariants();
+        }
+        if link.has_paused_peer() || link.has_blocked_writer() {
+            self.schedule_waits(index, cx);
+        }
         let link = self.link(index);
         let vc = link.id().vc;
-        let wanted = List::CONTROL.bit_if(link.owes_control())
+        let wanted = List::CONTROL.bit_if(link.has_control())
             | List::sending(vc).bit_if(link.has_payload(cx))
             | List::readable(vc).bit_if(link.has_unread())
             | List::OUTPUT.bit_if(link.has_output())
             | List::FREE.bit_if(link.is_spent());
+        self.enlist_all(wanted, index);
+    }
+
+    /// Ends a link's waits for room in the buffers, or lists it until there is more.
+    #[inline(never)]
+    pub fn schedule_waits(&mut self, index: u32, cx: &mut Context<impl Packets>) {
+        let link = self.link_mut(index);
+        let mut wanted = 0;
+        if link.has_paused_peer() {
+            match cx.receive.has_level_or_awaits(link.level_to_resume(cx)) {
+                true => link.resume_peer(cx),
+                false => wanted |= List::PAUSED.bit_if(true),
+            }
+        }
+        if link.has_blocked_writer() {
+            let has_room = cx.replay.has_level_or_awaits(link.level_to_write(cx));
+            wanted |= List::NEWLY_WRITABLE.bit_if(has_room) | List::BLOCKED.bit_if(!has_room);
+        }
         self.enlist_all(wanted, index);
     }
 

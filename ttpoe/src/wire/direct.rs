@@ -5,8 +5,8 @@
 use zerocopy::network_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use super::layout::{Raw, Shim, Transport};
-use super::{ETHERTYPE, EmitError, MIN_FRAME_LEN, MacAddress, NodeId, Packet};
+use super::layout::{Raw, Shim, Transport, put};
+use super::{Data, ETHERTYPE, EmitError, MIN_FRAME_LEN, MacAddress, NodeId, Packet};
 
 /// The Ethernet header, the raw header and the shim.
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -46,22 +46,33 @@ pub(crate) fn parse_direct(bytes: &[u8], receiver: NodeId) -> Option<(NodeId, Pa
     Some((NodeId::from_low_bits((word >> 32) as u32), Packet::parse(rest.get(..len)?).ok()?))
 }
 
-/// Writes a frame, and returns its length.
+/// Writes a frame, which goes to `gateway` if there is one, and returns how many bytes it wrote.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn emit_direct(
     source: NodeId,
     destination: NodeId,
+    gateway: Option<MacAddress>,
     packet: &Packet<'_>,
+    data: Data,
     buf: &mut [u8],
 ) -> Result<usize, EmitError> {
     let packet_len = packet.checked_len()?;
-    let needed = (size_of::<Head>() + packet_len).max(MIN_FRAME_LEN);
+    let needed = (size_of::<Head>() + packet_len).max(MIN_FRAME_LEN) - data.omitted(packet).len();
     let frame = buf.get_mut(..needed).ok_or(EmitError::BufferTooSmall { needed })?;
     let shim_len = size_of::<Shim>() + packet_len;
+    let (next_hop, flags) = match gateway {
+        Some(MacAddress([a, b, c, d, e, f])) => {
+            (u64::from_be_bytes([0, 0, a, b, c, d, e, f]), Raw::VIA_GATEWAY)
+        }
+        None => (mac_bits(destination), 0),
+    };
     let head = Head {
-        destination: (mac_bits(destination) << 16 | mac_bits(source) >> 32).into(),
-        source_and_type: (mac_bits(source) << 32 | u64::from(ETHERTYPE) << 16 | RAW_WORDS << 8)
-            .into(),
+        destination: (next_hop << 16 | mac_bits(source) >> 32).into(),
+        source_and_type: (mac_bits(source) << 32
+            | u64::from(ETHERTYPE) << 16
+            | RAW_WORDS << 8
+            | u64::from(flags))
+        .into(),
         total_len: (((size_of::<Raw>() + shim_len) as u32) << 16).into(),
         filler: [0; 14],
         shim: (u64::from(source.get()) << 40
@@ -69,8 +80,6 @@ pub(crate) fn emit_direct(
             | shim_len as u64)
             .into(),
     };
-    let (head_bytes, rest) = frame.split_at_mut(size_of::<Head>());
-    head_bytes.copy_from_slice(head.as_bytes());
-    packet.fill(Transport::RAW_VERSION, rest);
+    packet.fill(Transport::RAW_VERSION, data, put(frame, head));
     Ok(needed)
 }

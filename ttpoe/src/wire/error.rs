@@ -36,7 +36,7 @@ pub enum EmitError {
         /// The length that would do.
         needed: usize,
     },
-    /// The payload is longer than [`MAX_PAYLOAD_LEN`].
+    /// The payload, with any piggybacked ACK, is longer than [`MAX_PAYLOAD_LEN`].
     #[error("the payload is longer than {MAX_PAYLOAD_LEN} bytes")]
     TooLong,
 }

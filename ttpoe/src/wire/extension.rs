@@ -1,5 +1,7 @@
 //! What two endpoints of this crate add to the protocol, in places that other peers ignore.
 
+use super::PacketId;
+
 /// 48 bits that name one end of one connection, or, combined, the connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -46,24 +48,35 @@ impl arbitrary::Arbitrary<'_> for Tag {
 pub struct Offer {
     /// The sender's half of the connection's tag, fresh for each connection.
     pub nonce: Tag,
-    /// Whether it offers selective replay.
+    /// Whether it offers selective retransmission.
     pub selective_replay: bool,
+    /// Whether it takes a [`Piggyback`] ACK in a PAYLOAD.
+    pub piggyback: bool,
+    /// Whether an idle close or an eviction hands the payloads in flight over to the next
+    /// connection: the closer accepts none after its CLOSE, and the peer does not wait for them.
+    pub handover: bool,
 }
 
 impl Offer {
     const MAGIC: [u8; 4] = *b"TTPX";
     const SELECTIVE_REPLAY: u8 = 1;
+    const PIGGYBACK: u8 = 2;
+    const HANDOVER: u8 = 4;
 
     /// An offer with this nonce, and no further features.
     pub const fn new(nonce: Tag) -> Self {
-        Self { nonce, selective_replay: false }
+        Self { nonce, selective_replay: false, piggyback: false, handover: false }
     }
 
     /// Reads an offer, ignoring unknown feature bits and anything after them.
     pub fn parse(payload: &[u8]) -> Option<Self> {
         let &[nonce @ .., _, features] = payload.strip_prefix(&Self::MAGIC)?.first_chunk::<8>()?;
-        let selective_replay = features & Self::SELECTIVE_REPLAY != 0;
-        Some(Self { nonce: Tag::from_bytes(nonce), selective_replay })
+        Some(Self {
+            nonce: Tag::from_bytes(nonce),
+            selective_replay: features & Self::SELECTIVE_REPLAY != 0,
+            piggyback: features & Self::PIGGYBACK != 0,
+            handover: features & Self::HANDOVER != 0,
+        })
     }
 
     /// The offer as a payload.
@@ -71,8 +84,40 @@ impl Offer {
         let mut bytes = [0; 12];
         bytes[..4].copy_from_slice(&Self::MAGIC);
         bytes[4..10].copy_from_slice(&self.nonce.to_bytes());
-        bytes[11] = u8::from(self.selective_replay) * Self::SELECTIVE_REPLAY;
+        bytes[11] = u8::from(self.selective_replay) * Self::SELECTIVE_REPLAY
+            + u8::from(self.piggyback) * Self::PIGGYBACK
+            + u8::from(self.handover) * Self::HANDOVER;
         bytes
+    }
+}
+
+/// An ACK that rides on a PAYLOAD, once both ends have offered that. It says that the receiver holds
+/// nothing after a gap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Piggyback {
+    /// The last ID accepted, as in an ACK's RxID.
+    pub id: PacketId,
+    /// The newest serial number seen, as in an ACK's TxID.
+    pub serial: PacketId,
+    /// As [`Report::marks`](super::Report::marks).
+    pub marks: u16,
+}
+
+impl Piggyback {
+    /// Its length on the wire, where it stands between the header and the data.
+    pub const LEN: usize = 12;
+
+    /// An ACK with these fields.
+    pub const fn new(id: PacketId, serial: PacketId, marks: u16) -> Self {
+        Self { id, serial, marks }
+    }
+
+    /// The payload that a separate ACK would have.
+    pub(crate) fn report(self) -> [u8; 4] {
+        (u32::from(self.marks) << 16).to_be_bytes()
     }
 }
 
@@ -99,6 +144,11 @@ impl CloseNotice {
         [Self::Finished, Self::Idle, Self::Evicted, Self::Aborted]
             .into_iter()
             .find(|&notice| notice as u8 == code)
+    }
+
+    /// Whether the endpoint closes of its own accord, and the application's stream may go on.
+    pub(crate) const fn is_housekeeping(self) -> bool {
+        matches!(self, Self::Idle | Self::Evicted)
     }
 
     /// The notice as a payload.

@@ -49,13 +49,14 @@ impl Ipv4 {
         }
     }
 
-    /// Zero if `datagram`, from its UDP header on, already holds the right checksum.
-    pub fn udp_checksum(&self, datagram: &[u8]) -> u16 {
+    /// Zero if a datagram, from its UDP header on, already holds the right checksum. If it has a
+    /// `tail`, its `head` must be of even length.
+    pub fn udp_checksum(&self, head: &[u8], tail: &[u8]) -> u16 {
         let pseudo_header = sum(&self.source)
             + sum(&self.destination)
             + u32::from(PROTOCOL_UDP)
-            + datagram.len() as u32;
-        checksum(pseudo_header + sum(datagram))
+            + (head.len() + tail.len()) as u32;
+        checksum(pseudo_header + sum(head) + sum(tail))
     }
 }
 

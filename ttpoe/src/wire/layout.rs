@@ -7,6 +7,14 @@ pub(super) const ETHERTYPE_IPV4: u16 = 0x0800;
 pub(super) const ETHERTYPE_IPV6: u16 = 0x86DD;
 pub(super) const PROTOCOL_UDP: u8 = 17;
 
+/// Writes a header at the start of `buf`, which must hold it, and returns the rest.
+#[inline]
+pub(super) fn put<T: IntoBytes + Immutable>(buf: &mut [u8], header: T) -> &mut [u8] {
+    let (bytes, rest) = buf.split_at_mut(size_of::<T>());
+    bytes.copy_from_slice(header.as_bytes());
+    rest
+}
+
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
 pub(super) struct Ethernet {
@@ -104,7 +112,18 @@ pub(super) struct Transport {
 impl Transport {
     /// The reference module leaves old memory in the two bits above the opcode.
     pub const OPCODE_MASK: u8 = 0x3F;
+    /// A PAYLOAD in which [`Ack`] comes before the data.
+    pub const PAYLOAD_WITH_ACK: u8 = 32;
     pub const TAGGED: u8 = 0xA7;
     pub const RAW_VERSION: u8 = 0;
     pub const UDP_VERSION: u8 = 0x20;
+}
+
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub(super) struct Ack {
+    pub serial: U32,
+    pub id: U32,
+    pub marks: U16,
+    pub zero: U16,
 }

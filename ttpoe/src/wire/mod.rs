@@ -36,9 +36,11 @@ mod report;
 
 pub use address::{MacAddress, NodeId};
 pub(crate) use direct::{emit_direct, parse_direct};
+pub(crate) use emit::{ADVERT_ANSWER, Stations};
 pub use error::{EmitError, ParseError};
-pub use extension::{CloseNotice, Offer, Tag};
+pub use extension::{CloseNotice, Offer, Piggyback, Tag};
 pub use frame::{Body, Ecn, Frame, GatewayNotice, Tunnel};
+pub(crate) use packet::Data;
 pub use packet::{Header, Opcode, Packet, PacketId, Vc};
 pub use report::Report;
 

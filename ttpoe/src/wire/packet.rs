@@ -1,9 +1,9 @@
 use core::fmt;
 
-use zerocopy::{FromBytes, IntoBytes};
+use zerocopy::FromBytes;
 
-use super::layout::Transport;
-use super::{EmitError, MAX_PAYLOAD_LEN, ParseError, Tag};
+use super::layout::{Ack, Transport, put};
+use super::{EmitError, MAX_PAYLOAD_LEN, ParseError, Piggyback, Tag};
 
 /// What a packet is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -135,15 +135,37 @@ pub struct Header {
     /// The connection's tag. Trust it only after an [`Offer`](super::Offer): the reference module
     /// leaves old memory in these bytes.
     pub tag: Option<Tag>,
+    /// An ACK that rides on a PAYLOAD, which then has opcode 32 on the wire. With any other opcode,
+    /// or with no tag, it is not written.
+    pub ack: Option<Piggyback>,
 }
 
 impl Header {
-    /// The header's length on the wire.
+    /// The header's length on the wire, without a [`Piggyback`].
     pub const LEN: usize = size_of::<Transport>();
 
     /// A header with no tag.
     pub const fn new(opcode: Opcode, vc: Vc, tx_id: PacketId, rx_id: PacketId) -> Self {
-        Self { opcode, vc, tx_id, rx_id, tag: None }
+        Self { opcode, vc, tx_id, rx_id, tag: None, ack: None }
+    }
+}
+
+/// Whether a frame's data is written after its headers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Data {
+    Copied,
+    /// The device gathers it from where it is. No padding can follow, so it must need none.
+    Lent,
+}
+
+impl Data {
+    /// The shortest payload whose frame needs no padding.
+    pub const MIN_LENT_LEN: usize = 4;
+
+    /// The part of `packet` that is left out.
+    #[inline]
+    pub(super) fn omitted<'a>(self, packet: &Packet<'a>) -> &'a [u8] {
+        if self == Self::Lent { packet.payload } else { &[] }
     }
 }
 
@@ -165,18 +187,30 @@ impl<'a> Packet<'a> {
     /// Parses the contents of a UDP datagram.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn parse(datagram: &'a [u8]) -> Result<Self, ParseError> {
-        let (transport, payload) =
+        let (transport, mut payload) =
             Transport::ref_from_prefix(datagram).map_err(|_| ParseError::Truncated)?;
         if payload.len() > MAX_PAYLOAD_LEN {
             return Err(ParseError::BadLength);
         }
         let word = transport.tag_version_mark.get();
+        let tag = (word as u8 == Transport::TAGGED).then(|| Tag::new(word >> 16));
+        let (opcode, ack) = match transport.opcode & Transport::OPCODE_MASK {
+            Transport::PAYLOAD_WITH_ACK if tag.is_some() => {
+                let ack;
+                (ack, payload) =
+                    Ack::ref_from_prefix(payload).map_err(|_| ParseError::Truncated)?;
+                let (id, serial) = (PacketId(ack.id.get()), PacketId(ack.serial.get()));
+                (Opcode::Payload, Some(Piggyback { id, serial, marks: ack.marks.get() }))
+            }
+            code => (Opcode::try_from(code)?, None),
+        };
         let header = Header {
-            opcode: Opcode::try_from(transport.opcode & Transport::OPCODE_MASK)?,
+            opcode,
+            ack,
             vc: Vc::try_from(transport.vc)?,
             tx_id: PacketId(transport.tx_id.get()),
             rx_id: PacketId(transport.rx_id.get()),
-            tag: (word as u8 == Transport::TAGGED).then(|| Tag::new(word >> 16)),
+            tag,
         };
         Ok(Self { header, payload })
     }
@@ -187,38 +221,66 @@ impl<'a> Packet<'a> {
     /// PAYLOAD cannot be padded, so one of 1 to 3 bytes does not reach that module in this form.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn emit(&self, buf: &mut [u8]) -> Result<usize, EmitError> {
+        self.emit_as(Data::Copied, buf)
+    }
+
+    /// Returns how many bytes it wrote.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn emit_as(&self, data: Data, buf: &mut [u8]) -> Result<usize, EmitError> {
         let needed = match self.header.opcode {
-            Opcode::Payload => self.checked_len()?,
+            Opcode::Payload => self.checked_len()? - data.omitted(self).len(),
             _ => self.checked_len()?.max(Self::MIN_CONTROL_DATAGRAM_LEN),
         };
         let datagram = buf.get_mut(..needed).ok_or(EmitError::BufferTooSmall { needed })?;
-        self.fill(Transport::UDP_VERSION, datagram);
+        self.fill(Transport::UDP_VERSION, data, datagram);
         Ok(needed)
     }
 
     #[inline]
+    fn piggyback(&self) -> Option<Piggyback> {
+        self.header
+            .ack
+            .filter(|_| self.header.opcode == Opcode::Payload && self.header.tag.is_some())
+    }
+
+    #[inline]
+    pub(super) fn wire_len(&self) -> usize {
+        Header::LEN + self.piggyback().map_or(0, |_| Piggyback::LEN) + self.payload.len()
+    }
+
+    #[inline]
     pub(super) fn checked_len(&self) -> Result<usize, EmitError> {
-        if self.payload.len() > MAX_PAYLOAD_LEN {
-            return Err(EmitError::TooLong);
-        }
-        Ok(Header::LEN + self.payload.len())
+        Some(self.wire_len())
+            .filter(|&len| len <= Header::LEN + MAX_PAYLOAD_LEN)
+            .ok_or(EmitError::TooLong)
     }
 
     /// Writes the packet at the start of `buf`, which must hold it, and zeroes the rest.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn fill(&self, version: u8, buf: &mut [u8]) {
-        let Header { opcode, vc, tx_id, rx_id, tag } = self.header;
+    pub(super) fn fill(&self, version: u8, data: Data, buf: &mut [u8]) {
+        let Header { opcode, vc, tx_id, rx_id, tag, .. } = self.header;
         let tag_and_mark = tag.map_or(0, |tag| tag.get() << 16 | u64::from(Transport::TAGGED));
         let transport = Transport {
-            opcode: opcode as u8,
+            opcode: self.piggyback().map_or(opcode as u8, |_| Transport::PAYLOAD_WITH_ACK),
             vc: vc as u8,
             tag_version_mark: (tag_and_mark | u64::from(version) << 8).into(),
             tx_id: tx_id.0.into(),
             rx_id: rx_id.0.into(),
         };
-        let (header, rest) = buf.split_at_mut(Header::LEN);
+        let mut rest = put(buf, transport);
+        if let Some(Piggyback { id, serial, marks }) = self.piggyback() {
+            let ack = Ack {
+                serial: serial.0.into(),
+                id: id.0.into(),
+                marks: marks.into(),
+                zero: 0.into(),
+            };
+            rest = put(rest, ack);
+        }
+        if data == Data::Lent {
+            return;
+        }
         let (payload, padding) = rest.split_at_mut(self.payload.len());
-        header.copy_from_slice(transport.as_bytes());
         // Each would be a library call even for no bytes. Most frames need only one, and an ACK
         // needs only the four zeros, which compile to a store.
         if !payload.is_empty() {

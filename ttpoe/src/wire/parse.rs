@@ -12,11 +12,26 @@ impl<'a> Frame<'a> {
     /// Parses an Ethernet frame. Padding, and fields that the reference module leaves unset, are
     /// ignored. IPv4 and UDP checksums are checked.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, ParseError> {
+        Self::parse_with(bytes, tunnelled)
+    }
+
+    /// As `parse`, but gives `None` for a frame between gateways. No node is sent those, so
+    /// firmware need not link their parser.
+    pub(crate) fn parse_at_node(bytes: &'a [u8]) -> Result<Option<Self>, ParseError> {
+        let mut is_tunnelled = false;
+        let frame = Self::parse_with(bytes, |_, _| {
+            is_tunnelled = true;
+            Err(ParseError::NotTtp)
+        });
+        if is_tunnelled { Ok(None) } else { frame.map(Some) }
+    }
+
+    fn parse_with(bytes: &'a [u8], tunnelled: impl ParseTunnelled<'a>) -> Result<Self, ParseError> {
         let (ethernet, rest) = split::<Ethernet>(bytes)?;
         let body = match ethernet.ethertype.get() {
             ETHERTYPE => raw(rest)?,
-            ETHERTYPE_IPV4 => ipv4(rest)?,
-            ETHERTYPE_IPV6 => ipv6(rest)?,
+            ETHERTYPE_IPV4 => ipv4(rest, tunnelled)?,
+            ETHERTYPE_IPV6 => ipv6(rest, tunnelled)?,
             _ => return Err(ParseError::NotTtp),
         };
         Ok(Self {
@@ -26,6 +41,10 @@ impl<'a> Frame<'a> {
         })
     }
 }
+
+trait ParseTunnelled<'a>: FnOnce(Tunnel, &'a [u8]) -> Result<Body<'a>, ParseError> {}
+
+impl<'a, F: FnOnce(Tunnel, &'a [u8]) -> Result<Body<'a>, ParseError>> ParseTunnelled<'a> for F {}
 
 fn raw(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
     let (raw, rest) = split::<Raw>(bytes)?;
@@ -51,7 +70,7 @@ fn raw(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
     })
 }
 
-fn ipv4(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
+fn ipv4<'a>(bytes: &'a [u8], tunnelled: impl ParseTunnelled<'a>) -> Result<Body<'a>, ParseError> {
     let (ip, rest) = split::<Ipv4>(bytes)?;
     let (source, destination) = (ip.source.into(), ip.destination.into());
     match ip.protocol {
@@ -76,13 +95,13 @@ fn udp<'a>(ip: &Ipv4, bytes: &'a [u8]) -> Result<Packet<'a>, ParseError> {
     }
     ip.check()?;
     let datagram = stated_part(bytes, udp.len.get())?;
-    if udp.checksum != 0 && ip.udp_checksum(datagram) != 0 {
+    if udp.checksum != 0 && ip.udp_checksum(datagram, &[]) != 0 {
         return Err(ParseError::BadChecksum);
     }
     Packet::parse(&datagram[size_of::<Udp>()..])
 }
 
-fn ipv6(bytes: &[u8]) -> Result<Body<'_>, ParseError> {
+fn ipv6<'a>(bytes: &'a [u8], tunnelled: impl ParseTunnelled<'a>) -> Result<Body<'a>, ParseError> {
     let (ip, rest) = split::<Ipv6>(bytes)?;
     if ip.next_header != IP_PROTOCOL {
         return Err(ParseError::NotTtp);

@@ -1,4 +1,4 @@
-//! What a receiver tells its sender on a link with selective replay.
+//! The selective acknowledgement (SACK).
 
 use core::ops::Range;
 
@@ -6,8 +6,8 @@ const HEAD_LEN: usize = 4;
 const RUN_LEN: usize = 4;
 const HAS_MORE: u8 = 1;
 
-/// The payload of an ACK, NACK or NACK_FULL once both ends have offered selective replay. No
-/// payload, or padding, is a report of no marks and no runs.
+/// A SACK: the payload of an ACK, NACK or NACK_FULL once both ends have offered selective
+/// retransmission. No payload, or padding, is a report of no marks and no runs.
 ///
 /// ```
 /// use ttpoe::wire::Report;
@@ -19,6 +19,7 @@ const HAS_MORE: u8 = 1;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[doc(alias = "SACK")]
 pub struct Report<'a> {
     /// How many payloads have come marked as congested, in a count that wraps.
     pub marks: u16,

@@ -117,14 +117,54 @@ fn d2_a_responder_names_its_ids_before_it_sends() {
 #[test]
 fn d4_a_rewound_module_is_set_right() {
     let mut script = Script::opened(0);
-    script.send(3);
+    script.send(2);
     script.control(Ack, 0, 502);
+    script.control(OpenAck, 0, 500);
+    script.send(1);
     assert_eq!(script.control(Nack, 0, 500), [], "that may just be late");
     script.wait(millis(600));
     assert_eq!(script.control(Nack, 0, 500), [(Open, 502, 0)]);
     assert_eq!(script.control(Nack, 0, 502), []);
     assert!(script.wait(secs(1)).contains(&(Open, 502, 0)), "it is repeated until answered");
     assert_eq!(script.control(OpenAck, 0, 502), [(Payload, 503, 503)]);
+}
+
+#[test]
+fn d4_a_rewind_past_payloads_that_may_have_arrived_fails_the_link() {
+    for is_open_ack_seen in [true, false] {
+        let mut script = Script::opened(0);
+        script.send(3);
+        script.control(Ack, 0, 502);
+        if is_open_ack_seen {
+            script.control(OpenAck, 0, 500);
+        }
+        script.wait(millis(600));
+        assert_eq!(script.control(Nack, 0, 500), [(Close, 504, 1)]);
+        let closed = script.closed().unwrap();
+        assert_eq!((closed.reason, closed.in_doubt.packets), (CloseReason::Reset, 1));
+    }
+}
+
+#[test]
+fn d4_a_harmless_second_open_ack_costs_nothing() {
+    for (answer, rx_id, again) in [(Ack, 501, 502), (NackFull, 500, 501)] {
+        let mut script = Script::opened(0);
+        script.send(2);
+        script.control(OpenAck, 0, 500);
+        script.control(answer, 0, rx_id);
+        assert_eq!(script.wait(micros(150)), [(Payload, again, again)]);
+    }
+}
+
+#[test]
+fn d16_the_modules_nack_for_a_duplicate_of_id_0_confirms_it() {
+    let mut script = Script::with_start_id(u32::MAX - 1);
+    script.send(2);
+    script.control(OpenAck, 0, u32::MAX - 1);
+    script.control(Ack, 0, u32::MAX);
+    assert_eq!(script.wait(micros(150)), [(Payload, 0, 0)]);
+    script.control(Nack, 0, 0);
+    assert_eq!(script.endpoint.link_stats(to(2)).unwrap().acknowledged.packets, 2);
 }
 
 #[test]

@@ -1,174 +1,12 @@
 //! The default configuration against doubles of a specification peer and of the reference module.
 
-use std::time::Duration;
-
-use scaleup_sim::{Faults, Network, Node, WireConfig};
+use scaleup_sim::Faults;
 use ttpoe::wire::PacketId;
-use ttpoe::{Capacity, CloseReason, Config, Dialect, Inbound};
+use ttpoe::{CloseReason, Dialect, Inbound};
 
 use crate::doubles::{Double, Module, Spec};
+use crate::mixed_pair::{MixedPair, Side, VC};
 use crate::support::*;
-
-const VC: u8 = 2;
-
-#[expect(clippy::large_enum_variant)]
-enum Party<D> {
-    Ours(Host),
-    Theirs { double: D, inbox: Vec<Vec<u8>>, read_at: Duration, read_interval: Duration },
-}
-
-impl<D: Double> Node for Party<D> {
-    fn handle_frame(&mut self, now: Duration, frame: &[u8]) {
-        match self {
-            Self::Ours(host) => host.handle_frame(now, frame),
-            Self::Theirs { double, .. } => double.handle_frame(now, frame),
-        }
-    }
-
-    fn handle_timeout(&mut self, now: Duration) {
-        match self {
-            Self::Ours(host) => host.handle_timeout(now),
-            Self::Theirs { double, .. } => double.handle_timeout(now),
-        }
-    }
-
-    fn run_application(&mut self, now: Duration) {
-        match self {
-            Self::Ours(host) => host.run_application(now),
-            Self::Theirs { double, inbox, read_at, read_interval } if now >= *read_at => {
-                inbox.extend(double.read());
-                *read_at = now + *read_interval;
-            }
-            Self::Theirs { .. } => {}
-        }
-    }
-
-    fn poll_transmit(&mut self, now: Duration, buf: &mut [u8]) -> Option<(usize, usize)> {
-        match self {
-            Self::Ours(host) => host.poll_transmit(now, buf),
-            Self::Theirs { double, .. } => {
-                let frame = double.poll_transmit(now)?;
-                buf[..frame.len()].copy_from_slice(&frame);
-                Some((frame.len(), 0))
-            }
-        }
-    }
-
-    fn poll_timeout(&self) -> Option<Duration> {
-        match self {
-            Self::Ours(host) => host.poll_timeout(),
-            Self::Theirs { double, .. } => double.poll_timeout(),
-        }
-    }
-}
-
-/// Our endpoint as node 1, and a double as node 2.
-struct Pair<D> {
-    network: Network,
-    parties: [Party<D>; 2],
-    seed: u64,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    We,
-    They,
-    Both,
-}
-
-impl<D: Double> Pair<D> {
-    fn new(double: D, faults: Faults, seed: u64) -> Self {
-        Self::with_config(Config::default(), double, faults, seed)
-    }
-
-    fn with_config(config: Config, double: D, faults: Faults, seed: u64) -> Self {
-        let host = Host::with(
-            1,
-            seed,
-            config,
-            Capacity { links: 4, replay_bytes: 64 << 10, receive_bytes: 16 << 10 },
-        );
-        let read_interval = millis(seed % 2 * 20);
-        let theirs =
-            Party::Theirs { double, inbox: Vec::new(), read_at: Duration::ZERO, read_interval };
-        let wire = WireConfig { bits_per_second: Some(100_000_000), delay: millis(2), faults };
-        Self { network: Network::new(2, wire, seed), parties: [Party::Ours(host), theirs], seed }
-    }
-
-    fn host(&mut self) -> &mut Host {
-        let Party::Ours(host) = &mut self.parties[0] else { unreachable!() };
-        host
-    }
-
-    fn double(&mut self) -> &mut D {
-        let Party::Theirs { double, .. } = &mut self.parties[1] else { unreachable!() };
-        double
-    }
-
-    fn their_inbox(&mut self) -> &[Vec<u8>] {
-        let Party::Theirs { double, inbox, .. } = &mut self.parties[1] else { unreachable!() };
-        inbox.extend(double.read());
-        inbox
-    }
-
-    fn they_send(&mut self, payloads: &[Vec<u8>]) {
-        let now = self.network.now();
-        payloads.iter().for_each(|payload| self.double().send(now, VC, payload));
-    }
-
-    fn they_close(&mut self) {
-        let now = self.network.now();
-        self.double().close(now, VC);
-    }
-
-    #[track_caller]
-    fn run_until(&mut self, done: impl Fn(&Host, &D) -> bool) {
-        let reached =
-            self.network.run_until(&mut self.parties, secs(300), |parties| match parties {
-                [Party::Ours(host), Party::Theirs { double, .. }] => done(host, double),
-                _ => unreachable!(),
-            });
-        let seed = self.seed;
-        assert!(reached, "seed {seed}: {:?}", self.host().closed);
-    }
-
-    /// Sends both ways at once, then closes, and checks what each end got.
-    fn exchange(&mut self, opener: Side, closer: Side) {
-        let (ours, theirs) = (payloads(1, 60), payloads(2, 60));
-        if opener == Side::They {
-            self.they_send(&theirs);
-            self.run_until(|host, _| !host.opened.is_empty());
-        }
-        self.host().queue(to(2), &ours);
-        if opener == Side::We {
-            self.run_until(|_, double| !double.is_closed(VC));
-        }
-        if opener != Side::They {
-            self.they_send(&theirs);
-        }
-        self.run_until(|host, double| {
-            let stats = host.endpoint.link_stats(to(2));
-            stats.is_some_and(|stats| stats.acknowledged.packets == 60)
-                && double.unacknowledged(VC) == 0
-        });
-        if closer != Side::They {
-            self.host().endpoint.close(to(2));
-        }
-        if closer != Side::We {
-            self.they_close();
-        }
-        self.run_until(|host, _| !host.closed.is_empty());
-
-        let seed = self.seed;
-        assert!(self.their_inbox() == ours, "seed {seed}");
-        assert!(self.host().received(to(2)) == theirs, "seed {seed}");
-        let closed = self.host().closed[0];
-        assert!(
-            closed.all_acknowledged() && closed.inbound != Inbound::CutShort,
-            "seed {seed}: {closed}"
-        );
-    }
-}
 
 fn roles() -> impl Iterator<Item = (Side, Side)> {
     let sides = [Side::We, Side::They, Side::Both];
@@ -197,7 +35,7 @@ fn two_way_traffic_with_the_module() {
     for (opener, closer) in roles() {
         for seed in 0..64 {
             let faults = loss([0.0, 0.02, 0.1, 0.1][seed as usize / 16]);
-            Pair::new(module(seed), faults, seed).exchange(opener, closer);
+            MixedPair::new(module(seed), faults, seed).exchange(opener, closer);
         }
     }
 }
@@ -207,7 +45,7 @@ fn two_way_traffic_with_a_specification_peer() {
     for (opener, closer) in roles() {
         for seed in 0..64 {
             let faults = loss([0.0, 0.02, 0.1, 0.1][seed as usize / 16]);
-            let mut pair = Pair::new(spec(seed), faults, seed);
+            let mut pair = MixedPair::new(spec(seed), faults, seed);
             pair.exchange(opener, closer);
             assert!(!pair.double().failed, "seed {seed}");
             assert_eq!(pair.double().violations, [""; 0], "seed {seed}");
@@ -218,7 +56,7 @@ fn two_way_traffic_with_a_specification_peer() {
 #[test]
 fn reordering_and_duplication_once_the_link_is_open() {
     fn run(double: impl Double, seed: u64) {
-        let mut pair = Pair::new(double, Faults::default(), seed);
+        let mut pair = MixedPair::new(double, Faults::default(), seed);
         pair.host().endpoint.open(to(2)).unwrap();
         pair.run_until(|host, _| !host.opened.is_empty());
         let faults = Faults { max_hold: millis(10), ..every_fault() };
@@ -240,8 +78,8 @@ fn ids_wrap_in_both_directions() {
         let (mut module, mut spec) = (module(seed), spec(seed));
         module.announces = true;
         (module.start_id, spec.start_id) = (u32::MAX - 30, u32::MAX - 30);
-        Pair::with_config(config, module, loss(0.05), seed).exchange(opener, Side::We);
-        Pair::with_config(config, spec, loss(0.05), seed).exchange(opener, Side::We);
+        MixedPair::with_config(config, module, loss(0.05), seed).exchange(opener, Side::We);
+        MixedPair::with_config(config, spec, loss(0.05), seed).exchange(opener, Side::We);
     }
 }
 
@@ -250,7 +88,7 @@ fn a_specification_peer_may_close_before_its_data_is_acknowledged() {
     for seed in 0..64 {
         let mut spec = spec(seed);
         spec.closes_early = true;
-        let mut pair = Pair::new(spec, loss(0.15), seed);
+        let mut pair = MixedPair::new(spec, loss(0.15), seed);
         pair.they_send(&payloads(2, 20));
         pair.they_close();
         pair.run_until(|host, double| !host.closed.is_empty() && double.is_closed(VC));
@@ -262,7 +100,7 @@ fn a_specification_peer_may_close_before_its_data_is_acknowledged() {
 #[test]
 fn closing_waits_for_a_specification_peers_data() {
     for seed in 0..64 {
-        let mut pair = Pair::new(spec(seed), loss(0.05), seed);
+        let mut pair = MixedPair::new(spec(seed), loss(0.05), seed);
         pair.host().queue(to(2), &payloads(1, 1));
         pair.run_until(|_, double| !double.is_closed(VC));
         pair.they_send(&payloads(2, 40));
@@ -276,7 +114,7 @@ fn closing_waits_for_a_specification_peers_data() {
 
 #[test]
 fn a_closing_module_still_gets_our_queued_data() {
-    let mut pair = Pair::new(module(0), Faults::default(), 0);
+    let mut pair = MixedPair::new(module(0), Faults::default(), 0);
     pair.host().queue(to(2), &payloads(1, 40));
     pair.run_until(|host, _| !host.opened.is_empty());
     assert_eq!(pair.host().endpoint.link_stats(to(2)).unwrap().dialect, Dialect::Reference);
@@ -288,7 +126,7 @@ fn a_closing_module_still_gets_our_queued_data() {
 
 #[test]
 fn the_modules_restart_is_reported_and_not_resumed() {
-    let mut pair = Pair::new(module(0), Faults::default(), 0);
+    let mut pair = MixedPair::new(module(0), Faults::default(), 0);
     pair.host().queue(to(2), &payloads(1, 60));
     pair.run_until(|host, _| host.endpoint.link_stats(to(2)).unwrap().acknowledged.packets >= 10);
     pair.double().restart();
@@ -304,7 +142,7 @@ fn the_modules_restart_is_reported_and_not_resumed() {
 #[test]
 fn a_restarted_modules_data_is_not_taken_for_duplicates() {
     for before in 1..4 {
-        let mut pair = Pair::new(module(0), Faults::default(), 0);
+        let mut pair = MixedPair::new(module(0), Faults::default(), 0);
         pair.they_send(&payloads(1, before));
         pair.run_until(|_, double| double.unacknowledged(VC) == 0);
         pair.double().restart();
@@ -317,7 +155,7 @@ fn a_restarted_modules_data_is_not_taken_for_duplicates() {
 
 #[test]
 fn one_repeated_ack_does_not_double_the_modules_traffic() {
-    let mut pair = Pair::new(module(0), Faults::default(), 0);
+    let mut pair = MixedPair::new(module(0), Faults::default(), 0);
     pair.they_send(&payloads(2, 200));
     pair.run_until(|host, _| host.received(to(2)).len() == 5);
     pair.network.wire(0, 1).config.faults.duplicate = 1.0;
@@ -332,7 +170,7 @@ fn one_repeated_ack_does_not_double_the_modules_traffic() {
 fn a_module_with_an_unusual_start_id_is_made_to_name_it() {
     let mut module = module(0);
     (module.start_id, module.announces) = (7000, false);
-    let mut pair = Pair::new(module, Faults::default(), 0);
+    let mut pair = MixedPair::new(module, Faults::default(), 0);
     pair.host().endpoint.open(to(2)).unwrap();
     pair.run_until(|host, _| !host.opened.is_empty());
     pair.exchange(Side::They, Side::We);

@@ -3,10 +3,16 @@
 mod captures;
 mod congestion;
 mod doubles;
+mod drivers;
+mod endings;
 mod handshake;
+mod housekeeping;
+mod incast;
 mod interop;
 mod lifecycle;
+mod mixed_pair;
 mod module_double;
+mod module_faults;
 mod replay_captures;
 mod selective;
 mod sharing;

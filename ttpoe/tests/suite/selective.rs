@@ -1,4 +1,4 @@
-//! Selective replay, frame by frame.
+//! Selective retransmission, frame by frame.
 
 use ttpoe::wire::Ecn;
 use ttpoe::{Config, Inbound, Output};
@@ -6,17 +6,17 @@ use ttpoe::{Config, Inbound, Output};
 use crate::support::*;
 
 fn pair() -> Pair {
-    Pair::new(Default::default(), 1024)
+    Pair::new([fixed_window(); 2], 1024)
 }
 
 #[test]
-fn only_the_holes_go_again_after_a_quarter_of_the_round_trip() {
+fn only_the_holes_go_again_after_a_sixteenth_of_the_round_trip() {
     let mut pair = pair();
     let frames = pair.send(10);
     pair.now += micros(40);
     let answers = pair.deliver([0, 2, 3, 6, 7, 8, 9].map(|place| &frames[place]), Ecn::NotCapable);
     assert_eq!(answers[0][18..], [0, 0, 2, 0, 0, 1, 0, 2, 0, 5, 0, 4]);
-    assert!(pair.answer(&answers).is_empty() && pair.wait(micros(9)).is_empty());
+    assert!(pair.answer(&answers).is_empty() && pair.wait(micros(2)).is_empty());
     let replays = pair.wait(micros(1));
     assert_eq!((numbers(&replays), pair.read()), (vec![1, 4, 5], vec![0]));
 
@@ -79,7 +79,7 @@ fn past_what_a_report_or_the_list_can_hold_the_sender_goes_back() {
 
 #[test]
 fn held_payloads_leave_room_for_the_one_that_is_missing() {
-    let mut pair = Pair::new(Default::default(), 8);
+    let mut pair = Pair::new([fixed_window(); 2], 8);
     let frames = pair.send(12);
     let mut replays = pair.carry(&frames, 1..12);
     assert_eq!(numbers(&replays), [0, 8, 9, 10, 11]);
@@ -94,7 +94,7 @@ fn held_payloads_leave_room_for_the_one_that_is_missing() {
 
 #[test]
 fn a_link_that_ends_with_a_gap_says_so_and_frees_what_it_held() {
-    let mut pair = Pair::new(Default::default(), 8);
+    let mut pair = Pair::new([fixed_window(); 2], 8);
     for _ in 0..3 {
         let mut frames = pair.send(6);
         if frames.len() == 1 {
@@ -125,8 +125,8 @@ fn with_a_peer_that_does_not_offer_it_the_frames_are_those_of_go_back_n() {
         [pair.handshake, frames, answers, replays].concat()
     };
     let plain = transcript([go_back_n(), go_back_n()]);
-    assert_eq!(transcript([go_back_n(), Config::default()]), plain);
-    let mut offered = transcript([Config::default(), go_back_n()]);
+    assert_eq!(transcript([go_back_n(), fixed_window()]), plain);
+    let mut offered = transcript([fixed_window(), go_back_n()]);
     offered[0][18 + 11] ^= 1; // The offer itself.
     assert_eq!(offered, plain);
 }

@@ -1,6 +1,8 @@
 //! Links share the wire and the buffers without starving each other.
 
-use ttpoe::{Capacity, Config, LinkId, SendError, Vc};
+use ttpoe::{
+    BootId, Borrowed, Capacity, Config, Endpoint, LinkId, LinkSlot, PacketSlot, SendError, Vc,
+};
 
 use crate::support::*;
 
@@ -129,4 +131,60 @@ fn a_flood_of_small_payloads_does_not_keep_ours_off_the_wire() {
     hosts[0].queue(on(Vc::HighPriority, 2), &payloads(1, 1));
     network.run_for(&mut hosts, micros(40));
     assert_eq!(hosts[1].received(on(Vc::HighPriority, 1)).len(), 1);
+}
+
+#[test]
+fn a_whole_table_of_stuck_links_leaves_each_a_slot() {
+    let mut endpoint = Endpoint::new(1.into(), BootId(1), Config::default()).unwrap();
+    for node in 0..1024 {
+        assert_eq!(endpoint.send(to(node), b"x"), Ok(()), "link {node}");
+        while endpoint.send(to(node), b"x").is_ok() {}
+    }
+}
+
+#[test]
+fn a_borrowed_buffer_reserves_a_slot_a_link_or_half_of_itself() {
+    for (slots, sure) in [(16, 8), (40, 8), (8, 4), (1, 1)] {
+        let mut links = [LinkSlot::EMPTY; 8];
+        let (mut replay, mut receive) = (vec![PacketSlot::EMPTY; slots], [PacketSlot::EMPTY]);
+        let storage = Borrowed { links: &mut links, replay: &mut replay, receive: &mut receive };
+        let mut endpoint =
+            Endpoint::with_storage(1.into(), BootId(1), Config::default(), storage).unwrap();
+        let taken =
+            (0..8).map(|node| (0..).take_while(|_| endpoint.send(to(node), b"x").is_ok()).count());
+        assert_eq!(taken.filter(|&count| count > 0).count(), sure, "{slots} slots");
+    }
+}
+
+/// Node 1, whose receive buffer is filled by `unread` links that it does not read, from node 3 on.
+fn with_unread_links(unread: u16) -> (Vec<Host>, scaleup_sim::Network) {
+    let capacity = Capacity { links: 1, replay_bytes: 1 << 20, receive_bytes: 1024 };
+    let mut hosts = vec![Host::with(1, 1, Config::default(), Capacity::default())];
+    hosts.extend((2..unread + 3).map(|node| Host::with(node, 1, Config::default(), capacity)));
+    let mut network = clean_network(hosts.len());
+    for node in 3..unread + 3 {
+        hosts[0].stalled.insert(to(node));
+        hosts[usize::from(node) - 1].queue(to(1), &vec![vec![0; 8]; 1000]);
+        network.run_for(&mut hosts, millis(2));
+    }
+    (hosts, network)
+}
+
+#[test]
+fn many_unread_links_do_not_stop_one_that_is_read() {
+    let (mut hosts, mut network) = with_unread_links(30);
+    hosts[1].queue(to(1), &payloads(1, 100));
+    network.run_for(&mut hosts, millis(3));
+    assert!(hosts[0].received(to(2)) == payloads(1, 100));
+}
+
+#[test]
+fn a_paused_sender_resumes_in_a_round_trip_when_another_link_is_read() {
+    let (mut hosts, mut network) = with_unread_links(12);
+    network.run_for(&mut hosts, secs(5));
+    let unread = |hosts: &[Host]| hosts[0].endpoint.link_stats(to(14)).unwrap().unread;
+    assert_eq!(unread(&hosts), 1);
+    hosts[0].stalled.remove(&to(3));
+    network.run_for(&mut hosts, micros(25));
+    assert!(unread(&hosts) > 1);
 }

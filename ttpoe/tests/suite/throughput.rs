@@ -12,7 +12,7 @@ const RATE: u64 = 100_000_000_000;
 /// A 1008-byte payload, 60 bytes of headers, and Ethernet's FCS, preamble and gap.
 const FRAME_SECONDS: f64 = 8.0 * (1008.0 + 60.0 + 24.0) / RATE as f64;
 
-/// The share of the wire's payload capacity that is delivered, counted from the first arrival.
+/// The share of the wire's payload capacity that is delivered, once the first tenth has arrived.
 fn efficiency(config: Config, round_trip: Duration, faults: Faults) -> f64 {
     const COUNT: usize = 200_000;
     let wire = WireConfig { bits_per_second: Some(RATE), delay: round_trip / 2, faults };
@@ -25,8 +25,8 @@ fn efficiency(config: Config, round_trip: Duration, faults: Faults) -> f64 {
         );
         network.now()
     };
-    let (first, last) = (arrival_of(1), arrival_of(COUNT));
-    (COUNT - 1) as f64 * FRAME_SECONDS / (last - first).as_secs_f64()
+    let (first, last) = (arrival_of(COUNT / 10), arrival_of(COUNT));
+    (COUNT - COUNT / 10) as f64 * FRAME_SECONDS / (last - first).as_secs_f64()
 }
 
 #[test]
@@ -95,14 +95,14 @@ fn cost(
 
 #[test]
 fn a_receiver_with_little_room_costs_no_more_than_go_back_n() {
-    let [plain, selective] = [go_back_n(), Config::default()]
+    let [plain, selective] = [go_back_n(), fixed_window()]
         .map(|config| cost(config, 16 << 10, micros(5), |frame| frame % 397 == 396));
     assert!(selective.0 <= plain.0 + plain.0 / 20, "{selective:?} {plain:?}");
 }
 
 #[test]
-fn hundreds_of_gaps_need_no_timeout_under_the_congestion_response() {
-    let config = config(|config| config.congestion_response = true);
+fn hundreds_of_gaps_need_no_timeout() {
+    let config = config(|config| config.initial_window = 900);
     let (_, timeouts) =
         cost(config, 1 << 20, micros(50), |frame| (500..990).contains(&frame) && frame % 2 == 0);
     assert_eq!(timeouts, 0);

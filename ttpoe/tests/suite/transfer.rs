@@ -110,7 +110,7 @@ fn one_payload_takes_six_frames() {
 
 #[test]
 fn go_back_n_replays_a_round_trip_for_a_loss() {
-    let mut hosts = [Host::new(1), Host::with_config(2, go_back_n())];
+    let mut hosts = [1, 2].map(|node| Host::with_config(node, go_back_n()));
     hosts[0].queue_and_close(to(2), &vec![vec![7; 1008]; 500]);
     let mut network = clean_network(2);
     network.run_until(&mut hosts, secs(1), |hosts| hosts[0].endpoint.stats().frames_sent == 100);

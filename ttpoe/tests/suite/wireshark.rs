@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use pcap_file::pcap::{PcapPacket, PcapWriter};
+use ttpoe::MAX_FRAME_LEN;
 use ttpoe::wire::{Body, Ecn, Frame, MacAddress, Packet, PacketId, ParseError, Tunnel};
-use ttpoe::{Config, MAX_FRAME_LEN};
 
 use crate::captures;
 use crate::support::*;
@@ -70,13 +70,21 @@ fn in_each_form(datagram: &[u8]) -> [Vec<u8>; 4] {
 #[test]
 #[ignore = "needs tshark"]
 fn tshark_shows_the_extensions_in_every_form() {
-    let config: Config = config(|config| config.start_id = Some(PacketId(u32::MAX - 4)));
+    let mut config = fixed_window();
+    config.start_id = Some(PacketId(u32::MAX - 4));
     let mut pair = Pair::new([config, config], 1024);
     let payloads = pair.send(8);
     let report = pair.deliver([0, 2, 3, 4, 7].map(|place| &payloads[place]), Ecn::Congested);
     pair.ends[0].abort(to(2));
     let close = pair.transmit(0);
+    let mut pair_of_answer = Pair::new([config, config], 1024);
+    let request = pair_of_answer.send(1);
+    let server = &mut pair_of_answer.ends[1];
+    server.handle_event(secs(0), ttpoe::Event::datagram(1.into(), &request[0])).unwrap();
+    server.send(to(1), b"yes").unwrap();
+    let answer = pair_of_answer.transmit(1);
     let cases = [
+        (&answer[0], "PAYLOAD VC 2 tx 4294967292 rx 0, ACK 4294967292, 3 bytes|0"),
         (&pair.handshake[0], "OPEN VC 2 tx 4294967291 rx 0, offers selective replay|"),
         (&payloads[4], "PAYLOAD VC 2 tx 0 rx 4, 2 bytes|4"),
         (&report[0], "ACK VC 2 tx 7 rx 4294967292, marks 5, holds 4294967294-0 3-3|7"),

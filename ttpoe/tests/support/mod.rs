@@ -5,6 +5,7 @@
 mod host;
 mod pair;
 mod script;
+mod star;
 
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ pub use host::Host;
 pub use pair::{Frames, Pair, numbers};
 use scaleup_sim::{Faults, Network, WireConfig};
 pub use script::{Script, Seen};
-use ttpoe::{Config, LinkId, NodeId, Vc};
+pub use star::{Shape, Star, jain};
+use ttpoe::{CloseReason, Config, LinkId, NodeId, Vc};
 
 pub const fn micros(count: u64) -> Duration {
     Duration::from_micros(count)
@@ -37,8 +39,16 @@ pub fn config(change: impl FnOnce(&mut Config)) -> Config {
     config
 }
 
+/// For tests that follow each frame, so that all that is sent leaves at once.
+pub fn fixed_window() -> Config {
+    config(|config| config.congestion_response = false)
+}
+
+/// Tesla's transport: a fixed window and go-back-N.
 pub fn go_back_n() -> Config {
-    config(|config| config.selective_replay = false)
+    let mut config = fixed_window();
+    config.selective_replay = false;
+    config
 }
 
 /// `count` payloads that all differ, from 4 to 1008 bytes long.
@@ -59,6 +69,17 @@ pub fn network(nodes: usize, faults: Faults, seed: u64) -> Network {
 
 pub fn clean_network(nodes: usize) -> Network {
     network(nodes, Faults::default(), 0)
+}
+
+/// Cuts the wires between the first two nodes.
+pub fn cut(network: &mut Network) {
+    network.wire(0, 1).config.faults.loss = 1.0;
+    network.wire(1, 0).config.faults.loss = 1.0;
+}
+
+/// Why each of a host's links has ended, and whether by the peer.
+pub fn reasons(host: &Host) -> Vec<(CloseReason, bool)> {
+    host.closed.iter().map(|closed| (closed.reason, closed.by_peer)).collect()
 }
 
 pub fn loss(loss: f64) -> Faults {

@@ -27,6 +27,11 @@ pub fn numbers(frames: &[Vec<u8>]) -> Vec<u16> {
 impl Pair {
     /// The handshake measures a round trip of 40 µs.
     pub fn new(configs: [Config; 2], receive_slots: usize) -> Self {
+        Self::with_features(configs, receive_slots, 0xFF)
+    }
+
+    /// The first OPEN offers only those of its features that are in `mask`.
+    pub fn with_features(configs: [Config; 2], receive_slots: usize, mask: u8) -> Self {
         let mut nodes = 1..;
         let ends = configs.map(|mut config| {
             config.encapsulation = Encapsulation::Datagram;
@@ -37,7 +42,8 @@ impl Pair {
         });
         let mut pair = Self { ends, now: Duration::ZERO, handshake: Vec::new(), sent: 0 };
         pair.ends[0].open(to(2)).unwrap();
-        let open = pair.transmit(0);
+        let mut open = pair.transmit(0);
+        open[0][18 + 11] &= mask;
         let answer = pair.deliver(&open, Ecn::NotCapable);
         pair.now = micros(40);
         pair.answer(&answer);

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use ttpoe::wire::{Header, Opcode, Packet, PacketId};
-use ttpoe::{BootId, Closed, Config, Encapsulation, Endpoint, Event, MAX_FRAME_LEN, Output, Vc};
+use ttpoe::{BootId, Closed, Encapsulation, Endpoint, Event, MAX_FRAME_LEN, Output, Vc};
 
-use super::to;
+use super::{fixed_window, to};
 
 /// A frame's opcode, TxID and RxID.
 pub type Seen = (Opcode, u32, u32);
@@ -18,12 +18,13 @@ pub struct Script {
 impl Script {
     /// The endpoint's OPEN has ID 500, so its data begins at 501.
     pub fn new() -> Self {
-        Self::with_config(Config::default())
+        Self::with_start_id(500)
     }
 
-    pub fn with_config(mut config: Config) -> Self {
+    pub fn with_start_id(id: u32) -> Self {
+        let mut config = fixed_window();
         config.encapsulation = Encapsulation::Datagram;
-        config.start_id = Some(PacketId(500));
+        config.start_id = Some(PacketId(id));
         Self { endpoint: Endpoint::new(1.into(), BootId(1), config).unwrap(), now: Duration::ZERO }
     }
 

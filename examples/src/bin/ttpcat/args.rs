@@ -128,8 +128,8 @@ pub struct Endpoint {
     /// The size of the replay buffer, which limits the data in flight, from 1KiB to 1GiB
     #[arg(long, value_name = "N", default_value = "256KiB", value_parser = window)]
     pub window: usize,
-    /// How to deal with loss
-    #[arg(long, value_enum, default_value = "selective")]
+    /// How to deal with loss and congestion
+    #[arg(long, value_enum, default_value = "adaptive")]
     pub transport: Transport,
 }
 

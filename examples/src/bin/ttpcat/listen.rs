@@ -137,10 +137,10 @@ fn any_link(driver: &Driver, test: impl Fn(LinkStats) -> bool) -> bool {
 
 /// `None` if the stream has failed.
 fn ends_stream(closed: &Closed) -> Option<bool> {
-    use CloseReason::{Evicted, Idle, Reset, Unreachable};
+    use CloseReason::{Reset, Unreachable};
     match closed.reason {
         // The sender opens another link when it has more to say.
-        reason if closed.is_clean() => Some(!matches!(reason, Idle | Evicted)),
+        _ if closed.is_clean() => Some(!closed.is_housekeeping()),
         // An old OPEN, or a false start.
         Unreachable | Reset
             if closed.received.packets == 0 && closed.inbound != Inbound::CutShort =>

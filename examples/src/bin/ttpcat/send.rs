@@ -74,7 +74,7 @@ impl Sender {
             }
             self.input.consume(len);
         }
-        // If the peer has closed the link as idle, it takes a new one to tell it of the end.
+        // If the peer's idle close has been reported, it takes a new one to tell it of the end.
         if self.input.is_finished() && taken(endpoint.open(self.link))? {
             endpoint.close(self.link);
         }

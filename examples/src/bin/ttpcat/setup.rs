@@ -51,7 +51,6 @@ impl Attachment {
         config.encapsulation = self.encapsulation;
         // The input may pause for any time, so only keepalives can tell that a peer has gone.
         config.idle_timeout = None;
-        config.keepalive_interval = Some(Duration::from_secs(1));
         // A thread that loses its turn on the processor is not a lost frame.
         config.min_replay_timeout = Duration::from_millis(5);
         let receive_bytes = window.max(RECEIVE_BYTES);

@@ -1,4 +1,5 @@
-//! Payloads that came after a gap, kept in the receive buffer until it is filled.
+//! The reassembly queue: payloads that came after a gap, kept in the receive buffer until it is
+//! filled.
 //!
 //! They lie in runs of consecutive IDs. Each run is a queue, described in its first slot, so the
 //! work follows the number of gaps and not of payloads.
@@ -9,7 +10,7 @@ use crate::Tally;
 use crate::pool::{NO_SLOT, Packets, Pool, Queue};
 use crate::wire::PacketId;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Run {
     start: PacketId,
     queue: Queue,
@@ -25,21 +26,21 @@ impl Run {
     }
 }
 
-#[derive(Debug, Clone)]
-pub(super) struct Held {
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Reassembly {
     first: u32,
     last: u32,
     count: u32,
 }
 
-pub(super) enum Holding {
+pub(super) enum Insertion {
     Held,
     Duplicate,
     NoRoom,
 }
 
-impl Held {
-    pub const NOTHING: Self = Self { first: NO_SLOT, last: NO_SLOT, count: 0 };
+impl Reassembly {
+    pub const EMPTY: Self = Self { first: NO_SLOT, last: NO_SLOT, count: 0 };
 
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -53,17 +54,18 @@ impl Held {
         data: &[u8],
         unread: &Queue,
         pool: &mut Pool<impl Packets>,
-    ) -> Holding {
+    ) -> Insertion {
         let (before, after) = self.neighbours(id, pool);
         let gap = (before != NO_SLOT).then(|| id.since(pool.slot(before).run().end()));
         if gap.is_some_and(|gap| gap < 0) {
-            return Holding::Duplicate;
+            return Insertion::Duplicate;
         }
-        if !pool.admits_out_of_order(unread.len() + self.count) {
-            return Holding::NoRoom;
+        if !pool.admits_large(unread.len() + self.count) {
+            return Insertion::NoRoom;
         }
-        let mut queue = Queue::EMPTY;
-        let slot = pool.push(&mut queue, data.len(), |room| room.copy_from_slice(data));
+        pool.spare(data.len()).copy_from_slice(data);
+        let queue = pool.take_run(data.len());
+        let slot = queue.head();
         pool.slot_mut(slot).set_run(Run {
             start: id,
             queue,
@@ -73,7 +75,7 @@ impl Held {
         self.count += 1;
         match gap {
             Some(_) => {
-                let run = Run { next: slot, ..pool.slot(before).run().clone() };
+                let run = Run { next: slot, ..*pool.slot(before).run() };
                 pool.slot_mut(before).set_run(run);
             }
             None => self.first = slot,
@@ -86,7 +88,7 @@ impl Held {
         if gap == Some(0) {
             self.join_next(before, pool);
         }
-        Holding::Held
+        Insertion::Held
     }
 
     /// The last run that starts no later than `id`, and the one after that.
@@ -101,8 +103,8 @@ impl Held {
     }
 
     fn join_next(&mut self, slot: u32, pool: &mut Pool<impl Packets>) {
-        let mut run = pool.slot(slot).run().clone();
-        let next = pool.slot(run.next).run().clone();
+        let mut run = *pool.slot(slot).run();
+        let next = *pool.slot(run.next).run();
         pool.append(&mut run.queue, next.queue);
         pool.slot_mut(slot).set_run(Run { bytes: run.bytes + next.bytes, next: next.next, ..run });
         if next.next == NO_SLOT {
@@ -120,10 +122,10 @@ impl Held {
         if self.is_empty() || pool.slot(self.first).run().start != expected {
             return Tally::ZERO;
         }
-        let Run { queue, bytes, next, .. } = pool.slot(self.first).run().clone();
+        let Run { queue, bytes, next, .. } = *pool.slot(self.first).run();
         let released = Tally { packets: queue.len().into(), bytes: bytes.into() };
         *self = match next {
-            NO_SLOT => Self::NOTHING,
+            NO_SLOT => Self::EMPTY,
             first => Self { first, count: self.count - queue.len(), ..*self },
         };
         pool.append(unread, queue);
@@ -135,7 +137,7 @@ impl Held {
         while !self.is_empty() {
             self.release(pool.slot(self.first).run().start, &mut all, pool);
         }
-        pool.clear(&mut all);
+        pool.free_run(&all);
     }
 
     /// Counted from `expected`.
