@@ -37,6 +37,11 @@ impl Framing {
         Route { peer, via_gateway: self.encapsulation == Encapsulation::Gateway }
     }
 
+    #[inline]
+    pub fn has_checksum(&self) -> bool {
+        matches!(self.encapsulation, Encapsulation::Ipv4 { .. })
+    }
+
     /// The packet in `event`, if that is of the commonest kind. `accept` deals with any frame.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn direct_packet<'a>(&self, event: Event<'a>) -> Option<(Route, Packet<'a>)> {

@@ -170,8 +170,23 @@ impl<S: Storage> Endpoint<S> {
                 false => 1,
             };
             link.payload_sent(cx);
-            // No frame may be longer than the first, and a shorter one must be the last. Each has
-            // the ACK, so that they are of one length.
+            // Each frame has the ACK, so that they are of one length. Those with as much data as
+            // the first differ from it only in their IDs, unless there is a checksum.
+            if limit > 1 && first_len >= Data::MIN_LENT_LEN && !framing.has_checksum() {
+                let (first, rest) = buf.split_at_mut(written);
+                let headers = &first[..stride - first_len];
+                for room in rest.chunks_exact_mut(written).take(limit - 1) {
+                    let packet = link.packet_at_cursor(ack, cx);
+                    if packet.payload.len() != first_len {
+                        break;
+                    }
+                    packet.emit_like(headers, room);
+                    link.payload_sent(cx);
+                    frames += 1;
+                }
+                len = frames * stride;
+            }
+            // No frame may be longer than the first, and a shorter one must be the last.
             while frames < limit
                 && len == frames * stride
                 && let packet = link.packet_at_cursor(ack, cx)

@@ -236,6 +236,20 @@ impl<'a> Packet<'a> {
         Ok(needed)
     }
 
+    /// Writes a frame with the `headers` of another, which differs only in its IDs and its data.
+    /// The data follows if `buf` is longer than they are.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn emit_like(&self, headers: &[u8], buf: &mut [u8]) {
+        let (own, data) = buf.split_at_mut(headers.len());
+        own.copy_from_slice(headers);
+        let ids = u64::from(self.header.tx_id.0) << 32 | u64::from(self.header.rx_id.0);
+        let end = headers.len() - self.header.ack.map_or(0, |_| Piggyback::LEN);
+        own[end - 8..end].copy_from_slice(&ids.to_be_bytes());
+        if !data.is_empty() {
+            data.copy_from_slice(self.payload);
+        }
+    }
+
     #[inline]
     fn piggyback(&self) -> Option<Piggyback> {
         self.header

@@ -239,9 +239,14 @@ impl Controller {
             self.recent = RECENT;
         }
         let has_dipped = self.delay.end_round(self.window < SMALL_WINDOW);
-        let (rtt, queue, backlog) = (self.delay.mean, self.delay.queue(), self.backlog());
+        let (rtt, queue) = (self.delay.mean, self.delay.queue());
         let jitter = self.delay.jitter.saturating_mul(2).saturating_add(lateness);
         let tolerance = timeouts.target_delay.saturating_add(jitter);
+        if queue < tolerance / 4 && self.is_at_rest() {
+            self.idle_rounds = (self.idle_rounds + 1).min(MAX_IDLE_ROUNDS);
+            return;
+        }
+        let backlog = self.backlog();
         let target = scale(rtt, backlog, self.window).saturating_add(tolerance);
         self.idle_rounds = match queue < target / 4 {
             true => (self.idle_rounds + 1).min(MAX_IDLE_ROUNDS),
@@ -268,6 +273,15 @@ impl Controller {
             let gap = if cut > 0 { gap } else { self.smooth_gap(gap, is_urgent) };
             self.pacer.wait(gap, now);
         }
+    }
+
+    /// Whether a round with no queue would change nothing, because the window is more than is used.
+    /// That is the usual case for a link that carries requests, so it is worth skipping the sums.
+    fn is_at_rest(&self) -> bool {
+        self.round.largest_pipe <= self.pacer.usable / 2
+            && (self.round.marked, self.marked_share) == (0, 0)
+            && self.previous_window == self.window
+            && !self.drain.is_under_way()
     }
 
     fn window_for_delay(&self, target: u32, tolerance: u32, backlog: u32) -> u32 {
