@@ -43,7 +43,7 @@ fn adaptive_fills_the_port_fairly_in_an_incast_where_plain_does_not() {
 #[test]
 fn drops_outrank_marks_however_brief() {
     assert_diagnosis(
-        &simulate("incast --buffer 256KiB --size 256KiB"),
+        &simulate("incast --senders 128 --buffer 192KiB --size 256KiB"),
         "overloaded at a ToR downlink",
     );
 }

@@ -27,7 +27,8 @@ const DELAY_FLOOR: u32 = ONE / 8;
 const SMALL_WINDOW: u32 = 24 * ONE;
 /// `idle_rounds` at the start, which gives the fastest growth at once.
 const MAX_IDLE_ROUNDS: u8 = 32;
-/// A full frame's round trip may be this many nanoseconds longer than a handshake's, with no queue.
+/// A full frame's round trip may be an eighth longer than a handshake's with no queue, but no more
+/// than this many nanoseconds.
 const FULL_FRAME_ALLOWANCE: u32 = 1200;
 /// About so many payloads count as recent.
 const RECENT: u32 = 32 * ONE;
@@ -148,7 +149,8 @@ impl Controller {
     }
 
     pub fn on_handshake(&mut self, rtt: Nanos) {
-        self.delay.bound_base(short(rtt).saturating_add(FULL_FRAME_ALLOWANCE));
+        let rtt = short(rtt);
+        self.delay.bound_base(rtt.saturating_add((rtt / 8).min(FULL_FRAME_ALLOWANCE)));
     }
 
     /// A payload has come this long after a later one, so the paths differ by as much.
