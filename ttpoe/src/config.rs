@@ -87,8 +87,8 @@ pub struct Config {
     /// few of its own payloads, and the jitter that it sees. Keep it well under the time in which a
     /// switch's port empties its buffer. Default: 300 ns.
     pub target_delay: Duration,
-    /// The most that is added to that because this host handles its timers late, as a process does.
-    /// Default: 250 µs.
+    /// The most that is added to that because this host handles its timers late, as a process does,
+    /// or has a slow wire. Default: 250 µs.
     pub max_scheduling_jitter: Duration,
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.

@@ -7,7 +7,7 @@ use heapless::Deque;
 use crate::link::{Control, Route};
 use crate::pool::{Packets, Pool};
 use crate::time::{NEVER, Nanos, Timeouts, later, nanos, short};
-use crate::wire::{Header, NodeId, Opcode, PacketId, Tag};
+use crate::wire::{Header, MAX_PAYLOAD_LEN, NodeId, Opcode, PacketId, Tag};
 use crate::{BootId, Config, LinkId, Stats};
 
 /// How many answers that belong to no link's state can wait for the wire.
@@ -23,6 +23,10 @@ pub(crate) struct Context<P> {
     /// The most that a timer has been handled late, and when that was.
     lateness: u32,
     late_at: Nanos,
+    /// The least time for which the device has been busy with a long frame, and when the last frame
+    /// was taken, if it was long.
+    frame_time: u32,
+    long_frame_at: Option<Nanos>,
     pub config: Config,
     pub timeouts: Timeouts,
     pub replay: Pool<P>,
@@ -57,6 +61,8 @@ impl<P: Packets> Context<P> {
             given_now: Duration::ZERO,
             lateness: 0,
             late_at: 0,
+            frame_time: u32::MAX,
+            long_frame_at: None,
             timeouts: Timeouts::new(&config),
             replay,
             receive,
@@ -93,8 +99,24 @@ impl<P: Packets> Context<P> {
     /// How late this host has handled its timers, halved for each second since. A process is often
     /// late and a card is not, so this tells how much of a round trip may be scheduling jitter.
     #[inline]
-    pub fn lateness(&self) -> u32 {
+    fn lateness(&self) -> u32 {
         self.lateness.unbounded_shr(short((self.now - self.late_at) >> 30))
+    }
+
+    /// What a round trip may take beyond its least with no queue on the way: scheduling jitter, and
+    /// the time of a few long frames, since each hop stores a frame and an ACK may wait behind one.
+    #[inline]
+    pub fn host_delay(&self) -> u32 {
+        let frames = self.frame_time.checked_mul(4).unwrap_or(0);
+        self.lateness().max(frames.min(self.timeouts.max_jitter))
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn note_payload_sent(&mut self, len: usize) {
+        if let Some(since) = self.long_frame_at {
+            self.frame_time = self.frame_time.min(short(self.now - since));
+        }
+        self.long_frame_at = (len >= 3 * MAX_PAYLOAD_LEN / 4).then_some(self.now);
     }
 
     /// Notes that the timer for `deadline` is handled only now. A round trip has several wake-ups,

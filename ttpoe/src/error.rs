@@ -41,14 +41,15 @@ pub enum SendError {
     /// The link has its share of the replay buffer.
     #[error("the replay buffer is full")]
     BufferFull,
-    /// Every link is in use. One has been asked to close.
+    /// Every link is in use. One has been asked to close, if any could be.
     #[error("the link table is full")]
     TableFull,
     /// An application has closed the link, or it has failed. A new one can open once
     /// [`Output::Closed`](crate::Output::Closed) has been polled, so that no data follows a gap
     /// unnoticed. That output comes after the link's last payload, so keep reading.
     ///
-    /// An idle close or an eviction never causes this.
+    /// An idle close or an eviction does not cause this, unless it is that of a peer without the
+    /// extensions, which cannot say why it closes.
     #[error("the link is closing")]
     Closing,
     /// The protocol has no empty payloads.

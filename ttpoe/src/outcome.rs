@@ -27,7 +27,7 @@ pub struct Closed {
     pub unsent: Tally,
     /// Payloads received from the peer.
     pub received: Tally,
-    /// Whether those are all that the peer sent.
+    /// Whether any of the peer's are missing.
     pub inbound: Inbound,
 }
 
@@ -130,7 +130,8 @@ impl fmt::Display for CloseReason {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Inbound {
-    /// The peer has confirmed that nothing is missing.
+    /// The peer has confirmed that nothing is missing. After an idle close or an eviction, it may
+    /// have more for the next link.
     Complete,
     /// The peer sent payloads that never arrived, or resumed a stream whose start went to an
     /// earlier link.

@@ -2,7 +2,7 @@
 
 use super::Endpoint;
 use crate::table::{Claim, Opening};
-use crate::time::NEVER;
+use crate::time::{NEVER, Nanos, later};
 use crate::wire::Opcode;
 use crate::{LinkId, SendError, Storage};
 
@@ -11,11 +11,13 @@ impl<S: Storage> Endpoint<S> {
     #[cold]
     pub(super) fn initiate(&mut self, id: LinkId, previous: Option<u32>) -> Result<u32, SendError> {
         if let Some(index) = previous.filter(|&index| !self.table.link(index).is_spent()) {
-            let link = self.table.link_mut(index);
-            link.resume_if_suspended(&mut self.cx);
-            let takes_data = link.takes_data();
-            self.table.schedule(index, &mut self.cx);
-            return if takes_data { Ok(index) } else { Err(SendError::Closing) };
+            self.table.link_mut(index).resume_if_suspended(&mut self.cx);
+            self.on_link_changed(index);
+            return if self.table.link(index).takes_data() {
+                Ok(index)
+            } else {
+                Err(SendError::Closing)
+            };
         }
         if !self.framing.encapsulation.can_address(id.peer) {
             return Err(SendError::NoAddress);
@@ -33,7 +35,7 @@ impl<S: Storage> Endpoint<S> {
         };
         self.table.renew(index, route, id.vc, &mut self.cx);
         self.table.link_mut(index).open(quiet_until, &self.cx);
-        self.table.schedule(index, &mut self.cx);
+        self.on_link_changed(index);
         Ok(index)
     }
 
@@ -43,9 +45,9 @@ impl<S: Storage> Endpoint<S> {
         let previous = self.table.find(opening.link());
         if let Some(index) = previous.filter(|&index| self.table.link(index).is_live()) {
             self.table.link_mut(index).on_open(header, offer, &mut self.cx);
-            self.table.schedule(index, &mut self.cx);
+            self.on_link_changed(index);
             if self.table.link(index).is_live() {
-                return self.drop_claim_of(opening.link());
+                return;
             }
         }
         if header.tag.is_some() {
@@ -65,9 +67,18 @@ impl<S: Storage> Endpoint<S> {
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
             return self.await_eviction(opening);
         };
-        self.drop_claim_of(opening.link());
         self.table.renew(index, route, header.vc, &mut self.cx);
         self.table.link_mut(index).accept(header, offer, &mut self.cx);
+        self.on_link_changed(index);
+    }
+
+    /// Schedules a link that may have begun a connection. An OPEN that was kept for its ID would
+    /// then open a link that the peer no longer wants.
+    pub(super) fn on_link_changed(&mut self, index: u32) {
+        let link = self.table.link(index);
+        if link.is_live() {
+            self.drop_claim_of(link.id());
+        }
         self.table.schedule(index, &mut self.cx);
     }
 
@@ -78,7 +89,7 @@ impl<S: Storage> Endpoint<S> {
         }
         self.drop_claim_of(opening.link());
         if self.table.claim(index).is_none() {
-            self.table.replace_claim(index, Some(Claim { opening, since: self.cx.now }));
+            self.claim(index, opening, self.cx.now);
         }
     }
 
@@ -86,27 +97,29 @@ impl<S: Storage> Endpoint<S> {
     fn await_eviction(&mut self, opening: Opening) {
         self.cx.stats.dropped.table_full += 1;
         self.cx.echo(opening.route, &opening.header(), Opcode::OpenNack);
+        let mut spared = None;
         if let Some(index) = self.table.claimed_by(opening.link())
             && let Some(Claim { since, .. }) = self.table.replace_claim(index, None)
         {
-            let is_overdue = self.cx.now >= since.saturating_add(self.cx.timeouts.close);
+            let is_overdue = self.cx.now >= later(since, self.cx.timeouts.close);
             let victim = self.table.link_mut(index);
-            if victim.is_leaving(is_overdue) {
-                self.table.replace_claim(index, Some(Claim { opening, since }));
-                return;
+            let will_be_free =
+                victim.is_leaving(is_overdue) || victim.resolve_eviction(&mut self.cx);
+            self.table.schedule(index, &mut self.cx);
+            if will_be_free {
+                return self.claim(index, opening, since);
             }
-            // The victim may never be done, so another takes its place.
-            victim.cancel_eviction();
-            self.evict_for(opening, Some(index));
-        } else {
-            self.evict_for(opening, None);
+            spared = Some(index);
+        }
+        if let Some(index) = self.evict(spared) {
+            self.claim(index, opening, self.cx.now);
         }
     }
 
-    fn evict_for(&mut self, opening: Opening, spared: Option<u32>) {
-        if let Some(index) = self.evict(spared) {
-            self.table.replace_claim(index, Some(Claim { opening, since: self.cx.now }));
-        }
+    fn claim(&mut self, index: u32, opening: Opening, since: Nanos) {
+        // A peer that still waits repeats its OPEN well within this time.
+        let expires_at = self.cx.after(self.cx.timeouts.close);
+        self.table.replace_claim(index, Some(Claim { opening, since, expires_at }));
     }
 
     fn drop_claim_of(&mut self, id: LinkId) {
@@ -118,7 +131,9 @@ impl<S: Storage> Endpoint<S> {
     /// Follows up on the application's learning that the link at `index` has closed.
     pub(super) fn on_slot_freed(&mut self, index: u32) {
         self.allow_eviction();
-        if let Some(claim) = self.table.replace_claim(index, None) {
+        if let Some(claim) = self.table.replace_claim(index, None)
+            && self.cx.now < claim.expires_at
+        {
             self.on_open(claim.opening);
         }
     }

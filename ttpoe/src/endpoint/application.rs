@@ -142,7 +142,7 @@ impl<S: Storage> Endpoint<S> {
     pub fn close(&mut self, link: LinkId) -> bool {
         let Some(index) = self.unspent(link) else { return false };
         self.table.link_mut(index).finish(&mut self.cx);
-        self.table.schedule(index, &mut self.cx);
+        self.on_link_changed(index);
         true
     }
 
@@ -220,10 +220,11 @@ impl<S: Storage> Endpoint<S> {
         Some(self.table.link(index).id())
     }
 
-    /// Names a link that was refused with [`SendError::BufferFull`] and now has room, or has ended.
+    /// Names a link that was refused with [`SendError::BufferFull`] and now has room.
     ///
-    /// A link is named once for any number of refusals. After [`SendError::Closing`], wait for its
-    /// [`Output::Closed`] instead, and after [`SendError::TableFull`] for [`Output::Writable`].
+    /// A link is named once for any number of refusals. One that ends may be named too, but only
+    /// its [`Output::Closed`] is certain, so wake its writer on that as well. That also ends
+    /// [`SendError::Closing`]. After [`SendError::TableFull`], wait for [`Output::Writable`].
     pub fn poll_writable(&mut self) -> Option<LinkId> {
         if self.cx.replay.take_awaited_room() {
             self.table.reschedule_all(List::BLOCKED, &mut self.cx);

@@ -105,7 +105,7 @@ impl<S: Storage> Endpoint<S> {
     #[inline(never)]
     fn transmit_control(&mut self, index: u32, buf: &mut [u8]) -> Result<Transmit, BufferTooSmall> {
         let link = self.table.link(index);
-        let (route, may_batch) = (link.route(), link.is_extended());
+        let (route, may_batch) = (link.control_route(), link.is_extended());
         let transmit = match link.next_ack() {
             _ if link.needs_report() => self.emit_report(index, buf)?,
             Some(header) => {
@@ -206,6 +206,7 @@ impl<S: Storage> Endpoint<S> {
             link.control_sent(cx);
         }
         cx.stats.frames_sent += frames as u64;
+        cx.note_payload_sent(first_len);
         match link.await_acknowledgement(cx) {
             Started::Neither => {}
             Started::Retry => table.schedule_retry(index, cx),

@@ -160,7 +160,7 @@ impl Link {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn feed_controller(&mut self, feedback: &Feedback, cx: &Context<impl Packets>) {
-        self.congestion.on_ack(feedback, cx.now, cx.lateness(), &cx.timeouts);
+        self.congestion.on_ack(feedback, cx.now, cx.host_delay(), &cx.timeouts);
     }
 
     pub(super) fn on_nack(&mut self, nack: &Header, report: &[u8], cx: &mut Context<impl Packets>) {
@@ -226,7 +226,9 @@ impl Link {
     pub(super) fn go_back(&mut self, cx: &Context<impl Packets>) {
         let cursor = self.sender.cursor;
         self.rewind(cx);
-        self.congestion.on_loss(cursor.saturating_sub(self.sender.cursor) as u32);
+        // With go-back-N, one loss is enough to have all the rest refused.
+        let most = if self.is_selective() { u32::MAX } else { 1 };
+        self.congestion.on_loss((cursor.saturating_sub(self.sender.cursor) as u32).min(most));
     }
 
     /// Moves the cursor to the oldest payload that is neither acknowledged nor known from a SACK.

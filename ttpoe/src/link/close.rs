@@ -14,11 +14,12 @@
 use super::control::PendingFrames;
 use super::handshake::Handshake;
 use super::scoreboard::Scoreboard;
-use super::{Control, Link, Peer};
+use super::{Control, Link, Peer, Route};
 use crate::context::Context;
 use crate::pool::Packets;
+use crate::time::later;
 use crate::trace::trace;
-use crate::wire::{CloseNotice, Header, Opcode, PacketId, Tag};
+use crate::wire::{CloseNotice, Header, Opcode, PacketId, Tag, Vc};
 use crate::{CloseReason, Closed, Inbound};
 
 #[derive(Debug, Clone, Copy, Hash)]
@@ -90,12 +91,22 @@ impl Outcome {
     }
 }
 
-/// The last CLOSE that we granted to this peer. If the CLOSE_ACK is lost, the repeat must get the
-/// same answer, since one without a notice says that we have restarted.
+/// The last CLOSE that an extended link in this slot granted. It outlives the link. If the CLOSE_ACK
+/// is lost, the repeat must get the same answer, since one without a notice says that we restarted.
 #[derive(Debug, Clone, Copy, Hash)]
 pub(super) struct GrantedClose {
+    pub route: Route,
+    vc: Vc,
     tag: Tag,
-    pub notice: CloseNotice,
+    id: PacketId,
+    notice: CloseNotice,
+}
+
+impl GrantedClose {
+    pub fn close_ack(&self) -> Control {
+        let header = Header::new(Opcode::CloseAck, self.vc, PacketId(0), self.id);
+        Control::bare(Header { tag: Some(self.tag), ..header }).with(&self.notice.to_bytes())
+    }
 }
 
 impl Link {
@@ -184,12 +195,12 @@ impl Link {
             Close::Draining(_) if self.handshake.is_opening() => {}
             Close::Draining(notice) => match self.peer {
                 Peer::Plain(_) => self.close_plain(notice, cx),
-                _ if self.handshake.is_confirmed() => self.send_close(notice),
+                _ if self.handshake.is_confirmed() => self.send_close(notice, cx),
                 // A CLOSE that overtook our OPEN_ACK would be granted, and the peer would then open.
                 _ => self.request_confirmation(),
             },
             Close::Deferred { notice, peers_last } if expected.since(peers_last) > 0 => {
-                self.send_close(notice);
+                self.send_close(notice, cx);
             }
             Close::Received(close) if close.marks_end && close.id.since(expected) > 0 => {
                 self.start_waiting(cx);
@@ -199,30 +210,41 @@ impl Link {
         }
     }
 
-    pub(super) fn send_close(&mut self, notice: CloseNotice) {
+    pub(super) fn send_close(&mut self, notice: CloseNotice, cx: &Context<impl Packets>) {
+        // It gets its whole time, unless a keepalive that is unanswered runs out first.
+        let spare = cx.timeouts.give_up.saturating_sub(cx.timeouts.close);
+        self.timers.waiting_since = later(self.timers.waiting_since, spare).min(cx.now);
         self.set_close(Close::Sent(notice));
         self.pending |= PendingFrames::CLOSE;
     }
 
     fn grant_close(&mut self, close: PeersClose, cx: &mut Context<impl Packets>) {
+        // With handover, a finish that crosses an idle close or an eviction is repeated on the next
+        // connection, where the peer can first send what it has queued since.
         let finished = Some(CloseNotice::Finished);
-        let ours = close.crossed.filter(|_| close.crossed == finished && close.notice != finished);
+        let is_repeated = close.notice.is_some_and(|notice| self.is_handover(notice));
+        let ours = close
+            .crossed
+            .filter(|_| close.crossed == finished && close.notice != finished && !is_repeated);
         let mut outcome = Outcome::agreed(ours, close.notice);
         outcome.peers_close = close.id;
         if close.marks_end && close.id == self.receiver.expected() {
             outcome.inbound = Inbound::Complete;
         }
-        let notice = ours.or(close.notice);
-        self.granted_close =
-            self.tag().zip(notice).map(|(tag, notice)| GrantedClose { tag, notice });
-        self.end(outcome, PendingFrames::CLOSE_ACK, cx);
+        let mut farewell = PendingFrames::CLOSE_ACK;
+        if let (Some(tag), Some(notice)) = (self.tag(), ours.or(close.notice)) {
+            let Self { route, vc, .. } = *self;
+            self.granted_close = Some(GrantedClose { route, vc, tag, id: close.id, notice });
+            farewell = PendingFrames::GRANT;
+        }
+        self.end(outcome, farewell, cx);
     }
 
     /// The answer to `header`, if that repeats a CLOSE that we have granted.
     pub fn answer_to_repeated_close(&self, header: &Header) -> Option<Control> {
         let granted = self.granted_close?;
         (header.opcode == Opcode::Close && header.tag == Some(granted.tag))
-            .then(|| Control::echo(header, Opcode::CloseAck).with(&granted.notice.to_bytes()))
+            .then(|| granted.close_ack())
     }
 
     pub(super) fn on_close(
@@ -240,6 +262,10 @@ impl Link {
         }
         if notice.is_some_and(|notice| self.is_handover(notice)) {
             self.withdraw_in_flight();
+        } else if matches!(self.close, Close::Sent(ours) if self.is_handover(ours)) {
+            // The peer will grant our CLOSE, and repeat its own on the next connection.
+            self.pending |= PendingFrames::CLOSE;
+            return;
         }
         self.enter_close_received(close.tx_id, notice, true, cx);
     }
@@ -325,7 +351,7 @@ impl Link {
     /// Ends a link that the peer no longer has.
     pub(super) fn abandon(&mut self, reason: CloseReason, cx: &mut Context<impl Packets>) {
         let outcome = Outcome { by_peer: reason == CloseReason::Reset, ..Outcome::failure(reason) };
-        self.pending = PendingFrames::empty();
+        self.pending &= PendingFrames::GRANT;
         self.end(outcome, PendingFrames::empty(), cx);
     }
 
@@ -342,7 +368,9 @@ impl Link {
             outcome.inbound = Inbound::CutShort;
         }
         self.set_close(Close::Ended(outcome));
-        self.pending = self.pending & (PendingFrames::OPEN_ACK | PendingFrames::ACK) | farewell;
+        self.pending = self.pending
+            & (PendingFrames::GRANT | PendingFrames::OPEN_ACK | PendingFrames::ACK)
+            | farewell;
         self.timers.stop_waiting();
         self.timers.last_active = cx.now;
         self.scoreboard = Scoreboard::EMPTY;

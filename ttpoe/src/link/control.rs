@@ -1,7 +1,7 @@
 //! The frames other than PAYLOAD that a link has pending.
 
-use super::close::Close;
-use super::{Link, Peer};
+use super::close::{Close, GrantedClose};
+use super::{Link, Peer, Route};
 use crate::context::Context;
 use crate::pool::Packets;
 use crate::wire::{CloseNotice, Header, Opcode, Packet, PacketId, Piggyback, Report, Tag, Vc};
@@ -10,16 +10,18 @@ bitflags::bitflags! {
     /// The lowest bit goes first.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
     pub(super) struct PendingFrames: u16 {
-        const OPEN_ACK = 1 << 0;
-        const OPEN = 1 << 1;
-        const ACK = 1 << 2;
-        const NACK_FULL = 1 << 3;
-        const NACK = 1 << 4;
-        const CLOSE_NACK = 1 << 5;
-        const CLOSE = 1 << 6;
-        const CLOSE_ACK = 1 << 7;
-        const NO_LINK = 1 << 8;
-        const MODULE_KEEPALIVE = 1 << 9;
+        /// The CLOSE_ACK of `Link::granted_close`, which may be for the slot's last link.
+        const GRANT = 1 << 0;
+        const OPEN_ACK = 1 << 1;
+        const OPEN = 1 << 2;
+        const ACK = 1 << 3;
+        const NACK_FULL = 1 << 4;
+        const NACK = 1 << 5;
+        const CLOSE_NACK = 1 << 6;
+        const CLOSE = 1 << 7;
+        const CLOSE_ACK = 1 << 8;
+        const NO_LINK = 1 << 9;
+        const MODULE_KEEPALIVE = 1 << 10;
 
         /// These are repeated until they are answered.
         const REQUESTS = Self::OPEN.bits() | Self::CLOSE.bits() | Self::MODULE_KEEPALIVE.bits();
@@ -123,10 +125,23 @@ impl Link {
         Report::emit(receiver.marks, runs, buf)
     }
 
+    #[inline]
+    fn pending_grant(&self) -> Option<&GrantedClose> {
+        self.granted_close.as_ref().filter(|_| self.pending.contains(PendingFrames::GRANT))
+    }
+
+    /// Where the next control frame goes.
+    #[inline]
+    pub fn control_route(&self) -> Route {
+        self.pending_grant().map_or(self.route, |granted| granted.route)
+    }
+
     /// The control frame to send next, given `has_control`. Nothing changes until `control_sent`.
     pub fn next_control(&self, cx: &Context<impl Packets>) -> Control {
         const UNUSED: PacketId = PacketId(0);
-        if let Some(control) = self.next_plain_control() {
+        if let Some(control) =
+            self.pending_grant().map(GrantedClose::close_ack).or_else(|| self.next_plain_control())
+        {
             return control;
         }
         let (sender, receiver) = (&self.sender, &self.receiver);
@@ -159,7 +174,6 @@ impl Link {
             }
             _ if !self.is_extended() => None,
             Opcode::Close => self.sent_notice().or(Some(CloseNotice::Aborted)),
-            Opcode::CloseAck => self.granted_close.map(|granted| granted.notice),
             _ => None,
         };
         notice.map_or(control, |notice| control.with(&notice.to_bytes()))

@@ -306,7 +306,7 @@ impl Link {
             // We had answered an old OPEN. No data has moved, so the link can start over.
             self.peer = Peer::Unbound;
             self.set_handshake(Handshake::OpenSent);
-            self.pending = PendingFrames::OPEN;
+            self.pending = self.pending & PendingFrames::GRANT | PendingFrames::OPEN;
         } else {
             self.abandon(CloseReason::Unreachable, cx);
         }

@@ -5,12 +5,21 @@
 
 use super::Link;
 use super::close::{Close, Intent};
+use super::handshake::Handshake;
 use super::scoreboard::Scoreboard;
 use crate::context::Context;
 use crate::pool::Packets;
+use crate::time::Nanos;
 use crate::trace::trace;
 use crate::wire::CloseNotice;
 use crate::{CloseReason, Inbound, Tally};
+
+/// How many RTOs an eviction may refuse the peer's payloads while it drains. Its own application may
+/// never stop sending, and the peer may be evicting too.
+const DRAIN_RTOS: u64 = 8;
+
+/// How long a new connection ranks behind every link that has been served.
+const GRACE: Nanos = 1_000_000_000;
 
 /// What some of a link's connections have carried.
 #[derive(Debug, Clone, Copy)]
@@ -38,14 +47,34 @@ impl Link {
     /// Lower is better to evict: links with nothing to do, and then the least recently used.
     /// `None` if the link is already closing, or must not be closed.
     pub fn eviction_rank(&self) -> Option<u64> {
-        let is_busy = !self.sender.is_drained() || self.has_unread() || self.handshake.is_opening();
+        // The first payload of a new connection may be on its way, so it counts as used later.
+        let is_new = self.sender.sent.packets + self.receiver.received.packets == 0;
+        let is_busy = is_new || !self.sender.is_drained() || self.has_unread();
+        let used_at = self.timers.last_active.saturating_add(if is_new { GRACE } else { 0 });
         (matches!(self.close, Close::NotBegun) && !self.is_stranded_by_close())
-            .then_some(u64::from(is_busy) << 63 | self.timers.last_active >> 1)
+            .then_some(u64::from(is_busy) << 63 | used_at >> 1)
     }
 
     pub fn evict(&mut self, cx: &mut Context<impl Packets>) {
         cx.stats.links_evicted += 1;
+        self.begin_eviction(cx);
+    }
+
+    fn begin_eviction(&mut self, cx: &mut Context<impl Packets>) {
+        self.timers.refuse_until = cx.after(self.rtt.rto(&cx.timeouts).saturating_mul(DRAIN_RTOS));
         self.begin_close(CloseNotice::Evicted, cx);
+    }
+
+    /// Whether the peer's payloads are left for the next connection. While an eviction drains they
+    /// are too, or the answers to them would keep it draining.
+    pub(super) fn refuses_payloads(&self, now: Nanos) -> bool {
+        match self.close {
+            Close::Sent(notice) => self.is_handover(notice),
+            Close::Draining(notice @ CloseNotice::Evicted) => {
+                self.is_handover(notice) && now < self.timers.refuse_until
+            }
+            _ => false,
+        }
     }
 
     /// Whether an evicted link can still be expected to give up its slot. Its own data may keep it
@@ -55,15 +84,21 @@ impl Link {
         !(matches!(self.close, Close::NotBegun) || (is_overdue && has_data))
     }
 
-    /// Takes back an eviction of which the peer has not heard.
-    pub fn cancel_eviction(&mut self) {
-        if matches!(self.close, Close::Draining(CloseNotice::Evicted)) {
+    /// Ends the wait for an eviction that is overdue. Returns whether the slot will now be free.
+    ///
+    /// A link that its peer still refuses is given up. Otherwise full tables whose links all wait
+    /// for each other's slots would wait until every one of them had failed.
+    pub fn resolve_eviction(&mut self, cx: &mut Context<impl Packets>) -> bool {
+        let is_refused = self.handshake == Handshake::Refused && self.is_live();
+        if is_refused {
+            self.abort(CloseReason::Refused, cx);
+        } else if matches!(self.close, Close::Draining(CloseNotice::Evicted)) {
             self.set_close(Close::NotBegun);
         }
+        is_refused
     }
 
     /// Whether the sender of a CLOSE with this notice accepts no payload after that CLOSE's RxID.
-    /// Otherwise a peer that always has a request under way could never be evicted.
     pub(super) fn is_handover(&self, notice: CloseNotice) -> bool {
         notice.is_housekeeping() && self.extensions().is_some_and(|agreed| agreed.handover)
     }
@@ -97,7 +132,7 @@ impl Link {
             self.set_close(Close::Draining(CloseNotice::Finished));
         } else if is_evicted && !outcome.by_peer {
             // The slot is still needed.
-            self.set_close(Close::Draining(CloseNotice::Evicted));
+            self.begin_eviction(cx);
         }
         true
     }

@@ -127,11 +127,15 @@ impl Link {
 
     /// Replaces an ended connection. What the application knows of the link stays.
     fn begin_connection(&mut self, route: Route, vc: Vc, cx: &mut Context<impl Packets>) {
-        // The last frames of the old one, such as a CLOSE_ACK, may not have left yet.
+        // The last frames of the old one may not have left yet. The queue of replies can overflow,
+        // which a CLOSE_ACK must survive.
+        let grant = self.pending & PendingFrames::GRANT;
+        self.pending.remove(grant);
         while self.has_control() {
             cx.reply(self.route, self.next_control(cx));
             self.control_sent(cx);
         }
+        self.pending = grant;
         let is_successor = self.id() == LinkId::new(route.peer, vc);
         let start = cx.config.start_id.unwrap_or_else(|| cx.entropy.start_id());
         // A repeated OPEN can harm a plain peer, so its link starts with the long timeout again.
@@ -139,7 +143,6 @@ impl Link {
             self.rtt = RttEstimator::UNMEASURED;
         }
         self.rtt.end_backoff();
-        self.granted_close = self.granted_close.filter(|_| is_successor);
         self.route = route;
         self.vc = vc;
         self.handshake = Handshake::Accepted;
@@ -191,7 +194,7 @@ impl Link {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_steady(&self) -> bool {
         self.handshake == Handshake::Established
-            && matches!(self.close, Close::NotBegun | Close::Draining(_))
+            && matches!(self.close, Close::NotBegun | Close::Draining(CloseNotice::Finished))
     }
 
     /// Handles any frame but an OPEN.

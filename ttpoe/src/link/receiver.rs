@@ -1,7 +1,6 @@
 //! Accepting payloads in order, holding those that come early, and refusing the rest.
 
 use super::Link;
-use super::close::Close;
 use super::control::PendingFrames;
 use super::reassembly::{Insertion, Reassembly};
 use crate::Tally;
@@ -108,7 +107,7 @@ impl Link {
                 return;
             }
         }
-        if matches!(self.close, Close::Sent(notice) if self.is_handover(notice)) {
+        if self.refuses_payloads(cx.now) {
             cx.count_stale();
             return;
         }

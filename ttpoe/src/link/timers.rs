@@ -26,6 +26,8 @@ pub(super) struct Timers {
     /// When data last moved, or when the link ended.
     pub last_active: Nanos,
     pub last_heard: Nanos,
+    /// Until when an eviction that is draining refuses the peer's payloads.
+    pub refuse_until: Nanos,
     pub expiries: u32,
 }
 
@@ -36,6 +38,7 @@ impl Timers {
             waiting_since: NEVER,
             last_active: now,
             last_heard: now,
+            refuse_until: 0,
             expiries: 0,
         }
     }
@@ -91,6 +94,8 @@ impl Link {
     #[inline]
     fn give_up_at(&self, timeouts: &Timeouts) -> Nanos {
         let patience = match self.close {
+            // Nobody waits for an idle close, so a slow peer must not make it fail.
+            Close::Sent(CloseNotice::Idle) => timeouts.give_up,
             Close::Sent(_) => timeouts.close,
             Close::Received(_) if self.awaits_data_to_close() => timeouts.close,
             _ => timeouts.give_up,
@@ -111,7 +116,7 @@ impl Link {
     fn idle_at(&self, timeouts: &Timeouts) -> Nanos {
         let may_close = self.sender.is_drained()
             && matches!(self.close, Close::NotBegun)
-            && !self.handshake.is_opening()
+            && !self.handshake.awaits_answer()
             && !self.is_stranded_by_close();
         if may_close { later(self.timers.last_active, timeouts.idle) } else { NEVER }
     }

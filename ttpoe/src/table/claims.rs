@@ -39,6 +39,7 @@ impl Opening {
 pub(crate) struct Claim {
     pub opening: Opening,
     pub since: Nanos,
+    pub expires_at: Nanos,
 }
 
 impl<L: Links> Table<L> {

@@ -151,7 +151,9 @@ fn a_request_can_be_answered_after_its_link_has_closed_as_idle() {
     let mut pair = Pair::new(Default::default(), 8);
     let requests = pair.send(2);
     pair.carry(&requests, 0..2);
-    let close = pair.wait(secs(30));
+    let keepalive = pair.wait(secs(30));
+    let mut close = pair.carry(&keepalive, 0..keepalive.len());
+    close.extend(pair.wait(secs(0)));
     pair.carry(&close, 0..close.len());
     assert_eq!(pair.ends[1].link_stats(to(1)).unwrap().state, State::Closed);
 

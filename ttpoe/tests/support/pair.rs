@@ -62,10 +62,10 @@ impl Pair {
 
     /// Queues payloads that hold their numbers, and returns what is transmitted.
     pub fn send(&mut self, count: u16) -> Frames {
-        for number in self.sent..self.sent + count {
-            self.ends[0].send(to(2), &number.to_be_bytes()).unwrap();
+        for _ in 0..count {
+            self.ends[0].send(to(2), &self.sent.to_be_bytes()).unwrap();
+            self.sent = self.sent.wrapping_add(1);
         }
-        self.sent += count;
         self.transmit(0)
     }
 

@@ -110,11 +110,9 @@ impl DelayEstimator {
         }
     }
 
-    /// A buffer that overflows holds the delay still too, so loss casts doubt on a longer path.
-    pub fn on_loss(&mut self, is_repeated: bool) {
+    /// A buffer that overflows holds the delay still too.
+    pub fn on_overflow(&mut self) {
         self.still_rounds = 0;
-        if is_repeated {
-            self.base = self.least_ever;
-        }
+        self.base = self.least_ever;
     }
 }

@@ -183,8 +183,10 @@ impl Controller {
         let lost = count.saturating_mul(ONE);
         self.recently_lost = self.recently_lost.saturating_add(lost);
         self.recent = self.recent.saturating_add(lost);
-        self.delay.on_loss(self.recently_lost > ONE);
         let is_heavy = self.recently_lost >= (3 * ONE).max(self.recent / 4);
+        if is_heavy {
+            self.delay.on_overflow();
+        }
         let rtt = self.delay.current();
         let queued = scale(self.window, rtt.saturating_sub(self.delay.base), rtt);
         if is_heavy || queued > self.backlog() {
@@ -202,9 +204,9 @@ impl Controller {
         self.idle_rounds = 0;
     }
 
-    /// `lateness` is the delay that this host's scheduling may add.
+    /// `host_delay` is what this host's scheduling and the speed of its wire may add to a round trip.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn on_ack(&mut self, ack: &Feedback, now: Nanos, lateness: u32, timeouts: &Timeouts) {
+    pub fn on_ack(&mut self, ack: &Feedback, now: Nanos, host_delay: u32, timeouts: &Timeouts) {
         if self.is_fixed() {
             return;
         }
@@ -223,7 +225,7 @@ impl Controller {
         }
         self.pacer.advance(now);
         if ack.mark > self.round.last_mark && self.delay.has_samples() {
-            self.end_round(ack.is_drained, now, lateness, timeouts);
+            self.end_round(ack.is_drained, now, host_delay, timeouts);
             self.round = Round::until(ack.next_mark);
         }
     }
@@ -235,14 +237,14 @@ impl Controller {
     }
 
     #[inline(never)]
-    fn end_round(&mut self, is_drained: bool, now: Nanos, lateness: u32, timeouts: &Timeouts) {
+    fn end_round(&mut self, is_drained: bool, now: Nanos, host_delay: u32, timeouts: &Timeouts) {
         if self.recent > RECENT {
             self.recently_lost = scale(self.recently_lost, RECENT, self.recent);
             self.recent = RECENT;
         }
         let has_dipped = self.delay.end_round(self.window < SMALL_WINDOW);
         let (rtt, queue) = (self.delay.mean, self.delay.queue());
-        let jitter = self.delay.jitter.saturating_mul(2).saturating_add(lateness);
+        let jitter = self.delay.jitter.saturating_mul(2).saturating_add(host_delay);
         let tolerance = timeouts.target_delay.saturating_add(jitter);
         if queue < tolerance / 4 && self.is_at_rest() {
             self.idle_rounds = (self.idle_rounds + 1).min(MAX_IDLE_ROUNDS);
@@ -268,7 +270,7 @@ impl Controller {
         if usable >= ONE || (is_drained && !self.round.has_shrunk) {
             self.gap = 0;
             // A host that cannot keep short times is not asked to.
-            self.pacer.start_round(usable.max(ONE), if lateness < rtt { rtt } else { 0 }, now);
+            self.pacer.start_round(usable.max(ONE), if host_delay < rtt { rtt } else { 0 }, now);
         } else {
             let gap = scale(rtt, ONE - usable, usable).min(short(timeouts.max_rto));
             let is_urgent = queue / 2 > target || self.round.has_shrunk;
