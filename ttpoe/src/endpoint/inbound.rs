@@ -41,6 +41,10 @@ impl<S: Storage> Endpoint<S> {
         deliver: Option<impl FnOnce(Message<'a>)>,
     ) -> Result<(), Error> {
         self.cx.advance_clock(now);
+        // The short path takes 1 KiB of flash, so firmware has it only to deliver in place.
+        if cfg!(target_os = "none") && deliver.is_none() {
+            return self.on_event(event);
+        }
         let Some((route, packet)) = self.framing.direct_packet(event) else {
             return self.on_event(event);
         };

@@ -82,8 +82,9 @@ fn wire(gbps: u64, round_trip: Duration) -> WireConfig {
 
 #[test]
 fn a_longer_route_is_not_taken_for_a_queue() {
-    for longer in [6, 10, 40].map(micros) {
-        let mut network = Network::new(2, wire(10, micros(10)), 1);
+    for (longer, lost) in [(6, 0.0), (10, 0.0), (40, 0.0), (10, 0.01), (40, 0.01)] {
+        let config = WireConfig { faults: loss(lost), ..wire(10, micros(10)) };
+        let (mut network, longer) = (Network::new(2, config, 1), micros(longer));
         let mut hosts = [Host::new(1), Host::new(2)];
         hosts[0].queue(to(2), &vec![vec![0; 1008]; 20_000]);
         network.run_for(&mut hosts, millis(1));
@@ -92,8 +93,40 @@ fn a_longer_route_is_not_taken_for_a_queue() {
         let before = hosts[1].received(to(1)).len();
         network.run_for(&mut hosts, millis(1));
         // A millisecond carries 1,145 frames.
-        assert!(hosts[1].received(to(1)).len() - before > 1100, "{longer:?}");
+        assert!(hosts[1].received(to(1)).len() - before > 1080, "{longer:?}, {lost}");
     }
+}
+
+/// The share of a wire's rate that the first host delivers in the time of 4,000 full frames.
+fn share_of_wire(gbps: u64, lost: f64, config: Config, streams: [&[Vec<u8>]; 2]) -> f64 {
+    let mut network =
+        Network::new(2, WireConfig { faults: loss(lost), ..wire(gbps, micros(10)) }, 1);
+    let mut hosts = [1, 2].map(|node| Host::with_config(node, config));
+    hosts[0].queue(to(2), streams[0]);
+    hosts[1].queue(to(1), streams[1]);
+    network.run_for(&mut hosts, Duration::from_nanos(4000 * 1092 * 8 / gbps));
+    let bytes: usize = hosts[1].received(to(1)).iter().map(|payload| payload.len() + 84).sum();
+    bytes as f64 / (4000.0 * 1092.0)
+}
+
+#[test]
+fn data_in_both_directions_or_of_mixed_sizes_fills_a_slow_wire() {
+    let (full, mixed) = (vec![vec![0; 1008]; 4000], payloads(1, 8000));
+    for (gbps, lost) in [(1, 0.0), (1, 0.01), (10, 0.0), (10, 0.01)] {
+        for streams in [[&full[..], &full], [&mixed, &[]]] {
+            let share = share_of_wire(gbps, lost, Config::default(), streams);
+            assert!(share > 0.88, "{gbps} Gb/s, loss {lost}: {share}");
+        }
+    }
+}
+
+#[test]
+fn go_back_n_counts_a_loss_once() {
+    let streams = [&vec![vec![0; 1008]; 4000][..], &[]];
+    let adaptive = config(|config| config.selective_replay = false);
+    let kept =
+        share_of_wire(10, 0.01, adaptive, streams) / share_of_wire(10, 0.01, go_back_n(), streams);
+    assert!(kept > 0.85, "{kept}");
 }
 
 /// A host that is kept off its core now and then. Its frames and its timers wait.

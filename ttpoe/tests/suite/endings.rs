@@ -96,3 +96,18 @@ fn a_lost_close_ack_is_made_good_even_if_the_peer_has_opened_again() {
         assert!(hosts[0].received(to(2)) == payloads(2, reopens.into()));
     }
 }
+
+#[test]
+fn a_close_late_in_an_outage_has_all_of_its_time() {
+    let (mut hosts, mut network) = ([Host::new(1), Host::new(2)], clean_network(2));
+    hosts[0].queue(to(2), &payloads(1, 1));
+    network.run_for(&mut hosts, millis(1));
+    cut(&mut network);
+    network.run_for(&mut hosts, millis(4500));
+    hosts[0].endpoint.close(to(2));
+    network.run_for(&mut hosts, millis(100));
+    network.wire(0, 1).config.faults.loss = 0.0;
+    network.wire(1, 0).config.faults.loss = 0.0;
+    network.run_for(&mut hosts, secs(2));
+    assert_eq!(reasons(&hosts[0]), [(CloseReason::Finished, false)]);
+}

@@ -198,10 +198,10 @@ fn echo(endpoint: &mut Endpoint, held: &mut Option<(LinkId, Vec<u8>)>) {
     }
 }
 
-/// Each client asks again as soon as it has its answer. Returns how long it takes until all have
-/// had `rounds` answers. Frames take 50 µs, and the server gets one at a time.
-fn serve(links: usize, clients: u16, rounds: u32, is_endless: bool) -> Duration {
-    let small = Capacity { links: 1, replay_bytes: 1024, receive_bytes: 1024 };
+/// Each client starts `depth` requests, and another for each answer. Returns how long it takes until
+/// all have had `rounds` answers. Frames take 50 µs, and the server gets one at a time.
+fn serve(links: usize, clients: u16, depth: u8, rounds: u32, is_endless: bool) -> Duration {
+    let small = Capacity { links: 1, replay_bytes: 16 << 10, receive_bytes: 1024 };
     let endpoint = |node: u16| {
         let capacity = if node == 1 { Capacity { links, ..Capacity::default() } } else { small };
         Endpoint::with_capacity(node.into(), BootId(1), Config::default(), capacity).unwrap()
@@ -209,7 +209,9 @@ fn serve(links: usize, clients: u16, rounds: u32, is_endless: bool) -> Duration 
     let mut ends: Vec<_> = (1..=clients + 1).map(endpoint).collect();
     let (mut answers, mut held) = (vec![0; ends.len()], None);
     let (mut now, mut wire, mut buf) = (secs(0), VecDeque::new(), [0; MAX_FRAME_LEN]);
-    ends[1..].iter_mut().for_each(|client| client.send(to(1), b"request").unwrap());
+    for client in &mut ends[1..] {
+        (0..depth).for_each(|_| client.send(to(1), b"request").unwrap());
+    }
 
     while answers[1..].iter().any(|&count| count < rounds) {
         assert!(now < secs(5), "some client starves: {:?}", answers[1..].iter().min());
@@ -242,12 +244,14 @@ fn serve(links: usize, clients: u16, rounds: u32, is_endless: bool) -> Duration 
 
 #[test]
 fn the_echo_server_answers_more_clients_than_its_table_holds() {
-    assert!(serve(1024, 1500, 20, false) < secs(1));
+    assert!(serve(1024, 1500, 1, 20, false) < secs(1));
 }
 
 #[test]
 fn clients_that_never_pause_take_turns_in_a_small_table() {
-    assert!(serve(4, 7, 10, true) < secs(2));
+    for depth in [1, 2, 4] {
+        assert!(serve(4, 7, depth, 10, true) < secs(2), "{depth} requests at a time");
+    }
 }
 
 #[test]
@@ -263,4 +267,82 @@ fn bulk_senders_take_turns_in_a_small_table_and_lose_nothing() {
             assert_eq!(closed.iter().map(|closed| closed.acknowledged.packets).sum::<u64>(), 3000);
         }
     }
+}
+
+#[test]
+fn a_link_whose_first_payload_is_on_its_way_is_not_the_victim() {
+    let (mut hosts, mut network) =
+        ([with_links(1, 2), Host::new(2), Host::new(3)], clean_network(3));
+    hosts[1].stalled.insert(to(1));
+    hosts[0].queue(to(2), &payloads(1, 1500));
+    hosts[2].endpoint.open(to(1)).unwrap();
+    network.run_for(&mut hosts, millis(10));
+    assert_eq!(hosts[0].endpoint.open(to(4)), Err(SendError::TableFull));
+    network.run_for(&mut hosts, millis(1));
+    assert_eq!((hosts[0].endpoint.stats().links_evicted, reasons(&hosts[2])), (1, vec![]));
+}
+
+#[test]
+fn a_finish_that_crosses_an_eviction_loses_nothing_in_either_direction() {
+    for moment in 0..40 {
+        let (mut hosts, mut network) = ([Host::new(1), with_links(2, 1)], clean_network(2));
+        hosts[0].queue(to(2), &payloads(1, 1));
+        network.run_for(&mut hosts, millis(1));
+        assert_eq!(hosts[1].endpoint.open(to(3)), Err(SendError::TableFull));
+        hosts[1].endpoint.send(to(1), b"late").unwrap();
+        network.run_for(&mut hosts, micros(moment));
+        let was_open = hosts[0].endpoint.close(to(2));
+        network.run_for(&mut hosts, secs(5));
+
+        assert_eq!(hosts[0].received(to(2)), [b"late"], "at {moment} µs");
+        assert!(hosts.iter().flat_map(|host| &host.closed).all(|closed| closed.is_clean()));
+        assert_eq!(reasons(&hosts[1]).contains(&(CloseReason::Finished, true)), was_open);
+    }
+}
+
+#[test]
+fn a_kept_open_does_not_outlive_a_link_that_has_resumed() {
+    let mut hosts = [Host::new(1), Host::new(2)];
+    let mut network = clean_network(2);
+    hosts[1].stalled.insert(to(1));
+    hosts[0].queue(to(2), &payloads(1, 1));
+    network.run_for(&mut hosts, secs(31));
+    // The idle close is unreported, so this OPEN is kept. Then the answer resumes the link.
+    hosts[0].queue(to(2), &payloads(1, 1));
+    network.run_for(&mut hosts, millis(1));
+    hosts[1].endpoint.send(to(1), b"answer").unwrap();
+    hosts[1].stalled.clear();
+    network.run_for(&mut hosts, millis(500));
+    hosts[0].endpoint.close(to(2));
+    network.run_for(&mut hosts, secs(20));
+    assert_eq!(hosts[1].received(to(1)).len(), 2);
+    assert_eq!(reasons(&hosts[1]), [(CloseReason::Finished, true)]);
+}
+
+#[test]
+fn every_victim_of_a_burst_of_opens_and_closes_has_its_answer() {
+    let mut hosts: Vec<_> = (1..=121).map(|node| with_links(node, 1)).collect();
+    hosts[0] = with_links(1, 60);
+    let mut network = clean_network(hosts.len());
+    hosts[1..=60].iter_mut().for_each(|host| host.queue(to(1), &payloads(1, 1)));
+    network.run_for(&mut hosts, millis(1));
+    hosts[1..=60].iter_mut().for_each(|host| assert!(host.endpoint.close(to(1))));
+    hosts[61..].iter_mut().for_each(|host| host.queue_and_close(to(1), &payloads(1, 1)));
+    network.run_for(&mut hosts, secs(5));
+    for host in &hosts[1..] {
+        assert_eq!(reasons(host), [(CloseReason::Finished, false)]);
+    }
+}
+
+#[test]
+fn full_tables_that_wait_for_each_other_give_up_some_links_and_serve_the_rest() {
+    let mut hosts: Vec<_> = (1..=3).map(|node| with_links(node, 1)).collect();
+    for (host, next) in hosts.iter_mut().zip([2, 3, 1]) {
+        host.queue(to(next), &payloads(1, 1));
+    }
+    clean_network(3).run_for(&mut hosts, secs(6));
+    let delivered: usize = hosts.iter().flat_map(|host| host.inbox.values()).map(Vec::len).sum();
+    let closed = hosts.iter().flat_map(|host| &host.closed);
+    let unsent: u64 = closed.map(|closed| closed.unsent.packets).sum();
+    assert_eq!(delivered as u64 + unsent, 3);
 }
