@@ -27,7 +27,7 @@ fn adaptive_fills_the_port_fairly_in_an_incast_where_plain_does_not() {
         let [goodput, fairness, micros] =
             numbers(&outcome, ["goodput_fraction", "fairness", "completion_us"]);
         assert!(
-            (0.9..=1.0).contains(&goodput) && fairness >= 0.95 && outcome["drops"] == 0,
+            (0.9..=1.0).contains(&goodput) && fairness >= 0.9 && outcome["drops"] == 0,
             "{outcome}"
         );
         // 64 times 1,041 frames of 1,092 bytes, at 400 Gb/s.

@@ -3,7 +3,7 @@
 use super::Endpoint;
 use crate::table::{Claim, Opening};
 use crate::time::{NEVER, Nanos, later};
-use crate::wire::Opcode;
+use crate::wire::{Header, Opcode, Tag};
 use crate::{LinkId, SendError, Storage};
 
 impl<S: Storage> Endpoint<S> {
@@ -24,7 +24,12 @@ impl<S: Storage> Endpoint<S> {
         }
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
             if self.next_eviction == NEVER {
-                self.evict(None);
+                // A new link may have been given its slot in place of one of ours.
+                let victim = self.table.choose_victim(None);
+                let now = self.cx.now;
+                self.evict(
+                    victim.filter(|&index| !self.table.link(index).awaits_first_payload(now)),
+                );
                 self.next_eviction = self.cx.after(self.cx.timeouts.max_rto);
             }
             return Err(SendError::TableFull);
@@ -40,8 +45,10 @@ impl<S: Storage> Endpoint<S> {
     }
 
     #[cold]
-    pub(super) fn on_open(&mut self, opening: Opening) {
-        let (route, header, offer) = (opening.route, &opening.header(), opening.offer);
+    pub(super) fn on_open(&mut self, opening: Opening, tag: Option<Tag>) {
+        let (route, offer) = (opening.route, opening.offer);
+        // Without an offer, the tag's bytes are the reference module's old memory.
+        let header = &Header { tag: offer.and(tag), ..opening.header() };
         let previous = self.table.find(opening.link());
         if let Some(index) = previous.filter(|&index| self.table.link(index).is_live()) {
             self.table.link_mut(index).on_open(header, offer, &mut self.cx);
@@ -111,7 +118,9 @@ impl<S: Storage> Endpoint<S> {
             }
             spared = Some(index);
         }
-        if let Some(index) = self.evict(spared) {
+        let victim = self.table.choose_victim(spared);
+        self.evict(victim);
+        if let Some(index) = victim {
             self.claim(index, opening, self.cx.now);
         }
     }
@@ -134,7 +143,7 @@ impl<S: Storage> Endpoint<S> {
         if let Some(claim) = self.table.replace_claim(index, None)
             && self.cx.now < claim.expires_at
         {
-            self.on_open(claim.opening);
+            self.on_open(claim.opening, None);
         }
     }
 
@@ -144,11 +153,10 @@ impl<S: Storage> Endpoint<S> {
         self.cx.release_writer();
     }
 
-    /// Asks a link to close, and returns its slot.
-    fn evict(&mut self, spared: Option<u32>) -> Option<u32> {
-        let index = self.table.choose_victim(spared)?;
+    /// Asks the link in that slot to close.
+    fn evict(&mut self, victim: Option<u32>) {
+        let Some(index) = victim else { return };
         self.table.link_mut(index).evict(&mut self.cx);
         self.table.schedule(index, &mut self.cx);
-        Some(index)
     }
 }

@@ -128,7 +128,7 @@ impl<S: Storage> Endpoint<S> {
         let link = found.map(|index| self.table.link(index));
         if header.opcode == Opcode::Open {
             let offer = Offer::parse(packet.payload).filter(|_| self.cx.config.extensions);
-            self.on_open(Opening::new(route, header, offer));
+            self.on_open(Opening::new(route, header, offer), header.tag);
         } else if header.opcode == Opcode::Payload && packet.payload.is_empty() {
             self.cx.stats.dropped.bad_length += 1;
         } else if let Some(answer) = link.and_then(|link| link.answer_to_repeated_close(header)) {

@@ -212,8 +212,10 @@ impl Link {
 
     pub(super) fn send_close(&mut self, notice: CloseNotice, cx: &Context<impl Packets>) {
         // It gets its whole time, unless a keepalive that is unanswered runs out first.
-        let spare = cx.timeouts.give_up.saturating_sub(cx.timeouts.close);
-        self.timers.waiting_since = later(self.timers.waiting_since, spare).min(cx.now);
+        if self.timers.is_waiting() {
+            let spare = cx.timeouts.give_up.saturating_sub(cx.timeouts.close);
+            self.timers.waiting_since = later(self.timers.waiting_since, spare).min(cx.now);
+        }
         self.set_close(Close::Sent(notice));
         self.pending |= PendingFrames::CLOSE;
     }

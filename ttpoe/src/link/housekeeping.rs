@@ -7,6 +7,7 @@ use super::Link;
 use super::close::{Close, Intent};
 use super::handshake::Handshake;
 use super::scoreboard::Scoreboard;
+use super::sender::Flow;
 use crate::context::Context;
 use crate::pool::Packets;
 use crate::time::Nanos;
@@ -48,11 +49,22 @@ impl Link {
     /// `None` if the link is already closing, or must not be closed.
     pub fn eviction_rank(&self) -> Option<u64> {
         // The first payload of a new connection may be on its way, so it counts as used later.
-        let is_new = self.sender.sent.packets + self.receiver.received.packets == 0;
+        let is_new = self.is_new();
         let is_busy = is_new || !self.sender.is_drained() || self.has_unread();
         let used_at = self.timers.last_active.saturating_add(if is_new { GRACE } else { 0 });
         (matches!(self.close, Close::NotBegun) && !self.is_stranded_by_close())
             .then_some(u64::from(is_busy) << 63 | used_at >> 1)
+    }
+
+    fn is_new(&self) -> bool {
+        self.sender.sent.packets + self.receiver.received.packets == 0
+    }
+
+    /// Whether the peer has just been let in, and has yet to send what it came for.
+    pub fn awaits_first_payload(&self, now: Nanos) -> bool {
+        self.is_new()
+            && !self.handshake.is_opening()
+            && now < self.timers.last_active.saturating_add(GRACE)
     }
 
     pub fn evict(&mut self, cx: &mut Context<impl Packets>) {
@@ -66,12 +78,16 @@ impl Link {
     }
 
     /// Whether the peer's payloads are left for the next connection. While an eviction drains they
-    /// are too, or the answers to them would keep it draining.
+    /// are too, or the answers to them would keep it draining. That does not help if the peer has
+    /// paused us, and each connection carries something.
     pub(super) fn refuses_payloads(&self, now: Nanos) -> bool {
         match self.close {
             Close::Sent(notice) => self.is_handover(notice),
             Close::Draining(notice @ CloseNotice::Evicted) => {
-                self.is_handover(notice) && now < self.timers.refuse_until
+                self.is_handover(notice)
+                    && now < self.timers.refuse_until
+                    && self.sender.flow != Flow::Paused
+                    && self.receiver.received.packets > 0
             }
             _ => false,
         }

@@ -5,25 +5,21 @@ use super::hash::Key;
 use super::{Links, Table};
 use crate::link::Route;
 use crate::time::Nanos;
-use crate::wire::{Header, Offer, Opcode, PacketId, Tag};
+use crate::wire::{Header, Offer, Opcode, PacketId};
 use crate::{LinkId, Vc};
 
-/// An OPEN from a peer.
+/// An OPEN from a peer, less the tag that only a probe has.
 #[derive(Debug, Clone, Copy, Hash)]
 pub(crate) struct Opening {
     pub route: Route,
     pub offer: Option<Offer>,
     vc: Vc,
     ids: [PacketId; 2],
-    /// Only a probe has one.
-    tag: Option<Tag>,
 }
 
 impl Opening {
     pub fn new(route: Route, header: &Header, offer: Option<Offer>) -> Self {
-        // Without an offer, the tag's bytes are the reference module's old memory.
-        let tag = offer.and(header.tag);
-        Self { route, offer, vc: header.vc, ids: [header.tx_id, header.rx_id], tag }
+        Self { route, offer, vc: header.vc, ids: [header.tx_id, header.rx_id] }
     }
 
     pub fn link(&self) -> LinkId {
@@ -31,7 +27,7 @@ impl Opening {
     }
 
     pub fn header(&self) -> Header {
-        Header { tag: self.tag, ..Header::new(Opcode::Open, self.vc, self.ids[0], self.ids[1]) }
+        Header::new(Opcode::Open, self.vc, self.ids[0], self.ids[1])
     }
 }
 

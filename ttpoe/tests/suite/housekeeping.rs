@@ -340,9 +340,29 @@ fn full_tables_that_wait_for_each_other_give_up_some_links_and_serve_the_rest() 
     for (host, next) in hosts.iter_mut().zip([2, 3, 1]) {
         host.queue(to(next), &payloads(1, 1));
     }
-    clean_network(3).run_for(&mut hosts, secs(6));
+    let mut network = clean_network(3);
+    network.run_for(&mut hosts, millis(1));
+    for (host, previous) in hosts.iter_mut().zip([3, 1, 2]) {
+        host.queue(to(previous), &payloads(1, 1));
+    }
+    network.run_for(&mut hosts, secs(9));
     let delivered: usize = hosts.iter().flat_map(|host| host.inbox.values()).map(Vec::len).sum();
     let closed = hosts.iter().flat_map(|host| &host.closed);
     let unsent: u64 = closed.map(|closed| closed.unsent.packets).sum();
-    assert_eq!(delivered as u64 + unsent, 3);
+    assert!(delivered > 0 && delivered as u64 + unsent == 6, "{delivered}, {unsent}");
+}
+
+#[test]
+fn an_eviction_that_cannot_drain_does_not_stall_the_other_direction() {
+    let mut hosts = [with_links(1, 1), Host::new(2), Host::new(3)];
+    let mut network = clean_network(3);
+    hosts[1].stalled.insert(to(1));
+    hosts[0].queue(to(2), &payloads(1, 1500));
+    network.run_for(&mut hosts, secs(5));
+    hosts[2].queue(to(1), &payloads(1, 1));
+    for count in 1..=50 {
+        hosts[1].queue(to(1), &payloads(2, 1));
+        network.run_for(&mut hosts, millis(100));
+        assert_eq!(hosts[0].received(to(2)).len(), count);
+    }
 }

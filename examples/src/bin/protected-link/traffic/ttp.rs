@@ -22,6 +22,8 @@ impl Ttp {
         let mut config = Config::default();
         config.min_replay_timeout = MIN_REPLAY_TIMEOUT;
         config.initial_replay_timeout = MIN_REPLAY_TIMEOUT;
+        // No switch lies between the ends. Delay here is the link's own retry, and not a queue.
+        config.congestion_response = false;
         let capacity = Capacity { links: 2, replay_bytes: 64 << 10, receive_bytes: 64 << 10 };
         let [own, peer] = [host, 1 - host].map(|host| (1 + u16::from(host)).into());
         let mut endpoint = Endpoint::with_capacity(own, BootId(boot), config, capacity)?;
