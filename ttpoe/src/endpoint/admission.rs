@@ -109,9 +109,11 @@ impl<S: Storage> Endpoint<S> {
             && let Some(Claim { since, .. }) = self.table.replace_claim(index, None)
         {
             let is_overdue = self.cx.now >= later(since, self.cx.timeouts.close);
+            // If all nodes in a ring gave way at once, none would have anything left to send.
+            let must_yield = opening.route.peer < self.framing.node;
             let victim = self.table.link_mut(index);
             let will_be_free =
-                victim.is_leaving(is_overdue) || victim.resolve_eviction(&mut self.cx);
+                victim.is_leaving(is_overdue) || victim.resolve_eviction(must_yield, &mut self.cx);
             self.table.schedule(index, &mut self.cx);
             if will_be_free {
                 return self.claim(index, opening, since);

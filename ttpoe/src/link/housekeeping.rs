@@ -102,16 +102,16 @@ impl Link {
 
     /// Ends the wait for an eviction that is overdue. Returns whether the slot will now be free.
     ///
-    /// A link that its peer still refuses is given up. Otherwise full tables whose links all wait
-    /// for each other's slots would wait until every one of them had failed.
-    pub fn resolve_eviction(&mut self, cx: &mut Context<impl Packets>) -> bool {
-        let is_refused = self.handshake == Handshake::Refused && self.is_live();
-        if is_refused {
+    /// If it `must_yield`, a link that its peer still refuses is given up. Otherwise full tables whose
+    /// links all wait for each other's slots would wait until every one of them had failed.
+    pub fn resolve_eviction(&mut self, must_yield: bool, cx: &mut Context<impl Packets>) -> bool {
+        let yields = must_yield && self.handshake == Handshake::Refused && self.is_live();
+        if yields {
             self.abort(CloseReason::Refused, cx);
         } else if matches!(self.close, Close::Draining(CloseNotice::Evicted)) {
             self.set_close(Close::NotBegun);
         }
-        is_refused
+        yields
     }
 
     /// Whether the sender of a CLOSE with this notice accepts no payload after that CLOSE's RxID.
