@@ -109,9 +109,10 @@ impl<S: Storage> Endpoint<S> {
             && let Some(Claim { since, .. }) = self.table.replace_claim(index, None)
         {
             let is_overdue = self.cx.now >= later(since, self.cx.timeouts.close);
-            // If all nodes in a ring gave way at once, none would have anything left to send.
-            let must_yield = opening.route.peer < self.framing.node;
             let victim = self.table.link_mut(index);
+            // A ring need be broken in only one place, and some node is above both its neighbours.
+            let must_yield =
+                is_overdue && opening.route.peer.max(victim.id().peer) < self.framing.node;
             let will_be_free =
                 victim.is_leaving(is_overdue) || victim.resolve_eviction(must_yield, &mut self.cx);
             self.table.schedule(index, &mut self.cx);

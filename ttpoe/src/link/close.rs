@@ -211,11 +211,9 @@ impl Link {
     }
 
     pub(super) fn send_close(&mut self, notice: CloseNotice, cx: &Context<impl Packets>) {
-        // It gets its whole time, unless a keepalive that is unanswered runs out first.
-        if self.timers.is_waiting() {
-            let spare = cx.timeouts.give_up.saturating_sub(cx.timeouts.close);
-            self.timers.waiting_since = later(self.timers.waiting_since, spare).min(cx.now);
-        }
+        // An unanswered keepalive keeps its own deadline. The next transmission may bring it nearer.
+        let spare = cx.timeouts.give_up.saturating_sub(cx.timeouts.close);
+        self.timers.waiting_since = later(self.timers.waiting_since, spare);
         self.set_close(Close::Sent(notice));
         self.pending |= PendingFrames::CLOSE;
     }

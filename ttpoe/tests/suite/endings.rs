@@ -114,15 +114,22 @@ fn a_close_late_in_an_outage_has_all_of_its_time() {
 
 #[test]
 fn a_close_is_timed_from_when_it_leaves() {
-    let mut pair = Pair::new(Default::default(), 8);
-    let payload = pair.send(1);
-    pair.carry(&payload, [0]);
-    // The endpoint was last told the time long before.
-    pair.now += secs(4);
-    pair.ends[0].close(to(2));
-    let mut close = pair.transmit(0);
-    close.extend(pair.wait(micros(1)));
-    pair.carry(&close, 0..close.len());
-    let mut outputs = std::iter::from_fn(|| pair.ends[0].poll_output());
-    assert!(outputs.any(|output| matches!(output, Output::Closed(closed) if closed.is_clean())));
+    for has_sent_keepalive in [false, true] {
+        let mut pair = Pair::new(Default::default(), 8);
+        let payload = pair.send(1);
+        pair.carry(&payload, [0]);
+        if has_sent_keepalive {
+            assert_eq!(pair.wait(secs(1)).len(), 1);
+        }
+        // The endpoint was last told the time long before.
+        pair.now += secs(4);
+        pair.ends[0].close(to(2));
+        let mut close = pair.transmit(0);
+        close.extend(pair.wait(micros(1)));
+        pair.carry(&close, 0..close.len());
+        let mut outputs = std::iter::from_fn(|| pair.ends[0].poll_output());
+        assert!(
+            outputs.any(|output| matches!(output, Output::Closed(closed) if closed.is_clean()))
+        );
+    }
 }

@@ -335,7 +335,7 @@ fn every_victim_of_a_burst_of_opens_and_closes_has_its_answer() {
 }
 
 #[test]
-fn full_tables_that_wait_for_each_other_give_up_some_links_and_serve_the_rest() {
+fn full_tables_that_wait_for_each_other_give_up_one_link_and_serve_the_rest() {
     let mut hosts: Vec<_> = (1..=3).map(|node| with_links(node, 1)).collect();
     for (host, next) in hosts.iter_mut().zip([2, 3, 1]) {
         host.queue(to(next), &payloads(1, 1));
@@ -349,7 +349,7 @@ fn full_tables_that_wait_for_each_other_give_up_some_links_and_serve_the_rest() 
     let delivered: usize = hosts.iter().flat_map(|host| host.inbox.values()).map(Vec::len).sum();
     let closed = hosts.iter().flat_map(|host| &host.closed);
     let unsent: u64 = closed.map(|closed| closed.unsent.packets).sum();
-    assert!(delivered > 0 && delivered as u64 + unsent == 6, "{delivered}, {unsent}");
+    assert_eq!((delivered, unsent), (5, 1));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! Times are nanoseconds, cut off at four seconds.
 
 /// So many rounds with the same delay show that it is the path's own. That is more than two drains,
-/// each of which would have lowered a queue.
+/// each of which would have lowered a queue. A round with next to no change counts as four.
 const STILL_ROUNDS: u8 = 36;
 
 #[derive(Debug, Clone, Copy)]
