@@ -25,11 +25,11 @@ impl<S: Storage> Endpoint<S> {
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
             if self.next_eviction == NEVER {
                 // A new link may have been given its slot in place of one of ours.
-                let victim = self.table.choose_victim(None);
-                let now = self.cx.now;
-                self.evict(
-                    victim.filter(|&index| !self.table.link(index).awaits_first_payload(now)),
-                );
+                if let Some(index) = self.table.choose_victim(None)
+                    && !self.table.link(index).awaits_first_payload(self.cx.now)
+                {
+                    self.evict(index);
+                }
                 self.next_eviction = self.cx.after(self.cx.timeouts.max_rto);
             }
             return Err(SendError::TableFull);
@@ -67,8 +67,7 @@ impl<S: Storage> Endpoint<S> {
                 return self.await_report(index, opening);
             }
             if offer.is_none() && previous.may_have_sent(header, &self.cx) {
-                self.cx.stats.dropped.stale += 1;
-                return;
+                return self.cx.count_stale();
             }
         }
         let Some(index) = previous.or_else(|| self.table.free_slot()) else {
@@ -121,9 +120,8 @@ impl<S: Storage> Endpoint<S> {
             }
             spared = Some(index);
         }
-        let victim = self.table.choose_victim(spared);
-        self.evict(victim);
-        if let Some(index) = victim {
+        if let Some(index) = self.table.choose_victim(spared) {
+            self.evict(index);
             self.claim(index, opening, self.cx.now);
         }
     }
@@ -157,8 +155,7 @@ impl<S: Storage> Endpoint<S> {
     }
 
     /// Asks the link in that slot to close.
-    fn evict(&mut self, victim: Option<u32>) {
-        let Some(index) = victim else { return };
+    fn evict(&mut self, index: u32) {
         self.table.link_mut(index).evict(&mut self.cx);
         self.table.schedule(index, &mut self.cx);
     }

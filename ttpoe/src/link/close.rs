@@ -282,9 +282,8 @@ impl Link {
             self.announce(cx);
         }
         let crossed = match self.close {
-            Close::Sent(notice) | Close::Deferred { notice, .. } => Some(notice),
             Close::Received(earlier) => earlier.crossed,
-            _ => None,
+            _ => self.sent_notice(),
         };
         self.set_close(Close::Received(PeersClose { id, notice, marks_end, crossed }));
         self.pending.remove(PendingFrames::CLOSE);

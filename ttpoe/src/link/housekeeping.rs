@@ -56,7 +56,8 @@ impl Link {
             .then_some(u64::from(is_busy) << 63 | used_at >> 1)
     }
 
-    fn is_new(&self) -> bool {
+    /// Whether no payload has been sent or received on this connection.
+    pub(super) fn is_new(&self) -> bool {
         self.sender.sent.packets + self.receiver.received.packets == 0
     }
 

@@ -28,11 +28,10 @@ impl Link {
         notice: CloseNotice,
         cx: &mut Context<impl Packets>,
     ) {
-        let has_carried_data = self.sender.sent.packets + self.receiver.received.packets > 0;
         if notice.is_housekeeping() && self.is_stranded_by_close() {
             // It was chosen for eviction before it proved to be the module.
             self.set_close(Close::NotBegun);
-        } else if has_carried_data || self.dialect() == Dialect::Reference {
+        } else if !self.is_new() || self.dialect() == Dialect::Reference {
             self.send_close(notice, cx);
         } else {
             // The specification forbids CLOSE on a link that carried no data.
