@@ -4,9 +4,9 @@
 use std::thread;
 
 use scaleup_bench::print_ratios;
-use scaleup_examples::fabric::{Experiment, Workload};
-use scaleup_examples::plot::{Figure, Panel};
 use scaleup_sim::fabric::Routing;
+use scaleup_tools::fabric::{Experiment, Workload};
+use scaleup_tools::plot::{Figure, Panel};
 
 const UPLINKS: [u32; 5] = [32, 24, 18, 16, 12];
 

@@ -9,7 +9,7 @@ use link_health::Event;
 use link_health::index::Index;
 use link_health::monitor::Band;
 use scaleup_bench::{Contender, print_ratios, race, race_long_jobs};
-use scaleup_examples::telemetry::{self, Options, Scorer};
+use scaleup_tools::telemetry::{self, Options, Scorer};
 use work::{COLUMNS, DECAYING, HOURS};
 
 /// Reads, groups, scores and ranks.

@@ -8,9 +8,9 @@ mod ttp;
 use std::time::Duration;
 
 use scaleup_bench::print_ratios;
-use scaleup_examples::plot::{Figure, Panel};
-use scaleup_examples::ttp::Transport;
 use scaleup_sim::{Faults, Network, Node, WireConfig};
+use scaleup_tools::plot::{Figure, Panel};
+use scaleup_tools::ttp::Transport;
 
 const PAYLOAD: usize = 1008;
 const WINDOW: usize = 1 << 20;

@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use scaleup_bench::Contender;
 use scaleup_bench::work::Slices;
-use scaleup_examples::net::{Batch, Path, Port, UdpPort};
-use scaleup_examples::ttp::Driver;
+use scaleup_tools::net::{Batch, Path, Port, UdpPort};
+use scaleup_tools::ttp::Driver;
 use socket2::SockRef;
 use ttpoe::{Capacity, Config, Encapsulation, LinkId, Message, Vc};
 

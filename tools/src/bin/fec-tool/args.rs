@@ -1,0 +1,225 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, Parser, ValueEnum};
+use fec::{Code, ReedSolomon};
+use scaleup_tools::cli::{Usage, probability, size};
+use scaleup_tools::text::count;
+
+/// A golden model and calculator for the error-correcting codes of Ethernet and OTN links.
+#[derive(Debug, Parser)]
+#[command(
+    name = "fec-tool",
+    version,
+    after_help = "Examples:
+  fec-tool ber --code kp4 --pre 2.4e-4
+  fec-tool encode --code kp4 < messages.txt
+  fec-tool sweep --svg curves.svg"
+)]
+pub enum Command {
+    /// Print the parity of each message, one a line
+    #[command(after_help = format!("{HEX}\n\nExample:\n  printf '%01542x\\n' 1 | fec-tool encode --code kp4"))]
+    Encode(Encode),
+    /// Print each received word corrected, or `fail`, one a line
+    ///
+    /// A word may be followed by a space and comma-separated erasure positions, counted from 0.
+    #[command(after_help = format!("{HEX}\n\nExample:\n  printf '%01632x 0,543\\n' 7 | fec-tool decode --code kp4 --fixes"))]
+    Decode(Decode),
+    /// Convert between the error ratios before and after a code, for independent errors
+    #[command(after_help = "Examples:
+  fec-tool ber --code kp4 --pre 2.4e-4 --json
+  fec-tool ber --code kr4 --post 1e-12")]
+    Ber(Ber),
+    /// Predict frame loss from a switch's histogram of symbol errors per codeword
+    #[command(after_help = "Examples:
+  show interfaces counters fec-histogram Ethernet0 | fec-tool predict --interleave 2
+  fec-tool predict --bins 5455e6,2969e6,8065e5,1458e5,1973e4,2132e3")]
+    Predict(Predict),
+    /// Run the decoders over noise, and compare them with theory
+    #[command(after_help = "Example:\n  fec-tool sweep --code kp4 --code kr4 --svg curves.svg")]
+    Sweep(Sweep),
+}
+
+const HEX: &str = "A word is hex with no separators: its message, then its parity. A Reed-Solomon \
+symbol takes 3 digits, or 2 for rs255_239. The other codes are bit strings, whose first bit is the \
+top bit of the first digit. Staircase lines form one chain.";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CodeName {
+    /// Also kp4
+    #[value(name = "rs544_514", alias = "kp4")]
+    Kp4,
+    /// Also kr4
+    #[value(name = "rs528_514", alias = "kr4")]
+    Kr4,
+    #[value(name = "rs272_258")]
+    Rs272,
+    #[value(name = "rs544_492")]
+    Rs544Strong,
+    #[value(name = "rs255_239")]
+    Rs255,
+    #[value(name = "fire2112_2080", alias = "fire")]
+    Fire,
+    Staircase,
+}
+
+impl CodeName {
+    pub fn reed_solomon(self) -> Option<ReedSolomon> {
+        match self {
+            Self::Kp4 => Some(ReedSolomon::KP4),
+            Self::Kr4 => Some(ReedSolomon::KR4),
+            Self::Rs272 => Some(ReedSolomon::RS272_258),
+            Self::Rs544Strong => Some(ReedSolomon::RS544_492),
+            Self::Rs255 => Some(ReedSolomon::RS255_239),
+            Self::Fire | Self::Staircase => None,
+        }
+    }
+
+    pub fn code(self) -> Code {
+        let other = if self == Self::Fire { Code::FIRE } else { Code::STAIRCASE };
+        self.reed_solomon().map_or(other, Code::from)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Ways {
+    #[value(name = "1")]
+    One = 1,
+    #[value(name = "2")]
+    Two = 2,
+    #[value(name = "4")]
+    Four = 4,
+    #[value(name = "16")]
+    Sixteen = 16,
+}
+
+/// Evaluates `$body` with `$woven` as `$code`, interleaved as `$ways` says.
+macro_rules! interleaved {
+    ($code:expr, $ways:expr, |$woven:ident| $body:expr) => {
+        interleaved!($code, $ways, $woven, $body, One Two Four Sixteen)
+    };
+    ($code:expr, $ways:expr, $woven:ident, $body:expr, $($variant:ident)*) => {
+        match $ways {
+            $($crate::args::Ways::$variant => {
+                let $woven = $code.interleaved::<{ $crate::args::Ways::$variant as usize }>();
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use interleaved;
+
+#[derive(Debug, Args)]
+pub struct Words {
+    /// The lines to read; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// The code
+    #[arg(long, ignore_case = true)]
+    pub code: CodeName,
+    /// Each line holds this many Reed-Solomon codewords, woven symbol by symbol
+    #[arg(long, value_name = "WAYS", default_value = "1")]
+    pub interleave: Ways,
+}
+
+impl Words {
+    pub fn check(&self) -> Result<()> {
+        if self.interleave != Ways::One && self.code.reed_solomon().is_none() {
+            bail!(Usage("--interleave needs a Reed-Solomon code".into()));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Encode {
+    #[command(flatten)]
+    pub words: Words,
+    /// Print the whole word, as `decode` reads it
+    #[arg(long)]
+    pub word: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Decode {
+    #[command(flatten)]
+    pub words: Words,
+    /// After each word, say how many symbols and bits were corrected, and where
+    #[arg(long)]
+    pub fixes: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Ber {
+    /// The code
+    #[arg(long, ignore_case = true)]
+    pub code: CodeName,
+    #[command(flatten)]
+    pub known: Known,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+#[group(required = true, multiple = false)]
+pub struct Known {
+    /// The bit error ratio before decoding
+    #[arg(long, value_name = "BER", value_parser = probability, allow_hyphen_values = true)]
+    pub pre: Option<f64>,
+    /// Find the highest pre-FEC BER that leaves this bit error ratio
+    #[arg(long, value_name = "BER", value_parser = probability, allow_hyphen_values = true)]
+    pub post: Option<f64>,
+    /// Find the highest pre-FEC BER that leaves this codeword error ratio
+    #[arg(long, value_name = "RATIO", value_parser = probability, allow_hyphen_values = true)]
+    pub cer: Option<f64>,
+}
+
+#[derive(Debug, Args)]
+pub struct Predict {
+    /// One port's histogram: a switch's output, rows of bin and count, or just the counts from
+    /// bin 0 on; - is standard input
+    #[arg(default_value = "-", conflicts_with = "bins")]
+    pub file: PathBuf,
+    /// The counts from bin 0 on, in place of a file
+    #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = count)]
+    pub bins: Vec<u64>,
+    /// Codewords that failed in the same interval, which shows bursts that the bins cannot
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub uncorrectable: Option<u64>,
+    /// The port's code, which must be a Reed-Solomon one
+    #[arg(long, default_value = "kp4", ignore_case = true)]
+    pub code: CodeName,
+    /// Interleaved codewords: 2 for 200G and 400G, 4 for 800G and 1.6T
+    #[arg(long, value_name = "WAYS", default_value = "1")]
+    pub interleave: Ways,
+    /// A frame's length. The default is SONiC's eight to a KP4 codeword
+    #[arg(long, value_name = "BYTES", default_value = "80", value_parser = |text: &str| size(text).and_then(positive))]
+    pub frame_size: u64,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Sweep {
+    /// Draw the measured points on the theoretical curves
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+    /// A code to run; give it again for more [default: all]
+    #[arg(long, ignore_case = true, value_delimiter = ',')]
+    pub code: Vec<CodeName>,
+    /// The most bits for one point, which ends sooner at 300 failures
+    #[arg(long, value_name = "N", default_value = "5e8", value_parser = |text: &str| count(text).and_then(positive))]
+    pub bits: u64,
+    /// Seeds the data and the noise
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Print the points as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn positive(number: u64) -> Result<u64, String> {
+    if number > 0 { Ok(number) } else { Err("expected more than 0".into()) }
+}

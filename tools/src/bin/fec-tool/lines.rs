@@ -1,0 +1,51 @@
+//! Text input, a line at a time.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use scaleup_tools::cli::Source;
+
+/// Five times the longest word, which leaves room for erasing all of it.
+const MAX_LINE_LEN: usize = 64 << 10;
+
+pub struct Lines {
+    reader: BufReader<Box<dyn Read + Send>>,
+    pub name: String,
+    /// The number of the last line read, from 1.
+    pub number: usize,
+}
+
+impl Lines {
+    pub fn open(path: &Path) -> Result<Self> {
+        let Source { reader, name, .. } = Source::open(path)?;
+        Ok(Self { reader: BufReader::with_capacity(MAX_LINE_LEN, reader), name, number: 0 })
+    }
+
+    /// The next line, without its ending.
+    pub fn next(&mut self) -> Result<Option<String>> {
+        let mut line = String::new();
+        self.number += 1;
+        let read = self.reader.by_ref().take(MAX_LINE_LEN as u64 + 2).read_line(&mut line);
+        let len = read.with_context(|| self.place())?;
+        let is_whole = line.ends_with('\n') || len <= MAX_LINE_LEN;
+        let content = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+        let fits = is_whole && content.len() <= MAX_LINE_LEN;
+        ensure!(fits, "{}: longer than {MAX_LINE_LEN} bytes", self.place());
+        ensure!(
+            !content.contains('\r'),
+            "{}: lines must end with LF or CRLF, not CR",
+            self.place()
+        );
+        Ok((len > 0).then(|| content.into()))
+    }
+
+    /// Whether the next line may have to be waited for.
+    pub fn may_block(&self) -> bool {
+        !self.reader.buffer().contains(&b'\n')
+    }
+
+    pub fn place(&self) -> String {
+        format!("{}, line {}", self.name, self.number)
+    }
+}

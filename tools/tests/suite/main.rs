@@ -1,0 +1,18 @@
+//! The tests, a topic a file. They are one program, since many take far longer to build.
+
+mod bad_input;
+mod cmis_dump;
+mod fabric_plan;
+mod fabric_run;
+mod fec_tool_ratios;
+mod fec_tool_words;
+mod link_score;
+mod protected_link;
+mod protected_link_files;
+mod protected_link_year;
+mod reflect;
+mod support;
+mod ttpcat_interface;
+mod ttpcat_loopback;
+mod ttpcat_pair;
+mod twinpath;
