@@ -19,6 +19,7 @@ struct Input {
     extensions: [bool; 2],
     selective_replay: [bool; 2],
     congestion_response: [bool; 2],
+    link_limit: [Option<u8>; 2],
     keepalive: bool,
     start_id: Option<u8>,
     /// Each is done by the first endpoint or the second.
@@ -206,6 +207,8 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         config.extensions = input.extensions[index];
         config.selective_replay = input.selective_replay[index];
         config.congestion_response = input.congestion_response[index];
+        config.link_replay_limit = input.link_limit[index].map(|n| 1 + u32::from(n % 4));
+        config.link_receive_limit = input.link_limit[index].map(|n| 1 + u32::from(n / 4 % 4));
         config.keepalive_interval = input.keepalive.then_some(Duration::from_secs(1));
         config.start_id = input.start_id.map(|id| PacketId(u32::MAX - 1 - u32::from(id)));
         let endpoint = boot(config, u32::MAX - index as u32);

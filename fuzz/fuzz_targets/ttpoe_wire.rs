@@ -21,7 +21,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(Offer::parse(&offer.to_bytes()), Some(offer));
     }
     let (report, room) = (Report::parse(bytes), &mut [0; Report::MAX_LEN]);
-    let again = Report::parse(Report::emit(report.marks, report.runs(), room));
+    let again =
+        Report::parse(Report::emit_with_window(report.marks, report.window, report.runs(), room));
+    assert_eq!(again.window, report.window);
     assert!(again.marks == report.marks && again.runs().eq(report.runs().take(Report::MAX_RUNS)));
 
     let frame = Frame::parse(bytes);

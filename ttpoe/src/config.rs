@@ -75,6 +75,10 @@ pub struct Config {
     /// only the missing ones are sent again. Other links use go-back-N. Default: true.
     #[doc(alias = "SACK")]
     pub selective_replay: bool,
+    /// Whether to offer, with those, payloads of no bytes. They are delivered in order like any
+    /// other, so one can mark the end of a stream in one direction. Default: false.
+    #[doc(alias = "half-close")]
+    pub empty_payloads: bool,
     /// Whether each link has congestion control: a window that follows queueing delay, ECN marks
     /// and the loss that comes with them. Without it the window is fixed, as Tesla's is, and is the
     /// whole replay buffer. Default: true.
@@ -99,6 +103,14 @@ pub struct Config {
     /// One part in this many of each buffer's shared slots is kept from any single link; at least
     /// 2. A second link can have half of that at once. Default: 16.
     pub reserve_divisor: u16,
+    /// The most payloads that one link may have in the replay buffer; at least 1. Default: `None`,
+    /// which leaves it to `reserve_divisor`.
+    pub link_replay_limit: Option<u32>,
+    /// The same for the receive buffer. With selective retransmission, ACKs then state a receive
+    /// window, so a slow reader costs next to no retransmissions. If the buffer holds this much for
+    /// every link, no link can slow another. Default: `None`.
+    #[doc(alias = "rwnd")]
+    pub link_receive_limit: Option<u32>,
     /// A fixed ID for every OPEN, for test benches; not `0xFFFF_FFFF`, since a first payload ID of
     /// 0 means "not given". Default: `None`, a fresh one for each link, which keeps old frames out
     /// of new links with peers that lack the extensions.
@@ -157,12 +169,15 @@ impl Config {
         encapsulation: Encapsulation::Ethernet,
         extensions: true,
         selective_replay: true,
+        empty_payloads: false,
         congestion_response: true,
         initial_window: 2,
         target_delay: Duration::from_nanos(300),
         max_scheduling_jitter: Duration::from_micros(250),
         max_payload_len: 1008,
         reserve_divisor: 16,
+        link_replay_limit: None,
+        link_receive_limit: None,
         start_id: None,
         initial_replay_timeout: Duration::from_millis(100),
         min_replay_timeout: Duration::from_micros(100),
@@ -196,6 +211,8 @@ impl Config {
             "must be from 1 to 1024",
         )?;
         require(self.reserve_divisor >= 2, "reserve_divisor", "must be at least 2")?;
+        require(self.link_replay_limit != Some(0), "link_replay_limit", "must be at least 1")?;
+        require(self.link_receive_limit != Some(0), "link_receive_limit", "must be at least 1")?;
         require(self.start_id != Some(PacketId(u32::MAX)), "start_id", "must not be 0xFFFFFFFF")?;
         require(self.reference_window >= 1, "reference_window", "must be at least 1")?;
         require(self.initial_window >= 2, "initial_window", "must be at least 2")?;

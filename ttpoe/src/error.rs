@@ -52,7 +52,8 @@ pub enum SendError {
     /// extensions, which cannot say why it closes.
     #[error("the link is closing")]
     Closing,
-    /// The protocol has no empty payloads.
+    /// The protocol has no empty payloads, unless the link is open and both ends have offered
+    /// [`Config::empty_payloads`](crate::Config::empty_payloads).
     #[error("the payload is empty")]
     Empty,
     /// The payload is longer than [`Config::max_payload_len`](crate::Config::max_payload_len).

@@ -104,7 +104,8 @@ pub struct Transmit {
 pub struct Message<'a> {
     /// The link that it came by.
     pub link: LinkId,
-    /// From 1 to 1024 bytes.
+    /// From 1 to 1024 bytes. It can be empty only with
+    /// [`Config::empty_payloads`](crate::Config::empty_payloads).
     pub payload: &'a [u8],
 }
 

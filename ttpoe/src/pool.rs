@@ -1,7 +1,8 @@
 //! A fixed pool of payload slots, which all links share as linked queues.
 //!
 //! One slot is reserved for each link, so a link that holds none can always have one. The rest are
-//! shared under a dynamic threshold: a queue may grow to a multiple of what is free.
+//! shared under a dynamic threshold: a queue may grow to a multiple of what is free, and to a
+//! fixed limit. A slot is first touched when it is first needed.
 
 use core::fmt;
 use core::ops::DerefMut;
@@ -89,9 +90,25 @@ impl fmt::Debug for PacketSlot {
     }
 }
 
-pub(crate) trait Packets: DerefMut<Target = [PacketSlot]> {}
+/// The slots of a pool.
+pub trait Packets: DerefMut<Target = [PacketSlot]> {
+    /// Makes sure that there are `len` slots, for which there is room.
+    fn extend_to(&mut self, len: usize);
+}
 
-impl<P: DerefMut<Target = [PacketSlot]>> Packets for P {}
+impl Packets for &mut [PacketSlot] {
+    #[inline]
+    fn extend_to(&mut self, _len: usize) {}
+}
+
+/// Its capacity is reserved beforehand. The system supplies the pages only as they are used.
+#[cfg(feature = "alloc")]
+impl Packets for alloc::vec::Vec<PacketSlot> {
+    #[inline(never)]
+    fn extend_to(&mut self, len: usize) {
+        self.resize(len, PacketSlot::EMPTY);
+    }
+}
 
 /// One link's slots, oldest first. `head` and `tail` are meaningless while it is empty.
 #[derive(Debug, Clone, Copy)]
@@ -126,11 +143,16 @@ pub(crate) struct Pool<P> {
     slots: P,
     /// A stack, so that the slots in use are the few that the cache already holds.
     free_top: u32,
+    /// The slots from here on have never been used. They lie under the stack.
+    unused_from: u32,
+    len: u32,
     free: u32,
     /// The reserve, less the queues that have their first slot. If positive, so many are kept free.
     reserved: i32,
     /// A queue's limit, as a multiple of the shared slots that are free.
     multiple: u32,
+    /// A queue's limit, however much is free.
+    limit: u32,
     /// With no more than this free, the multiple is one.
     last_slots: u32,
     /// No link waits for a lower [`level`](Self::level) than this.
@@ -138,16 +160,23 @@ pub(crate) struct Pool<P> {
 }
 
 impl<P: Packets> Pool<P> {
-    /// `reserve` is how many links are sure of a slot.
-    pub fn new(mut slots: P, reserve_divisor: u16, reserve: usize) -> Self {
-        for (slot, next) in slots.iter_mut().zip(1..) {
-            slot.next = next;
-        }
-        let (free, divisor) = (slots.len() as u32, u32::from(reserve_divisor));
+    /// A pool of `len` slots. `reserve` is how many links are sure of one.
+    pub fn new(
+        mut slots: P,
+        len: usize,
+        reserve: usize,
+        reserve_divisor: u16,
+        limit: Option<u32>,
+    ) -> Self {
+        slots.extend_to(1);
+        let (free, divisor) = (len as u32, u32::from(reserve_divisor));
         Self {
             slots,
             free_top: 0,
+            unused_from: 0,
+            len: free,
             free,
+            limit: limit.unwrap_or(u32::MAX),
             reserved: reserve as i32,
             multiple: divisor - 1,
             last_slots: (free + 1 - reserve as u32) / (2 * divisor),
@@ -167,7 +196,7 @@ impl<P: Packets> Pool<P> {
     /// slots are shared out by halves, so that several stuck links still leave some.
     #[inline]
     pub fn admits(&self, queue: &Queue) -> bool {
-        queue.len < self.shared()
+        queue.len < self.shared().min(self.limit)
             || self.admits_large(queue.len)
             || (queue.len == 0 && self.free > 0)
     }
@@ -177,7 +206,9 @@ impl<P: Packets> Pool<P> {
     #[inline]
     pub fn admits_large(&self, len: u32) -> bool {
         let shared = self.shared();
-        shared > self.last_slots && u64::from(len) < u64::from(shared) * u64::from(self.multiple)
+        len < self.limit
+            && shared > self.last_slots
+            && u64::from(len) < u64::from(shared) * u64::from(self.multiple)
     }
 
     /// A measure of the room, which only freeing a slot raises.
@@ -186,11 +217,15 @@ impl<P: Packets> Pool<P> {
         self.shared() + u32::from(self.free > 0)
     }
 
-    /// The least level at which a queue of `len` may have `more` slots.
+    /// The least level at which a queue of `len` may have `more` slots. No level helps a queue that
+    /// is at its limit, so its link asks again when that shrinks.
     pub fn level_for(&self, len: u32, more: u32) -> u32 {
         let before_last = len + more - 1;
         if before_last == 0 {
             return 1;
+        }
+        if before_last >= self.limit {
+            return u32::MAX;
         }
         let too_few = before_last.min(self.last_slots.max(before_last / self.multiple));
         too_few + more + 1
@@ -227,9 +262,14 @@ impl<P: Packets> Pool<P> {
     pub fn take_run(&mut self, len: usize) -> Queue {
         let index = self.free_top;
         let slot = &mut self.slots[index as usize];
+        slot.len = len as u16;
         self.free_top = slot.next;
         self.free -= 1;
-        slot.len = len as u16;
+        if index == self.unused_from {
+            self.unused_from += 1;
+            self.free_top = self.unused_from;
+            self.slots.extend_to(self.len.min(self.unused_from + 1) as usize);
+        }
         Queue { head: index, tail: index, len: 1 }
     }
 

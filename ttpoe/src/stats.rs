@@ -75,6 +75,8 @@ pub struct LinkStats {
     pub dialect: Dialect,
     /// Whether both ends have offered selective retransmission.
     pub selective_replay: bool,
+    /// Whether both ends have offered [empty payloads](crate::Config::empty_payloads).
+    pub empty_payloads: bool,
     /// The congestion window: how many payloads may be in the network, rounded up. `None` if it is
     /// fixed.
     #[doc(alias = "cwnd")]
@@ -139,7 +141,7 @@ pub struct Dropped {
     pub not_ttp: u64,
     /// Shorter than its headers or its stated length.
     pub truncated: u64,
-    /// An impossible length, or a PAYLOAD with no data.
+    /// An impossible length, or a PAYLOAD with no data on a link that takes none.
     pub bad_length: u64,
     /// A wrong IPv4 or UDP checksum.
     pub bad_checksum: u64,

@@ -1,7 +1,7 @@
 //! Where an endpoint's memory comes from.
 
 #[cfg(feature = "alloc")]
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 use core::ops::DerefMut;
 
 use crate::{LinkSlot, PacketSlot};
@@ -13,11 +13,12 @@ pub trait Storage: sealed::Slices {}
 impl<S: sealed::Slices> Storage for S {}
 
 pub(crate) mod sealed {
-    use super::{DerefMut, LinkSlot, PacketSlot};
+    use super::{DerefMut, LinkSlot};
+    use crate::pool::Packets;
 
     pub trait Slices {
         type Links: DerefMut<Target = [LinkSlot]>;
-        type Packets: DerefMut<Target = [PacketSlot]>;
+        type Packets: Packets;
     }
 }
 
@@ -49,7 +50,8 @@ pub enum Owned {}
 /// How much memory [`with_capacity`](crate::Endpoint::with_capacity) allocates.
 ///
 /// Each buffer also gets one slot for every link after the first. A link can always have one slot,
-/// so it makes progress whatever the others do.
+/// so it makes progress whatever the others do. A slot is not touched until it is needed, so on a
+/// system with virtual memory a large buffer costs only what is used of it.
 #[cfg(feature = "alloc")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -73,5 +75,5 @@ impl Default for Capacity {
 #[cfg(feature = "alloc")]
 impl sealed::Slices for Owned {
     type Links = Box<[LinkSlot]>;
-    type Packets = Box<[PacketSlot]>;
+    type Packets = Vec<PacketSlot>;
 }

@@ -91,11 +91,12 @@ fn extension_layout() {
         buf[..],
         hex("01 02 010203040506 20 a7 00000007 00000009  54545058 a1a2a3a4a5a6 0000")
     );
-    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 fff8 0102")), Some(offer));
+    assert_eq!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 fff0 0102")), Some(offer));
     assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0001")).unwrap().selective_replay);
     let features = Offer::parse(&hex("54545058 a1a2a3a4a5a6 0002")).unwrap();
     assert!(features.piggyback && !features.handover && !features.selective_replay);
     assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0004")).unwrap().handover);
+    assert!(Offer::parse(&hex("54545058 a1a2a3a4a5a6 0008")).unwrap().empty_payloads);
     assert_eq!(Offer::parse(&[0; 12]), None);
     assert_eq!(CloseNotice::Evicted.to_bytes(), [3, 0, 0, 0]);
 }

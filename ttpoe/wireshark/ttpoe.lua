@@ -31,11 +31,13 @@ local fields = {
   selective = ProtoField.bool("ttpoe.offer.selective", "Offers selective replay", 16, nil, 1),
   piggyback = ProtoField.bool("ttpoe.offer.piggyback", "Offers piggybacked ACKs", 16, nil, 2),
   handover = ProtoField.bool("ttpoe.offer.handover", "Offers handover", 16, nil, 4),
+  empty = ProtoField.bool("ttpoe.offer.empty", "Offers empty payloads", 16, nil, 8),
   ack_serial = ProtoField.uint32("ttpoe.ack.serial", "Piggybacked ACK's serial number"),
   ack_id = ProtoField.uint32("ttpoe.ack.id", "Piggybacked ACK's ID"),
   notice = ProtoField.uint8("ttpoe.close.notice", "Close notice", base.DEC, NOTICES),
   marks = ProtoField.uint16("ttpoe.report.marks", "Payloads that came marked"),
   more = ProtoField.bool("ttpoe.report.more", "Holds more than it lists", 8, nil, 1),
+  window = ProtoField.uint16("ttpoe.report.window", "Receive window, in payloads"),
   held = ProtoField.string("ttpoe.report.held", "Holds IDs"),
   subject = ProtoField.ether("ttpoe.gateway.subject", "Subject"),
   message = ProtoField.uint8("ttpoe.gateway.message", "Gateway message", base.DEC, GATEWAY_MESSAGES),
@@ -60,6 +62,7 @@ local function offer(bytes, tree)
   tree:add(fields.selective, bytes(10, 2))
   tree:add(fields.piggyback, bytes(10, 2))
   tree:add(fields.handover, bytes(10, 2))
+  tree:add(fields.empty, bytes(10, 2))
   return bytes(11, 1):uint() % 2 == 1 and ", offers selective replay" or ", offers the extensions"
 end
 
@@ -70,10 +73,17 @@ local function notice(bytes, tree)
   return ", " .. name
 end
 
+local function window(byte, tree)
+  local code = math.floor(byte:uint() / 2)
+  if code == 0 then return end
+  tree:add(fields.window, byte, math.floor((8 + code % 8) * 2 ^ math.floor(code / 8) / 8))
+end
+
 local function report(bytes, tree, first_missing)
   if bytes:len() < 4 or bytes(0, 4):uint() == 0 then return "" end
   tree:add(fields.marks, bytes(0, 2))
   tree:add(fields.more, bytes(3, 1))
+  window(bytes(3, 1), tree)
   local words = bytes(0, 2):uint() > 0 and ", marks " .. bytes(0, 2):uint() or ""
   for run = 1, bytes(2, 1):uint() do
     if bytes:len() < 4 * run + 4 then return words .. " " .. refuse(tree, "report cut short") end
@@ -113,6 +123,7 @@ local function packet(bytes, tree)
     tree:add(fields.ack_serial, bytes(HEADER_LEN, 4))
     tree:add(fields.ack_id, id)
     tree:add(fields.marks, bytes(HEADER_LEN + 8, 2))
+    window(bytes(HEADER_LEN + 11, 1), tree)
     words = words .. string.format(", ACK %.0f", id:uint())
   end
   if bytes:len() == header_len then return words end

@@ -71,11 +71,18 @@ impl<S: Storage> Endpoint<S> {
         len: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), SendError> {
-        self.check_len(len)?;
+        if len > 0 || !self.takes_empty_payloads(link) {
+            self.check_len(len)?;
+        }
         let index = self.link_with_room(link)?;
         fill(self.cx.replay.spare(len));
         self.enqueue(index, link.vc, len);
         Ok(())
+    }
+
+    #[cold]
+    fn takes_empty_payloads(&self, link: LinkId) -> bool {
+        self.unspent(link).is_some_and(|index| self.table.link(index).takes_empty_payloads())
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -129,7 +129,10 @@ impl<S: Storage> Endpoint<S> {
         if header.opcode == Opcode::Open {
             let offer = Offer::parse(packet.payload).filter(|_| self.cx.config.extensions);
             self.on_open(Opening::new(route, header, offer), header.tag);
-        } else if header.opcode == Opcode::Payload && packet.payload.is_empty() {
+        } else if header.opcode == Opcode::Payload
+            && packet.payload.is_empty()
+            && !self.expects_empty_payloads(link)
+        {
             self.cx.stats.dropped.bad_length += 1;
         } else if let Some(answer) = link.and_then(|link| link.answer_to_repeated_close(header)) {
             self.cx.reply(route, answer);
@@ -144,6 +147,12 @@ impl<S: Storage> Endpoint<S> {
         } else {
             self.cx.answer_without_link(route, header);
         }
+    }
+
+    /// Without a link, the sender is told that there is none.
+    fn expects_empty_payloads(&self, link: Option<&Link>) -> bool {
+        let live = link.filter(|link| link.is_live());
+        live.map_or(self.cx.config.empty_payloads, Link::takes_empty_payloads)
     }
 
     fn on_timeout(&mut self) {

@@ -76,12 +76,16 @@ impl Endpoint<Owned> {
         // The slots that are reserved for other links take nothing from the size asked for.
         let others = links.saturating_sub(1);
         check(node, &config, links, [replay, receive], others)?;
-        let pool = |count: usize| {
-            let slots = alloc::vec![PacketSlot::EMPTY; count + others].into();
-            Pool::new(slots, config.reserve_divisor, links)
+        let pool = |field, count: usize, limit| {
+            let mut slots = alloc::vec::Vec::new();
+            let reserved = slots.try_reserve_exact(count + others);
+            reserved.map_err(|_| ConfigError { field, rule: "must fit in memory" })?;
+            Ok(Pool::new(slots, count + others, links, config.reserve_divisor, limit))
         };
+        let replay = pool("replay", replay, config.link_replay_limit)?;
+        let receive = pool("receive", receive, config.link_receive_limit)?;
         let table = alloc::vec![LinkSlot::EMPTY; links].into();
-        Ok(Self::assemble(node, boot, config, table, pool(replay), pool(receive)))
+        Ok(Self::assemble(node, boot, config, table, replay, receive))
     }
 }
 
@@ -108,10 +112,12 @@ impl<'a> Endpoint<Borrowed<'a>> {
     ) -> Result<Self, ConfigError> {
         let Borrowed { links, replay, receive } = storage;
         check(node, &config, links.len(), [replay.len(), receive.len()], 0)?;
-        let [replay, receive] = [replay, receive].map(|slots| {
-            let reserve = links.len().min(slots.len().div_ceil(2));
-            Pool::new(slots, config.reserve_divisor, reserve)
-        });
+        let pool = |slots: &'a mut [PacketSlot], limit| {
+            let len = slots.len();
+            Pool::new(slots, len, links.len().min(len.div_ceil(2)), config.reserve_divisor, limit)
+        };
+        let replay = pool(replay, config.link_replay_limit);
+        let receive = pool(receive, config.link_receive_limit);
         Ok(Self::assemble(node, boot, config, links, replay, receive))
     }
 }

@@ -78,7 +78,7 @@ impl<S: Storage> Endpoint<S> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn piggyback<const LENDS: bool>(&self, index: u32, room: usize) -> Option<Piggyback> {
         let link = self.table.link(index);
-        let ack = link.piggyback()?;
+        let ack = link.piggyback(&self.cx)?;
         let len = self.cx.replay.slot(link.next_payload(&self.cx).0).payload().len();
         // A limit under the default is there to fit an MTU, which the ACK must not exceed.
         let limit = match self.cx.config.max_payload_len {
@@ -107,7 +107,7 @@ impl<S: Storage> Endpoint<S> {
         let link = self.table.link(index);
         let (route, may_batch) = (link.control_route(), link.is_extended());
         let transmit = match link.next_ack() {
-            _ if link.needs_report() => self.emit_report(index, buf)?,
+            _ if link.needs_report(&self.cx) => self.emit_report(index, buf)?,
             Some(header) => {
                 let packet = Packet { header, payload: &[] };
                 let len = self.framing.emit(route, packet, Ecn::NotCapable, Data::Copied, buf)?;

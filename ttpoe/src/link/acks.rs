@@ -92,6 +92,7 @@ impl Link {
         cx: &mut Context<impl Packets>,
     ) {
         let report = Report::parse(if self.is_selective() { report } else { &[] });
+        self.sender.receive_window = report.window;
         let mark = self.mark_of(serial);
         let oldest = self.sender.acknowledged.packets;
         let delivered_before = self.scoreboard.delivered(oldest, &cx.replay);
@@ -170,6 +171,7 @@ impl Link {
             // It has had no room. So the holes cannot wait, and all after them goes again.
             let mut report = Report::parse(report);
             report.is_complete = false;
+            self.sender.receive_window = report.window;
             self.update_scoreboard(mark, nack.rx_id, &report, 0, cx);
         }
         let is_current = nack.rx_id == self.sender.oldest_id() && mark >= self.sender.recovery_mark;

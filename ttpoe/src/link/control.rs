@@ -95,7 +95,7 @@ impl Link {
 
     /// The pending ACK, if it is all that is pending and can ride on a payload.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn piggyback(&self) -> Option<Piggyback> {
+    pub fn piggyback(&self, cx: &Context<impl Packets>) -> Option<Piggyback> {
         let receiver = &self.receiver;
         let can_ride = self.pending == PendingFrames::ACK
             && receiver.reassembly.is_empty()
@@ -104,14 +104,17 @@ impl Link {
             id: receiver.expected().previous(),
             serial: receiver.serial,
             marks: receiver.marks,
+            window: self.receive_window(cx),
         })
     }
 
     /// Whether the next control frame needs a report, since having none would say something else.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn needs_report(&self) -> bool {
+    pub fn needs_report(&self, cx: &Context<impl Packets>) -> bool {
         let answers = PendingFrames::ACK | PendingFrames::NACK | PendingFrames::NACK_FULL;
-        (!self.receiver.reassembly.is_empty() || self.receiver.marks != 0)
+        (!self.receiver.reassembly.is_empty()
+            || self.receiver.marks != 0
+            || self.receive_window(cx).is_some())
             && answers.contains(self.pending.first())
     }
 
@@ -122,7 +125,7 @@ impl Link {
     ) -> &'a [u8] {
         let receiver = &self.receiver;
         let runs = receiver.reassembly.runs(receiver.expected(), &cx.receive);
-        Report::emit(receiver.marks, runs, buf)
+        Report::emit_with_window(receiver.marks, self.receive_window(cx), runs, buf)
     }
 
     #[inline]

@@ -43,7 +43,7 @@ impl Link {
         (timers.retry_at == NEVER, timers.is_waiting()).hash(hasher);
         if self.is_selective() && self.is_live() {
             scoreboard.fingerprint(sender.acknowledged.packets, &cx.replay, hasher);
-            receiver.marks.hash(hasher);
+            (receiver.marks, sender.receive_window).hash(hasher);
             let runs = receiver.reassembly.runs(receiver.expected(), &cx.receive);
             runs.for_each(|run| run.hash(hasher));
             let mut slot = sender.queue.head();

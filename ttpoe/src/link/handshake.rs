@@ -63,6 +63,7 @@ pub(super) struct Extensions {
     pub selective: bool,
     pub piggyback: bool,
     pub handover: bool,
+    pub empty_payloads: bool,
 }
 
 /// The state of [`Output::Opened`](crate::Output::Opened).
@@ -146,12 +147,23 @@ impl Link {
 
     /// What our OPEN or OPEN_ACK offers. Once the peer's offer is known, that is what both have.
     pub(super) fn offer(&self, cx: &Context<impl Packets>) -> Option<Offer> {
-        let (selective_replay, piggyback, handover) = match self.peer {
-            Peer::Unbound if cx.config.extensions => (cx.config.selective_replay, true, true),
-            Peer::Extended(agreed) => (agreed.selective, agreed.piggyback, agreed.handover),
-            _ => return None,
-        };
-        Some(Offer { nonce: self.nonce, selective_replay, piggyback, handover })
+        match self.peer {
+            Peer::Unbound if cx.config.extensions => Some(Offer {
+                nonce: self.nonce,
+                selective_replay: cx.config.selective_replay,
+                piggyback: true,
+                handover: true,
+                empty_payloads: cx.config.empty_payloads,
+            }),
+            Peer::Extended(agreed) => Some(Offer {
+                nonce: self.nonce,
+                selective_replay: agreed.selective,
+                piggyback: agreed.piggyback,
+                handover: agreed.handover,
+                empty_payloads: agreed.empty_payloads,
+            }),
+            _ => None,
+        }
     }
 
     pub fn on_open(&mut self, open: &Header, offer: Option<Offer>, cx: &mut Context<impl Packets>) {
@@ -271,6 +283,7 @@ impl Link {
             selective: offer.selective_replay && cx.config.selective_replay,
             piggyback: offer.piggyback,
             handover: offer.handover,
+            empty_payloads: offer.empty_payloads && cx.config.empty_payloads,
         };
         self.bind(first, Peer::Extended(extensions));
     }

@@ -180,6 +180,10 @@ impl Link {
         self.extensions().is_some_and(|extensions| extensions.selective)
     }
 
+    pub fn takes_empty_payloads(&self) -> bool {
+        self.extensions().is_some_and(|extensions| extensions.empty_payloads)
+    }
+
     #[inline]
     fn tag(&self) -> Option<Tag> {
         self.extensions().map(|extensions| extensions.tag)
@@ -284,6 +288,7 @@ impl Link {
             state: self.state(),
             dialect: self.dialect(),
             selective_replay: self.is_selective(),
+            empty_payloads: self.takes_empty_payloads(),
             window: self.congestion.window(),
             round_trip: self.rtt.smoothed().map(Duration::from_nanos),
             replay_timeout: Duration::from_nanos(self.rtt.rto(&cx.timeouts)),

@@ -47,6 +47,11 @@ impl Reassembly {
         self.count == 0
     }
 
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.count
+    }
+
     /// Keeps a payload, if a link that also has `unread` may have the room.
     pub fn insert(
         &mut self,

@@ -7,7 +7,7 @@ use crate::Tally;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::trace::trace;
-use crate::wire::{Ecn, Header, Opcode, Packet, PacketId};
+use crate::wire::{Ecn, Header, Opcode, Packet, PacketId, ReceiveWindow};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Receiver {
@@ -266,6 +266,14 @@ impl Link {
     #[inline]
     pub fn unread(&self) -> u32 {
         self.receiver.queue.len()
+    }
+
+    /// The window that our answers state.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn receive_window(&self, cx: &Context<impl Packets>) -> Option<ReceiveWindow> {
+        let limit = cx.config.link_receive_limit.filter(|_| self.is_selective())?;
+        let held = self.unread() + self.receiver.reassembly.len();
+        Some(ReceiveWindow::at_most(limit.saturating_sub(held)))
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::Tally;
 use crate::context::Context;
 use crate::pool::{Packets, Queue};
 use crate::time::{NEVER, Nanos};
-use crate::wire::{Ecn, Header, Opcode, Packet, PacketId, Piggyback};
+use crate::wire::{Ecn, Header, Opcode, Packet, PacketId, Piggyback, ReceiveWindow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Flow {
@@ -33,6 +33,8 @@ pub(super) struct Sender {
     pub cursor: u64,
     pub cursor_slot: u32,
     pub flow: Flow,
+    /// What the peer's last answer stated.
+    pub receive_window: Option<ReceiveWindow>,
     /// The application was refused a slot, and has not been told that there is one.
     pub has_blocked_writer: bool,
     /// PAYLOAD frames so far. On an extended link each carries this count as its serial number, and
@@ -54,6 +56,7 @@ impl Sender {
             cursor: 0,
             cursor_slot: 0,
             flow: Flow::Running,
+            receive_window: None,
             has_blocked_writer: false,
             transmissions: 0,
             recovery_mark: 0,
@@ -187,6 +190,12 @@ impl Link {
             Flow::ProbeDue => 1,
             Flow::ProbeSent | Flow::Paused => 0,
         }
+    }
+
+    /// How many payloads the peer has room for.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn peers_window(&self, cx: &Context<impl Packets>) -> u32 {
+        self.sender.receive_window.map_or_else(|| self.module_window(cx), ReceiveWindow::payloads)
     }
 
     /// How many payloads are thought to be in the network: the `pipe` of RFC 6675.

@@ -1,6 +1,6 @@
 //! What two endpoints of this crate add to the protocol, in places that other peers ignore.
 
-use super::PacketId;
+use super::{PacketId, ReceiveWindow};
 
 /// 48 bits that name one end of one connection, or, combined, the connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,6 +55,8 @@ pub struct Offer {
     /// Whether an idle close or an eviction hands the payloads in flight over to the next
     /// connection: the closer accepts none after its CLOSE, and the peer does not wait for them.
     pub handover: bool,
+    /// Whether it takes a PAYLOAD with no data.
+    pub empty_payloads: bool,
 }
 
 impl Offer {
@@ -62,10 +64,17 @@ impl Offer {
     const SELECTIVE_REPLAY: u8 = 1;
     const PIGGYBACK: u8 = 2;
     const HANDOVER: u8 = 4;
+    const EMPTY_PAYLOADS: u8 = 8;
 
     /// An offer with this nonce, and no further features.
     pub const fn new(nonce: Tag) -> Self {
-        Self { nonce, selective_replay: false, piggyback: false, handover: false }
+        Self {
+            nonce,
+            selective_replay: false,
+            piggyback: false,
+            handover: false,
+            empty_payloads: false,
+        }
     }
 
     /// Reads an offer, ignoring unknown feature bits and anything after them.
@@ -76,6 +85,7 @@ impl Offer {
             selective_replay: features & Self::SELECTIVE_REPLAY != 0,
             piggyback: features & Self::PIGGYBACK != 0,
             handover: features & Self::HANDOVER != 0,
+            empty_payloads: features & Self::EMPTY_PAYLOADS != 0,
         })
     }
 
@@ -86,7 +96,8 @@ impl Offer {
         bytes[4..10].copy_from_slice(&self.nonce.to_bytes());
         bytes[11] = u8::from(self.selective_replay) * Self::SELECTIVE_REPLAY
             + u8::from(self.piggyback) * Self::PIGGYBACK
-            + u8::from(self.handover) * Self::HANDOVER;
+            + u8::from(self.handover) * Self::HANDOVER
+            + u8::from(self.empty_payloads) * Self::EMPTY_PAYLOADS;
         bytes
     }
 }
@@ -104,20 +115,23 @@ pub struct Piggyback {
     pub serial: PacketId,
     /// As [`Report::marks`](super::Report::marks).
     pub marks: u16,
+    /// As [`Report::window`](super::Report::window).
+    pub window: Option<ReceiveWindow>,
 }
 
 impl Piggyback {
     /// Its length on the wire, where it stands between the header and the data.
     pub const LEN: usize = 12;
 
-    /// An ACK with these fields.
+    /// An ACK with these fields, and no window.
     pub const fn new(id: PacketId, serial: PacketId, marks: u16) -> Self {
-        Self { id, serial, marks }
+        Self { id, serial, marks, window: None }
     }
 
     /// The payload that a separate ACK would have.
     pub(crate) fn report(self) -> [u8; 4] {
-        (u32::from(self.marks) << 16).to_be_bytes()
+        let [high, low] = self.marks.to_be_bytes();
+        [high, low, 0, ReceiveWindow::to_byte(self.window)]
     }
 }
 

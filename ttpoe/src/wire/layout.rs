@@ -125,5 +125,6 @@ pub(super) struct Ack {
     pub serial: U32,
     pub id: U32,
     pub marks: U16,
-    pub zero: U16,
+    pub zero: u8,
+    pub window: u8,
 }

@@ -33,6 +33,7 @@ mod layout;
 mod packet;
 mod parse;
 mod report;
+mod window;
 
 pub use address::{MacAddress, NodeId};
 pub(crate) use direct::{emit_direct, parse_direct};
@@ -43,6 +44,7 @@ pub use frame::{Body, Ecn, Frame, GatewayNotice, Tunnel};
 pub(crate) use packet::Data;
 pub use packet::{Header, Opcode, Packet, PacketId, Vc};
 pub use report::Report;
+pub use window::ReceiveWindow;
 
 /// The EtherType of raw TTPoE.
 pub const ETHERTYPE: u16 = 0x9AC6;

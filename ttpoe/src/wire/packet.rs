@@ -3,7 +3,7 @@ use core::fmt;
 use zerocopy::FromBytes;
 
 use super::layout::{Ack, Transport, put};
-use super::{EmitError, MAX_PAYLOAD_LEN, ParseError, Piggyback, Tag};
+use super::{EmitError, MAX_PAYLOAD_LEN, ParseError, Piggyback, ReceiveWindow, Tag};
 
 /// What a packet is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -200,7 +200,8 @@ impl<'a> Packet<'a> {
                 (ack, payload) =
                     Ack::ref_from_prefix(payload).map_err(|_| ParseError::Truncated)?;
                 let (id, serial) = (PacketId(ack.id.get()), PacketId(ack.serial.get()));
-                (Opcode::Payload, Some(Piggyback { id, serial, marks: ack.marks.get() }))
+                let window = ReceiveWindow::from_byte(ack.window);
+                (Opcode::Payload, Some(Piggyback { id, serial, marks: ack.marks.get(), window }))
             }
             code => (Opcode::try_from(code)?, None),
         };
@@ -282,12 +283,13 @@ impl<'a> Packet<'a> {
             rx_id: rx_id.0.into(),
         };
         let mut rest = put(buf, transport);
-        if let Some(Piggyback { id, serial, marks }) = self.piggyback() {
+        if let Some(Piggyback { id, serial, marks, window }) = self.piggyback() {
             let ack = Ack {
                 serial: serial.0.into(),
                 id: id.0.into(),
                 marks: marks.into(),
-                zero: 0.into(),
+                zero: 0,
+                window: ReceiveWindow::to_byte(window),
             };
             rest = put(rest, ack);
         }

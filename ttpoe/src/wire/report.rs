@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use super::ReceiveWindow;
+
 const HEAD_LEN: usize = 4;
 const RUN_LEN: usize = 4;
 const HAS_MORE: u8 = 1;
@@ -25,6 +27,8 @@ pub struct Report<'a> {
     pub marks: u16,
     /// Whether the receiver holds nothing after the last of the runs.
     pub is_complete: bool,
+    /// The receiver's room beyond the payloads that it has, if it states that.
+    pub window: Option<ReceiveWindow>,
     runs: &'a [[u8; RUN_LEN]],
 }
 
@@ -44,6 +48,7 @@ impl<'a> Report<'a> {
         Self {
             marks: u16::from_be_bytes([high, low]),
             is_complete: listed.is_some() && flags & HAS_MORE == 0,
+            window: ReceiveWindow::from_byte(flags),
             runs: listed.unwrap_or(runs),
         }
     }
@@ -54,6 +59,16 @@ impl<'a> Report<'a> {
         runs: impl IntoIterator<Item = Range<u16>>,
         buf: &mut [u8; Report::MAX_LEN],
     ) -> &[u8] {
+        Self::emit_with_window(marks, None, runs, buf)
+    }
+
+    /// As [`emit`](Self::emit), and states a receive window.
+    pub fn emit_with_window(
+        marks: u16,
+        window: Option<ReceiveWindow>,
+        runs: impl IntoIterator<Item = Range<u16>>,
+        buf: &mut [u8; Report::MAX_LEN],
+    ) -> &[u8] {
         let (mut runs, mut count) = (runs.into_iter(), 0);
         for (place, run) in buf[HEAD_LEN..].as_chunks_mut().0.iter_mut().zip(&mut runs) {
             *place = (u32::from(run.start) << 16 | run.len() as u32).to_be_bytes();
@@ -61,7 +76,8 @@ impl<'a> Report<'a> {
         }
         let has_more = count == Self::MAX_RUNS && runs.next().is_some();
         let [high, low] = marks.to_be_bytes();
-        buf[..HEAD_LEN].copy_from_slice(&[high, low, count as u8, u8::from(has_more) * HAS_MORE]);
+        let flags = ReceiveWindow::to_byte(window) | (u8::from(has_more) * HAS_MORE);
+        buf[..HEAD_LEN].copy_from_slice(&[high, low, count as u8, flags]);
         &buf[..HEAD_LEN + RUN_LEN * count]
     }
 

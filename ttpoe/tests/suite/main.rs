@@ -5,6 +5,7 @@ mod congestion;
 mod doubles;
 mod drivers;
 mod endings;
+mod flow_control;
 mod handshake;
 mod housekeeping;
 mod incast;

@@ -70,7 +70,7 @@ impl Link {
 
     /// The most payloads that may be in flight, whatever the network can take.
     #[inline]
-    pub(in crate::link) fn peers_window(&self, cx: &Context<impl Packets>) -> u32 {
+    pub(in crate::link) fn module_window(&self, cx: &Context<impl Packets>) -> u32 {
         self.module().map_or(u32::MAX, |_| cx.config.reference_window.into())
     }
 
