@@ -1,13 +1,14 @@
-//! What the example binaries share. The project's only sockets, clocks and files are in this
-//! package.
+//! What the tools share. It is public only so that the binaries can use it, and may change in any
+//! release.
 
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 pub mod cli;
+pub mod digest;
 pub mod fabric;
-pub mod net;
 pub mod plot;
-pub mod stream;
+pub mod taps;
 pub mod telemetry;
 pub mod text;
-pub mod ttp;
+pub mod transfer;
+pub mod transport;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use scaleup_bench::print_ratios;
 use scaleup_sim::{Faults, Network, Node, WireConfig};
 use scaleup_tools::plot::{Figure, Panel};
-use scaleup_tools::ttp::Transport;
+use scaleup_tools::transport::Transport;
 
 const PAYLOAD: usize = 1008;
 const WINDOW: usize = 1 << 20;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use scaleup_sim::Node;
-use scaleup_tools::ttp::Transport;
+use scaleup_tools::transport::Transport;
 use ttpoe::{BootId, Endpoint, Event, LinkId, Vc};
 
 use crate::{End, PAYLOAD, payload};

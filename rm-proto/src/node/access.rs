@@ -55,6 +55,12 @@ impl<S: Storage> Node<S> {
         self.link.phase == Phase::Settled && self.may_begin() && self.peers.index.late.is_empty()
     }
 
+    /// Whether some reads may be refused. [`take_changed`](Self::take_changed) holds its ranges back
+    /// for as long as this is so.
+    pub fn is_catching_up(&self) -> bool {
+        !(self.is_ready() && self.peers.index.torn.is_empty())
+    }
+
     /// Whether a port hears a hub or a node. In a ring, whether this node's frames come back.
     pub fn is_connected(&self) -> bool {
         self.link.phase >= Phase::Listening
@@ -103,8 +109,7 @@ impl<S: Storage> Node<S> {
     }
 
     pub(super) fn readable_change(&mut self) -> Option<Range<usize>> {
-        let is_whole = self.is_ready() && self.peers.index.torn.is_empty();
-        is_whole.then(|| self.mirror.changes.peek())?
+        (!self.is_catching_up()).then(|| self.mirror.changes.peek())?
     }
 
     /// Whether a sender's events may be seen.

@@ -1,18 +1,25 @@
 //! Command-line conventions: values, files, progress and exit status.
 
 mod files;
+mod interrupt;
 mod values;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Mutex;
+use std::thread::{self, JoinHandle};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 pub use files::{Source, Target};
+pub use interrupt::on_interrupt;
 pub use values::{address, duration, probability, size, timeout};
 
 use crate::text::printable;
+
+/// Held by whoever ends the process.
+static EXIT: Mutex<()> = Mutex::new(());
 
 /// Parses the arguments and runs `job`. Any error becomes one line on stderr, with status 2 for bad
 /// usage and 1 for a failed job. A closed pipe fails without a word.
@@ -31,7 +38,9 @@ pub fn run<Args: clap::Parser>(job: impl FnOnce(Args) -> Result<()>) -> ExitCode
             return ExitCode::from(2);
         }
     };
-    let Err(error) = job(args) else { return ExitCode::SUCCESS };
+    let result = job(args);
+    let _turn = EXIT.lock();
+    let Err(error) = result else { return ExitCode::SUCCESS };
     let cause = error.root_cause().downcast_ref::<io::Error>();
     match cause.map(io::Error::kind) {
         Some(io::ErrorKind::BrokenPipe) => {}
@@ -69,4 +78,9 @@ pub fn check_memory(bytes: usize, purpose: &str) -> Result<()> {
     std::hint::black_box(trial);
     ensure!(is_there, "{purpose} needs {} MiB, and there is not that much memory", bytes >> 20);
     Ok(())
+}
+
+/// Starts a thread, with an error and not a panic if the system refuses.
+pub fn spawn<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>> {
+    thread::Builder::new().spawn(job).context("cannot start a thread")
 }

@@ -9,7 +9,7 @@ use scaleup_sim::Node;
 use ttpoe::wire::MacAddress;
 use ttpoe::{BootId, Capacity, Encapsulation, Endpoint, Event, LinkId, Message, Output, Vc};
 
-use crate::ttp::Transport;
+use crate::transport::Transport;
 
 pub(super) const PAYLOAD_LEN: usize = 1008;
 /// With its headers, and Ethernet's FCS, preamble and gap.

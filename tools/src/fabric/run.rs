@@ -14,7 +14,7 @@ use super::rank::{PAYLOAD_LEN, Rank, Tally, WIRE_LEN};
 use super::watch::Watch;
 use super::{Finding, Hardware, Point, Workload};
 use crate::cli::{Usage, check_memory};
-use crate::ttp::Transport;
+use crate::transport::Transport;
 
 /// Each is about a minute's work.
 const MAX_PAYLOADS: u64 = 20_000_000;

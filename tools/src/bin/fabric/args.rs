@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Parser, ValueEnum, value_parser};
 use scaleup_tools::cli::{probability, size};
 use scaleup_tools::fabric::{Hardware, Placement, Workload};
-use scaleup_tools::ttp::Transport;
+use scaleup_tools::transport::Transport;
 
 /// Plans a leaf-spine for GPUs, and runs real TTP endpoints on a simulated one.
 #[derive(Debug, Parser)]

@@ -1,4 +1,5 @@
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
@@ -31,7 +32,8 @@ pub enum Command {
     #[command(after_help = "Commands, one a line. Numbers are decimal, or hex after 0x:
   write OFFSET HEX        Write bytes
   read OFFSET LEN         Print bytes as one line of hex
-  sync                    Print `synced` once this node and the others have each other's writes
+  sync [PEERS]            Print `synced` once this node and those that it hears have each other's
+                          writes. With PEERS, it must hear at least that many
   event KIND DATA [NODE]  Send an event of kind 1 to 4, to one node or all
   event                   Print a waiting event as KIND DATA SENDER, or `none`
   ring                    Print `intact` or `broken`
@@ -110,6 +112,10 @@ pub struct Node {
     /// Go on mirroring after the end of stdin
     #[arg(long)]
     pub stay: bool,
+    /// Serve the memory in this file, such as /dev/shm/reflect, for other processes to map. Implies
+    /// --stay
+    #[arg(long, value_name = "FILE")]
+    pub mirror: Option<PathBuf>,
 }
 
 fn bytes(text: &str) -> Result<usize, String> {

@@ -8,7 +8,7 @@ use rm_proto::node::EventKind;
 pub enum Command {
     Write { address: usize, bytes: Vec<u8> },
     Read { address: usize, len: usize },
-    Sync,
+    Sync { peers: usize },
     SendEvent { kind: EventKind, data: u32, to: Option<NodeId> },
     TakeEvent,
     Ring,
@@ -53,13 +53,15 @@ pub fn parse(line: &str) -> Result<Option<Command>> {
             Command::SendEvent { kind: *kind, data: number(data)?, to: to.transpose()? }
         }
         ["event"] => Command::TakeEvent,
-        ["sync"] => Command::Sync,
+        ["sync"] => Command::Sync { peers: 0 },
+        ["sync", peers] => Command::Sync { peers: number::<u8>(peers)?.into() },
         ["ring"] => Command::Ring,
         ["status"] => Command::Status,
         ["write", ..] => bail!("expected write OFFSET HEX"),
         ["read", ..] => bail!("expected read OFFSET LEN"),
         ["event", ..] => bail!("expected event KIND DATA [NODE]"),
-        [word @ ("sync" | "ring" | "status"), ..] => bail!("{word} takes nothing after it"),
+        ["sync", ..] => bail!("expected sync [PEERS]"),
+        [word @ ("ring" | "status"), ..] => bail!("{word} takes nothing after it"),
         [word, ..] => bail!("`{word:.20}` is not write, read, sync, event, ring or status"),
     }))
 }

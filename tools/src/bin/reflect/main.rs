@@ -7,7 +7,6 @@ mod hub;
 mod node;
 mod shell;
 mod simulation;
-mod sockets;
 
 use std::process::ExitCode;
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 use scaleup_tools::cli::{address, probability, size};
-use scaleup_tools::ttp::Transport;
+use scaleup_tools::transport::Transport;
 use ttpoe::{NodeId, Vc};
 
 /// Moves a byte stream over the Tesla Transport Protocol.
@@ -25,7 +25,7 @@ pub enum Command {
     /// Write what a peer sends to stdout
     #[command(after_help = "Example:\n  ttpcat listen --bind 127.0.0.1:4200 > copy")]
     Listen(Listen),
-    /// Send a file to a peer, and succeed once all of it is acknowledged
+    /// Send a file to a peer, and succeed once the peer has it all
     #[command(after_help = "Example:\n  ttpcat send --peer 127.0.0.1:4200 original")]
     Send(Send),
 }

@@ -1,19 +1,18 @@
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::OnceLock;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
+use scaleup_io::ttp::{BlockingEndpoint, Encapsulation, Stats};
 use scaleup_tools::cli::{self, Source};
-use scaleup_tools::net::Faults;
-use scaleup_tools::stream::{Digest, Digested};
-use scaleup_tools::ttp::Driver;
-use ttpoe::{Closed, Encapsulation, LinkId, NodeId, Stats, Vc};
+use scaleup_tools::digest::{Digest, Digested};
+use scaleup_tools::taps::{Faults, tapped};
+use scaleup_tools::transfer::{self, Sink, StreamError};
 
-use crate::listen::{Listener, linger};
-use crate::setup::{self, Attachment};
-use crate::{args, send};
+use crate::args;
+use crate::setup::{Attachment, conclude};
 
 pub fn run(args: args::Loopback) -> Result<()> {
     let mut source = match &args.file {
@@ -22,68 +21,67 @@ pub fn run(args: args::Loopback) -> Result<()> {
     };
     let create = |path| cli::Target::create("--out", path, &[args.file.as_deref()]);
     let out = args.out.as_deref().map(create).transpose()?;
-    let (sent, arrived) = (Digest::default(), Digest::default());
+    let sent = Digest::default();
+    let arrived = Digest::default();
     source.reader = Box::new(Digested(source.reader, sent.clone()));
 
-    let (mut sender, _) = endpoint(1.into(), &args)?;
-    let (mut receiver, address) = endpoint(2.into(), &args)?;
-    sender.add_peer(2.into(), address);
-    sender.capture = setup::capture(&args.endpoint, &[args.file.as_deref(), args.out.as_deref()])?;
+    let bind = || Attachment::udp((Ipv4Addr::LOCALHOST, 0).into(), Encapsulation::Datagram);
+    let in_use = [args.file.as_deref(), args.out.as_deref()];
+    let (near, capture) = bind()?.record(&args.endpoint, [1.into(), 2.into()], &in_use)?;
+    let sender = Arc::new(with_faults(near, 1, &args).sender(1.into(), &args.endpoint)?);
+    let listener = with_faults(bind()?, 2, &args).listener(2.into(), &args.endpoint, false)?;
     let out: Box<dyn Write + Send> = match out {
         Some(target) => Box::new(target.start()?),
         None => Box::new(io::sink()),
     };
-    let out_name = args.out.iter().map(|path| path.display().to_string()).collect();
-    let listener = Listener::new(&mut receiver, Digested(out, arrived.clone()), out_name, false);
+    let sink = Sink {
+        writer: Box::new(Digested(out, arrived.clone())),
+        name: args.out.iter().map(|path| path.display().to_string()).collect(),
+        has_reader: false,
+    };
 
     let start = Instant::now();
-    let outcome = transfer(&mut sender, source, &mut receiver, listener);
-    // A link that failed is a result to report. Any other error is a reason to have none.
-    if outcome.as_ref().is_err_and(|error| !error.is::<Closed>()) {
+    let outcome = conclude(capture, exchange(sender.clone(), source, &listener, sink));
+    // A stream that failed is a result to report. Any other error is a reason to have none.
+    if outcome.as_ref().is_err_and(|error| !error.is::<StreamError>()) {
         return outcome;
     }
     let intact = outcome.is_ok() && sent.value() == arrived.value();
-    report(arrived.value().0, intact, start.elapsed(), &sender.endpoint.stats(), args.json)?;
+    report(arrived.value().0, intact, start.elapsed(), &sender.stats(), args.json)?;
     outcome?;
     ensure!(intact, "what arrived differs from what was sent");
     Ok(())
 }
 
-fn endpoint(node: NodeId, args: &args::Loopback) -> Result<(Driver, SocketAddr)> {
-    let (attachment, address) =
-        Attachment::udp((Ipv4Addr::LOCALHOST, 0).into(), Encapsulation::Datagram)?;
-    let mut driver = attachment.drive(node, &args.endpoint)?;
-    let seed = args.seed.rotate_left(8) ^ u64::from(node.get());
-    driver.faults = Faults::new(args.loss, args.reorder, args.duplicate, seed);
-    Ok((driver, address))
+fn with_faults(mut attachment: Attachment, node: u64, args: &args::Loopback) -> Attachment {
+    let faults =
+        Faults::new(args.loss, args.reorder, args.duplicate, args.seed.rotate_left(8) ^ node);
+    attachment.port = tapped(attachment.port, faults);
+    attachment
 }
 
-/// Runs `ttpcat send` and `ttpcat listen`, a thread each.
-fn transfer(
-    sender: &mut Driver,
+/// Runs `ttpcat send` and `ttpcat listen` side by side.
+fn exchange(
+    sender: Arc<BlockingEndpoint>,
     source: Source,
-    receiver: &mut Driver,
-    mut listener: Listener,
+    listener: &BlockingEndpoint,
+    sink: Sink,
 ) -> Result<()> {
-    let (sender_succeeded, waker) = (OnceLock::new(), receiver.waker());
-    std::thread::scope(|scope| {
-        let receiving = scope.spawn(|| {
-            // A sender can succeed well before the receiver has read all that it acknowledged.
-            let ended = listener.receive(receiver, || sender_succeeded.get() == Some(&false));
-            let lingered =
-                linger(receiver, || sender_succeeded.get().is_none().then_some(Duration::MAX));
-            listener.finish().and(ended).and(lingered)
-        });
-        let sent = send::send(sender, LinkId::new(2.into(), Vc::Data), source);
-        sender_succeeded.get_or_init(|| sent.is_ok());
-        waker.wake();
-        match receiving.join().expect("the receiver does not panic") {
-            // If the receiver could not write, the sender's failure is only the consequence.
-            Err(error) if error.is::<io::Error>() => Err(error),
-            // Its CLOSE may have been lost. The digests tell whether all arrived.
-            _ => sent,
+    let address = listener.local_addr()?;
+    let sending = cli::spawn(move || transfer::send(source, move || sender.connect(address)))?;
+    let received = loop {
+        match listener.accept_timeout(Duration::from_millis(100)) {
+            Ok((stream, _)) => break transfer::receive(stream, sink),
+            Err(_) if sending.is_finished() => break Ok(()),
+            Err(_) => {}
         }
-    })
+    };
+    let sent = sending.join().expect("the sender does not panic");
+    match received {
+        // If the listener could not write, the sender's failure is only the consequence.
+        Err(error) if !error.is::<StreamError>() => Err(error),
+        received => sent.and(received),
+    }
 }
 
 fn report(

@@ -26,7 +26,7 @@ pub enum Command {
         after_help = "Example:\n  twinpath listen --bind 127.0.0.1:4300 --bind 127.0.0.1:4301 > copy"
     )]
     Listen(Listen),
-    /// Send a file, and succeed once all of it is acknowledged
+    /// Send a file, and succeed once the listener has it all
     #[command(
         after_help = "Example:\n  twinpath send --peer 127.0.0.1:4300 --peer 127.0.0.1:4301 original"
     )]

@@ -8,35 +8,24 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use scaleup_tools::cli::Source;
-use scaleup_tools::net::{Batch, Port, UdpPort};
-use scaleup_tools::stream::{Digest, Digested};
+use scaleup_io::net::{Batch, Port};
+use scaleup_tools::cli::{self, Source};
+use scaleup_tools::digest::{Digest, Digested};
+use scaleup_tools::taps::{Tap, tapped};
+use scaleup_tools::transfer::Sink;
 
-use crate::station::Station;
-use crate::{args, bind, transfer};
+use crate::link::Link;
+use crate::{args, bind};
 
-/// A socket that drops all that it is given, once it is cut.
+/// It drops all that it is given, once it is cut.
 #[derive(Debug)]
 struct Fibre {
-    port: UdpPort,
     is_cut: Arc<AtomicBool>,
 }
 
-impl Port for Fibre {
-    fn max_batch(&self) -> usize {
-        self.port.max_batch()
-    }
-
-    fn send(&mut self, batch: Batch<'_>) -> io::Result<()> {
-        if self.is_cut.load(Ordering::Relaxed) { Ok(()) } else { self.port.send(batch) }
-    }
-
-    fn recv(&mut self, deliver: &mut dyn FnMut(Batch<'_>)) -> io::Result<bool> {
-        self.port.recv(deliver)
-    }
-
-    fn socket(&self) -> &socket2::Socket {
-        self.port.socket()
+impl Tap for Fibre {
+    fn send(&mut self, batch: Batch<'_>, port: &mut dyn Port) -> io::Result<()> {
+        if self.is_cut.load(Ordering::Relaxed) { Ok(()) } else { port.send(batch) }
     }
 }
 
@@ -84,26 +73,26 @@ impl Write for Reader {
 }
 
 pub fn run(args: &args::Demo) -> Result<()> {
-    let (record, is_cut, start) =
-        (Shared::default(), Arc::new(AtomicBool::new(false)), Instant::now());
-    let station = |who, peers| -> Result<_> {
+    let record = Shared::default();
+    let is_cut = Arc::new(AtomicBool::new(false));
+    let start = Instant::now();
+    let end = |who| -> Result<_> {
         let [working, standby] = bind([(Ipv4Addr::LOCALHOST, 0).into(); 2])?;
         let addresses = [working.address(), standby.address()];
-        let fibres = [
-            Fibre { port: working, is_cut: is_cut.clone() },
-            Fibre { port: standby, is_cut: Arc::default() },
-        ];
-        Ok((Station::new(fibres, peers, &args.link, log(&record, who))?, addresses))
+        let ports = [tapped(working, Some(Fibre { is_cut: is_cut.clone() })), Box::new(standby)];
+        Ok((Link::new(ports, &args.link, log(&record, who))?, addresses))
     };
-    let (listener, addresses) = station("listener", None)?;
-    let (sender, _) = station("sender", Some(addresses))?;
-    let reader = Reader { cut_after: args.size / 2, is_cut, record: record.clone() };
-    let (sent, arrived, mut source) =
-        (Digest::default(), Digest::default(), Source::random(args.size, args.seed));
+    let (listener, addresses) = end("listener")?;
+    let (sender, _) = end("sender")?;
+    let sent = Digest::default();
+    let arrived = Digest::default();
+    let mut source = Source::random(args.size, args.seed);
     source.reader = Box::new(Digested(source.reader, sent.clone()));
-    let reader = Digested(reader, arrived.clone());
-    let listening = std::thread::spawn(|| transfer::receive(listener, reader, "the copy"));
-    transfer::send(sender, source)?;
+    let reader = Reader { cut_after: args.size / 2, is_cut, record: record.clone() };
+    let writer = Box::new(Digested(reader, arrived.clone()));
+    let sink = Sink { writer, name: "the copy".into(), has_reader: false };
+    let listening = cli::spawn(|| listener.receive(sink))?;
+    sender.send(source, addresses)?;
     listening.join().expect("the listener does not panic")?;
 
     ensure!(sent.value() == arrived.value(), "what arrived differs from what was sent");

@@ -2,19 +2,18 @@
 
 mod args;
 mod demo;
-mod station;
-mod transfer;
+mod link;
 
-use std::io;
 use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use args::Command;
+use link::Link;
+use scaleup_io::net::{UdpPort, any_port_towards};
 use scaleup_tools::cli::{self, Source, Usage, note};
-use scaleup_tools::net::{UdpPort, any_port_towards};
-use station::Station;
+use scaleup_tools::transfer::{self, Sink};
 
 fn main() -> ExitCode {
     cli::run(|command| match command {
@@ -26,21 +25,21 @@ fn main() -> ExitCode {
 
 fn listen(args: &args::Listen) -> Result<()> {
     let ports = bind(both("--bind", &args.bind)?)?;
+    cli::on_interrupt(transfer::abort_all)?;
     note(format_args!("listening on {} and {}", ports[0].address(), ports[1].address()));
     let start = Instant::now();
-    let station = Station::new(ports, None, &args.link, move |news| log(start, news))?;
-    transfer::receive(station, io::stdout(), "standard output")
+    Link::new(ports, &args.link, move |news| log(start, news))?.receive(Sink::stdout())
 }
 
 fn send(args: &args::Send) -> Result<()> {
     let peers = both("--peer", &args.peer)?;
     let (source, progress) = Source::open(&args.file)?.show_progress();
-    let ports = bind(peers.map(|peer| any_port_towards(Some(peer))))?;
+    let ports = bind(peers.map(any_port_towards))?;
+    cli::on_interrupt(transfer::abort_all)?;
     let start = Instant::now();
     let bar = progress.clone();
-    let station =
-        Station::new(ports, Some(peers), &args.link, move |news| bar.suspend(|| log(start, news)))?;
-    let result = transfer::send(station, source);
+    let link = Link::new(ports, &args.link, move |news| bar.suspend(|| log(start, news)))?;
+    let result = link.send(source, peers);
     progress.finish_and_clear();
     result.with_context(|| format!("sending to {} and {}", peers[0], peers[1]))
 }

@@ -1,0 +1,132 @@
+//! The endpoint's own thread.
+
+use std::io::{self, ErrorKind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags};
+
+use super::{BATCHES_PER_TURN, Core, Engine, Sequel, Shared, Turn};
+use crate::stream::Failure;
+
+/// How long the drop of the last handle waits for peers to acknowledge what was written.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// What the thread is doing, as callers see it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duty {
+    /// It sleeps until the lease ends.
+    Standby,
+    /// It sleeps until a frame comes, a full socket has room if `for_room`, or the time has come.
+    Watching { until: Duration, for_room: bool },
+    /// It will take the lock again before it sleeps.
+    Signalled,
+}
+
+/// Dropping it stops the thread.
+pub(super) struct Background {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+enum Next {
+    Turn,
+    Standby,
+    Watch { until: Duration, interests: Vec<PollFlags> },
+    Stop,
+}
+
+impl Background {
+    pub fn spawn(shared: Arc<Shared>, name: &str) -> io::Result<Self> {
+        let own = shared.clone();
+        let thread = thread::Builder::new().name(name.into()).spawn(move || {
+            // Without the thread, callers would wait for ever. So a panic ends their streams too.
+            _ = catch_unwind(AssertUnwindSafe(|| run(&own)));
+            let failure = Failure::new(ErrorKind::ConnectionAborted, "the endpoint has stopped");
+            own.turn(|core, turn| {
+                core.engine.fail(turn, &failure);
+                while core.engine.transmit(turn) {}
+                ((), Sequel::Unchanged)
+            });
+        })?;
+        Ok(Self { shared, thread: Some(thread) })
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.shared.turn(|core, turn| {
+            core.stop_by = Some(turn.now + LINGER);
+            ((), Sequel::HandOver)
+        });
+        // The task must let go of the sockets, so that the address can be bound again at once.
+        #[cfg(feature = "tokio")]
+        super::assistant::dismiss(&self.shared);
+        // A waker that the thread drops can own the last handle.
+        let thread = self.thread.take().filter(|it| it.thread().id() != thread::current().id());
+        _ = thread.map(JoinHandle::join);
+    }
+}
+
+fn run(shared: &Shared) {
+    loop {
+        let mut core = shared.core.lock();
+        let mut turn = Turn { now: shared.now(), waker: None, woken: Vec::new() };
+        let next = match turn.now < shared.lease_end() {
+            true => Next::Standby,
+            false => work(&mut core, &mut turn),
+        };
+        core.duty = match &next {
+            Next::Turn | Next::Stop => Duty::Signalled,
+            Next::Standby => Duty::Standby,
+            Next::Watch { until, interests } => Duty::Watching {
+                until: *until,
+                for_room: interests.iter().any(|interest| interest.contains(PollFlags::OUT)),
+            },
+        };
+        // A thread that is busy must not keep callers from the lock.
+        parking_lot::MutexGuard::unlock_fair(core);
+        turn.woken.into_iter().for_each(std::task::Waker::wake);
+        match next {
+            Next::Turn => {}
+            Next::Standby => stand_by(shared),
+            Next::Watch { until, interests } => {
+                let sockets = shared.sockets.iter().zip(interests);
+                let sockets = sockets.map(|(socket, interest)| PollFd::new(socket, interest));
+                shared.thread_signal.wait(sockets, Some(until.saturating_sub(shared.now())));
+            }
+            Next::Stop => return,
+        }
+    }
+}
+
+/// Sleeps for as long as the lease is renewed, or until it is signalled.
+fn stand_by(shared: &Shared) {
+    let mut slept_until = Duration::ZERO;
+    loop {
+        let now = shared.now();
+        let lease_end = shared.lease_end();
+        if !(slept_until..lease_end).contains(&now) {
+            return;
+        }
+        shared.thread_signal.wait([], Some(lease_end - now));
+        slept_until = lease_end;
+    }
+}
+
+fn work(core: &mut Core<dyn Engine>, turn: &mut Turn<'_>) -> Next {
+    let has_more = core.engine.receive(turn, BATCHES_PER_TURN, None) | core.engine.transmit(turn);
+    if core.stop_by.is_some_and(|limit| turn.now >= limit || core.engine.is_settled(turn.now)) {
+        return Next::Stop;
+    }
+    if has_more {
+        return Next::Turn;
+    }
+    let until = core.engine.deadline().into_iter().chain(core.stop_by).min();
+    Next::Watch {
+        until: until.unwrap_or(Duration::MAX),
+        interests: core.engine.outlets().iter().map(|outlet| outlet.interest()).collect(),
+    }
+}

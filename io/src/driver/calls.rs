@@ -1,0 +1,133 @@
+//! The application's calls, each of which also does the I/O that it needs.
+
+use std::io::{self, IoSlice};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use super::{BATCHES_PER_TURN, Core, Driver, Engine, Key, Sequel, Turn};
+use crate::net::Batch;
+use crate::stream::{Reader, Unit};
+
+/// A reader takes from the socket only what it has room for, which saves a copy. It takes a full
+/// turn this often, so that the frames of other streams do not queue behind its own.
+const DRAIN_INTERVAL: Duration = Duration::from_micros(250);
+
+impl<E: Engine + ?Sized> Driver<E> {
+    /// Looks at the engine.
+    pub fn inspect<T>(&self, look: impl FnOnce(&E) -> T) -> T {
+        look(&self.shared.core.lock().engine)
+    }
+
+    /// Makes a call that never waits.
+    pub fn call<T>(&self, call: impl FnOnce(&mut E, &mut Turn<'_>) -> T) -> T {
+        self.shared.turn(|core, turn| {
+            let result = call(&mut core.engine, turn);
+            (result, core.transmit(turn, Sequel::Unchanged))
+        })
+    }
+
+    /// Makes a call that may have to wait for the peer.
+    pub fn poll<T>(
+        &self,
+        cx: &Context<'_>,
+        mut attempt: impl FnMut(&mut E, &mut Turn<'_>) -> Poll<T>,
+    ) -> Poll<T> {
+        self.shared.turn(|core, turn| core.attempt(turn, cx.waker(), &mut attempt))
+    }
+
+    pub fn poll_write(
+        &self,
+        cx: &mut Context<'_>,
+        key: Key,
+        parts: [IoSlice<'_>; 2],
+        unit: Unit,
+    ) -> Poll<io::Result<usize>> {
+        cooperate(cx, |waker| {
+            self.shared.turn(|core, turn| {
+                let write =
+                    |engine: &mut E, turn: &mut Turn<'_>| engine.write(turn, key, parts, unit);
+                let (result, mut sequel) = core.attempt(turn, waker, write);
+                // The ACKs that would release the rest may lie unread in the socket.
+                if sequel == Sequel::Unchanged
+                    && turn.now < self.shared.lease_end()
+                    && core.engine.has_backlog(key)
+                {
+                    core.engine.receive(turn, BATCHES_PER_TURN, None);
+                    sequel = core.transmit(turn, sequel);
+                }
+                (result, sequel)
+            })
+        })
+    }
+
+    pub fn poll_read(
+        &self,
+        cx: &mut Context<'_>,
+        key: Key,
+        reader: &mut Reader<'_>,
+    ) -> Poll<io::Result<()>> {
+        cooperate(cx, |waker| {
+            self.shared.turn(|core, turn| {
+                if let ready @ Poll::Ready(_) = core.engine.read(turn, key, reader) {
+                    return (ready, core.transmit_unless_delayed(turn, Sequel::Unchanged));
+                }
+                let mut most = (reader.room() / Batch::MAX_BYTES).clamp(1, BATCHES_PER_TURN);
+                if turn.now >= core.drained_at + DRAIN_INTERVAL {
+                    core.drained_at = turn.now;
+                    most = BATCHES_PER_TURN;
+                }
+                let has_more = core.engine.receive(turn, most, Some((key, reader)));
+                if has_more && reader.is_empty() {
+                    core.engine.receive(turn, BATCHES_PER_TURN, Some((key, reader)));
+                }
+                turn.waker = Some(waker);
+                match core.engine.read(turn, key, reader) {
+                    Poll::Pending => (Poll::Pending, core.before_waiting(turn, waker)),
+                    ready => (ready, core.transmit_unless_delayed(turn, Sequel::Lease)),
+                }
+            })
+        })
+    }
+}
+
+impl<E: Engine + ?Sized> Core<E> {
+    /// Tries a call. If that must wait, it reads the sockets and tries once more.
+    fn attempt<'a, T>(
+        &mut self,
+        turn: &mut Turn<'a>,
+        waker: &'a Waker,
+        mut attempt: impl FnMut(&mut E, &mut Turn<'_>) -> Poll<T>,
+    ) -> (Poll<T>, Sequel) {
+        if let ready @ Poll::Ready(_) = attempt(&mut self.engine, turn) {
+            return (ready, self.transmit(turn, Sequel::Unchanged));
+        }
+        self.engine.receive(turn, BATCHES_PER_TURN, None);
+        turn.waker = Some(waker);
+        match attempt(&mut self.engine, turn) {
+            Poll::Pending => (Poll::Pending, self.before_waiting(turn, waker)),
+            ready => (ready, self.transmit(turn, Sequel::Lease)),
+        }
+    }
+
+    fn before_waiting(&mut self, turn: &mut Turn<'_>, waker: &Waker) -> Sequel {
+        match self.is_watched_for(waker) {
+            true => self.transmit(turn, Sequel::Lease),
+            false if self.duty == super::Duty::Standby => self.transmit(turn, Sequel::HandOver),
+            false => self.transmit(turn, Sequel::Unchanged),
+        }
+    }
+}
+
+/// Keeps a stream that is always ready from starving the other tasks of its runtime.
+fn cooperate<T>(cx: &mut Context<'_>, poll: impl FnOnce(&Waker) -> Poll<T>) -> Poll<T> {
+    #[cfg(feature = "tokio")]
+    if !super::park::is_own(cx.waker()) {
+        let budget = std::task::ready!(tokio::task::coop::poll_proceed(cx));
+        let result = poll(cx.waker());
+        if result.is_ready() {
+            budget.made_progress();
+        }
+        return result;
+    }
+    poll(cx.waker())
+}

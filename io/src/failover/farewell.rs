@@ -1,0 +1,37 @@
+//! The datagram with which an end leaves. It is not a frame of the link, so a full window cannot
+//! hold it up.
+
+use bytes::{Buf, BufMut};
+use failover::BootId;
+
+/// No frame of the link starts with this.
+const MAGIC: [u8; 4] = *b"STRM";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Farewell {
+    /// The sender's, as in its hellos.
+    pub boot: BootId,
+    /// How many frames it has had. This stands in for a last ACK that is lost.
+    pub frames_received: u64,
+    /// Whether its application had read the whole stream.
+    pub is_clean: bool,
+}
+
+impl Farewell {
+    pub fn parse(datagram: &[u8]) -> Option<Self> {
+        let mut fields = datagram.strip_prefix(&MAGIC)?;
+        Some(Self {
+            boot: BootId(fields.try_get_u64().ok()?),
+            frames_received: fields.try_get_u64().ok()?,
+            is_clean: fields.try_get_u8().ok()? == 1,
+        })
+    }
+
+    pub fn to_bytes(self) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        bytes.put_u64(self.boot.0);
+        bytes.put_u64(self.frames_received);
+        bytes.put_u8(self.is_clean.into());
+        bytes
+    }
+}

@@ -1,0 +1,103 @@
+//! A node's two files: the map, and the socket beside it.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
+use std::os::unix::net::UnixListener;
+use std::path::{Path, PathBuf};
+
+use super::map::{MAGIC, Map};
+
+pub(super) fn socket_path(path: &Path) -> PathBuf {
+    path.with_added_extension("sock")
+}
+
+/// Whether a node serves this file. It holds a lock on it, which the system frees if it is killed.
+pub(super) fn is_served(file: &File) -> io::Result<bool> {
+    match file.try_lock_shared() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Dropping it removes both files.
+#[derive(Debug)]
+pub(super) struct Place {
+    path: PathBuf,
+    file: File,
+    pub listener: UnixListener,
+}
+
+impl Place {
+    /// Makes the files. They replace those of a node that has died, and nothing else. That node's
+    /// readers keep its map, and learn that it has stopped.
+    pub fn create(path: &Path, size: usize, id: u8, boot: u64) -> io::Result<(Self, Map)> {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
+        // Two nodes that start at once must not both find the place free.
+        let turn = File::open(folder)?;
+        turn.lock()?;
+        check_free(&path)?;
+
+        // As any new file's, its permissions follow the umask.
+        let permissions = Permissions::from_mode(0o666);
+        let draft = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        reserve(draft.as_file(), Map::file_len(size) as u64)?;
+        draft.as_file().lock()?;
+        let map = Map::create(Some(draft.as_file()), size, id, boot)?;
+
+        let socket = socket_path(&path);
+        if fs::symlink_metadata(&socket).is_ok_and(|found| found.file_type().is_socket()) {
+            fs::remove_file(&socket)?;
+        }
+        let listener = UnixListener::bind(&socket).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot bind {}: {error}", socket.display()))
+        })?;
+        listener.set_nonblocking(true)?;
+        let file = draft.persist(&path)?;
+        Ok((Self { path, file, listener }, map))
+    }
+}
+
+fn check_free(path: &Path) -> io::Result<()> {
+    let in_use = |text: &str| Err(io::Error::new(ErrorKind::AlreadyExists, text));
+    let is_file = match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        found => found?.is_file(),
+    };
+    if is_file {
+        let file = File::open(path)?;
+        let mut start = Vec::new();
+        (&file).take(MAGIC.len() as u64).read_to_end(&mut start)?;
+        if is_served(&file)? {
+            return in_use("another node serves it");
+        }
+        // An empty file, as `mktemp` leaves, has nothing to lose.
+        if start.is_empty() || start == MAGIC {
+            return Ok(());
+        }
+    }
+    in_use("it exists, and is not a mirror's file")
+}
+
+/// Takes the space now. If it ran out later, the process would die as it touched a page.
+fn reserve(file: &File, len: u64) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    match rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, len) {
+        Err(rustix::io::Errno::OPNOTSUPP) => {}
+        result => result?,
+    }
+    file.set_len(len)
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        // Someone may have removed the file, and started another node.
+        let identity = |found: io::Result<fs::Metadata>| found.ok().map(|it| (it.dev(), it.ino()));
+        if identity(fs::metadata(&self.path)) == identity(self.file.metadata()) {
+            _ = fs::remove_file(socket_path(&self.path));
+            _ = fs::remove_file(&self.path);
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! The node's thread, which serves its mirrors between frames.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::{self, ErrorKind};
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use rm_proto::NodeId;
+use rm_proto::node::{EventKind, ReadError, WriteError};
+use rustix::event::{PollFd, PollFlags};
+
+use super::client::{Client, Job};
+use super::map::monotonic_now;
+use super::place::Place;
+use super::request::{Action, Reply, Span};
+use super::station::Station;
+use super::worker::Control;
+
+/// Mirrors take a longer silence for trouble.
+pub(super) const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(50);
+/// How long a node that stops waits for the others to have its writes.
+const LINGER: Duration = Duration::from_secs(2);
+
+pub(super) struct Server {
+    station: Station,
+    place: Option<Place>,
+    /// The sockets of mirrors in this process.
+    arrivals: Receiver<UnixStream>,
+    clients: BTreeMap<u64, Client>,
+    clients_ever: u64,
+    /// Oldest first.
+    waiting: VecDeque<Waiting>,
+}
+
+struct Waiting {
+    client: u64,
+    job: Job,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    NotBegun,
+    /// It needs the barrier with this number, or a later one.
+    AwaitsBarrier(u64),
+    AwaitsRingCheck,
+}
+
+impl Server {
+    pub fn new(station: Station, place: Option<Place>, arrivals: Receiver<UnixStream>) -> Self {
+        Self {
+            station,
+            place,
+            arrivals,
+            clients: BTreeMap::new(),
+            clients_ever: 0,
+            waiting: VecDeque::new(),
+        }
+    }
+
+    pub fn run(mut self, control: &Control) -> io::Result<()> {
+        let mut may_accept = true;
+        while !control.must_stop() {
+            self.station.receive()?;
+            self.serve();
+            let has_more = self.station.transmit();
+            let (has_callers, ready) = self.wait(control, has_more, may_accept);
+            may_accept = self.accept(has_callers);
+            ready.into_iter().for_each(|client| self.advance(client));
+        }
+        self.clients.clear();
+        self.hand_over(control)
+    }
+
+    /// Returns whether mirrors wait to be accepted, and the clients whose sockets are ready.
+    fn wait(&self, control: &Control, has_more: bool, may_accept: bool) -> (bool, Vec<u64>) {
+        let deadline = self.waiting.iter().map(|waiting| waiting.job.request.deadline).min();
+        let patience = deadline.map_or(Duration::MAX, |time| time.saturating_sub(monotonic_now()));
+        let limit = self.station.idle_time().min(patience).min(HEARTBEAT_INTERVAL);
+        let listener = self.place.as_ref().filter(|_| may_accept).map(|place| &place.listener);
+        let sockets = (self.clients.values().map(Client::poll_fd))
+            .chain(listener.map(|listener| PollFd::new(listener, PollFlags::IN)))
+            .chain(self.station.poll_fds());
+        let sockets =
+            control.signal.wait(sockets, Some(if has_more { Duration::ZERO } else { limit }));
+        let is_ready = |socket: &PollFd<'_>| !socket.revents().is_empty();
+        let ready = self.clients.keys().zip(&sockets).filter(|(_, socket)| is_ready(socket));
+        (
+            listener.is_some() && is_ready(&sockets[self.clients.len()]),
+            ready.map(|(&id, _)| id).collect(),
+        )
+    }
+
+    /// Returns false if the process is out of file descriptors. The listener would then always be
+    /// ready, so it is left out of the next wait.
+    fn accept(&mut self, has_callers: bool) -> bool {
+        let accepted =
+            self.place.as_ref().filter(|_| has_callers).map(|place| place.listener.accept());
+        let may_accept = !matches!(accepted, Some(Err(_)));
+        let remote = accepted.and_then(Result::ok).map(|(socket, _)| socket);
+        for client in self.arrivals.try_iter().chain(remote).flat_map(Client::new) {
+            self.clients.insert(self.clients_ever, client);
+            self.clients_ever += 1;
+        }
+        may_accept
+    }
+
+    fn advance(&mut self, id: u64) {
+        match self.clients.get_mut(&id).map(Client::advance) {
+            Some(Ok(Some(job))) => {
+                self.waiting.push_back(Waiting { client: id, job, progress: Progress::NotBegun });
+            }
+            Some(Err(_)) => {
+                self.clients.remove(&id);
+                self.waiting.retain(|waiting| waiting.client != id);
+            }
+            Some(Ok(None)) | None => {}
+        }
+    }
+
+    /// Answers the requests that it can.
+    fn serve(&mut self) {
+        let ring_check = self.station.ring_check.take();
+        // Writes keep their order, or short ones would starve a long one.
+        let mut may_write = true;
+        let now = monotonic_now();
+        self.waiting.retain_mut(|waiting| {
+            let station = &mut self.station;
+            let client = self.clients.get_mut(&waiting.client).expect("its requests leave with it");
+            let request = &waiting.job.request;
+            let reply = if request.boot != station.map.header().boot.load(Relaxed) {
+                Some(Reply::Stopped)
+            } else {
+                attempt(station, waiting, ring_check, &mut may_write)
+            };
+            let request = &waiting.job.request;
+            let is_late = now >= request.deadline;
+            let Some(reply) =
+                reply.or_else(|| is_late.then(|| timed_out(station, &request.action)))
+            else {
+                return true;
+            };
+            let spans = match (&request.action, &reply) {
+                (Action::Read(spans), Reply::Done) => &spans[..],
+                _ => &[],
+            };
+            let memory = station.node.memory();
+            client.reply(&reply, spans.iter().map(|&(address, len)| &memory[address..][..len]));
+            false
+        });
+    }
+
+    /// The memory ends with the node, so its writes must be elsewhere by then.
+    fn hand_over(mut self, control: &Control) -> io::Result<()> {
+        let station = &mut self.station;
+        let give_up_at = station.now() + LINGER;
+        while station.has_unconfirmed_writes() {
+            if !station.node.is_connected() || station.now() >= give_up_at {
+                let text =
+                    format!("no other node is known to have its writes: {}", station.trouble());
+                return Err(io::Error::new(ErrorKind::NotConnected, text));
+            }
+            station.begin_barrier();
+            if !station.transmit() {
+                let limit = station.idle_time().min(HEARTBEAT_INTERVAL);
+                control.signal.wait(station.poll_fds(), Some(limit));
+            }
+            station.receive()?;
+        }
+        Ok(())
+    }
+}
+
+/// `None` if the request must wait.
+fn attempt(
+    station: &mut Station,
+    waiting: &mut Waiting,
+    ring_check: Option<bool>,
+    may_write: &mut bool,
+) -> Option<Reply> {
+    let data = waiting.job.data();
+    let sent = match waiting.job.request.action {
+        Action::Status => return Some(Reply::Status(station.status())),
+        Action::Read(ref spans) => return read(station, spans),
+        Action::Sync { peers } => return sync(station, &mut waiting.progress, peers),
+        Action::CheckRing if waiting.progress == Progress::AwaitsRingCheck => {
+            return ring_check.map(Reply::RingChecked);
+        }
+        Action::CheckRing => {
+            station.node.check_ring(station.now());
+            waiting.progress = Progress::AwaitsRingCheck;
+            return None;
+        }
+        _ if !*may_write => return None,
+        Action::Write { address } => {
+            station.send(&[(address, data)], |node| node.write(address, data))
+        }
+        Action::Transaction(ref spans) => {
+            let mut rest = data;
+            let writes =
+                spans.iter().map(|&(address, len)| Some((address, rest.split_off(..len)?)));
+            match writes.collect::<Option<Vec<_>>>() {
+                Some(writes) => station.send(&writes, |node| node.write_transaction(&writes)),
+                None => Err(WriteError::OutOfRange),
+            }
+        }
+        Action::Event { kind, to, data } => {
+            let kind = EventKind::ALL[usize::from(kind) % EventKind::ALL.len()];
+            station.send(&[], |node| node.send_event(kind, to.map(NodeId), data))
+        }
+    };
+    match sent {
+        Ok(()) => Some(Reply::Done),
+        Err(error) if error.is_transient() => {
+            *may_write = false;
+            None
+        }
+        Err(error) => Some(Reply::Refused(error.to_string())),
+    }
+}
+
+fn read(station: &Station, spans: &[Span]) -> Option<Reply> {
+    let total = spans.iter().fold(0, |total, &(_, len)| len.saturating_add(total));
+    if total > 2 * station.map.size() {
+        return Some(Reply::Refused("the reads are more than twice the size of the memory".into()));
+    }
+    match spans.iter().try_for_each(|&(address, len)| station.node.read(address, len).map(drop)) {
+        Ok(()) => Some(Reply::Done),
+        Err(ReadError::CatchingUp) => None,
+        Err(error) => Some(Reply::Refused(error.to_string())),
+    }
+}
+
+fn sync(station: &mut Station, progress: &mut Progress, least_peers: usize) -> Option<Reply> {
+    let peers = station.peers();
+    if peers.len() < least_peers {
+        *progress = Progress::NotBegun;
+        return None;
+    }
+    // A barrier that is under way may have begun before this mirror's writes.
+    let number = match *progress {
+        Progress::AwaitsBarrier(number) => number,
+        _ => station.barriers.begun + 1,
+    };
+    *progress = Progress::AwaitsBarrier(number);
+    if station.barriers.passed >= number {
+        return Some(Reply::Synced { peers });
+    }
+    station.begin_barrier();
+    None
+}
+
+fn timed_out(station: &Station, action: &Action) -> Reply {
+    let heard = station.peers().len();
+    Reply::TimedOut(match *action {
+        Action::Sync { peers } if station.node.is_synced() && heard < peers => {
+            format!("it hears {heard} of {peers} other nodes")
+        }
+        Action::Write { .. } | Action::Transaction(_) | Action::Event { .. }
+            if station.node.is_synced() =>
+        {
+            WriteError::BufferFull.to_string()
+        }
+        _ => station.trouble(),
+    })
+}
