@@ -1,11 +1,11 @@
-//! Measures contenders in turn, in one process, by thread CPU time.
+//! Measures contenders in turn, in one process, by CPU time.
 
 pub mod smol;
 pub mod work;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 
 const ROUNDS: usize = 41;
 const LONG_ROUNDS: usize = 11;
@@ -25,6 +25,36 @@ pub fn race(contenders: &mut [Contender<'_>]) -> Vec<f64> {
     })
 }
 
+/// The same for contenders with threads of their own. Each gets the CPU time of all the process's
+/// threads, and the time on the clock.
+pub fn race_with_threads(contenders: &mut [Contender<'_>]) -> Vec<Cost> {
+    let mut clocks = vec![Vec::new(); contenders.len()];
+    let mut turns = (0..contenders.len()).cycle();
+    let cpu = medians(contenders, ROUNDS, |contender| {
+        let mut run = |duration| {
+            let cpu = ProcessTime::now();
+            let clock = Instant::now();
+            let mut units = 0;
+            while clock.elapsed() < duration {
+                units += contender();
+            }
+            [cpu.elapsed(), clock.elapsed()].map(|time| time.as_nanos() as f64 / units as f64)
+        };
+        run(WARM_UP);
+        let [cpu, clock] = run(TURN);
+        clocks[turns.next().expect("it is a cycle")].push(clock);
+        cpu
+    });
+    cpu.into_iter().zip(clocks).map(|(cpu, clocks)| Cost { cpu, clock: median(clocks) }).collect()
+}
+
+/// Nanoseconds for one unit of work.
+#[derive(Debug, Clone, Copy)]
+pub struct Cost {
+    pub cpu: f64,
+    pub clock: f64,
+}
+
 /// The same for jobs that take far longer than a turn, and so need no warming up.
 pub fn race_long_jobs(contenders: &mut [Contender<'_>]) -> Vec<f64> {
     medians(contenders, LONG_ROUNDS, |contender| time(contender, TURN))
@@ -33,7 +63,7 @@ pub fn race_long_jobs(contenders: &mut [Contender<'_>]) -> Vec<f64> {
 fn medians(
     contenders: &mut [Contender<'_>],
     rounds: usize,
-    measure: impl Fn(&mut Contender<'_>) -> f64,
+    mut measure: impl FnMut(&mut Contender<'_>) -> f64,
 ) -> Vec<f64> {
     let mut samples = vec![Vec::new(); contenders.len()];
     for _ in 0..rounds {
@@ -41,11 +71,12 @@ fn medians(
             samples.push(measure(contender));
         }
     }
-    let median = |mut samples: Vec<f64>| {
-        samples.sort_by(f64::total_cmp);
-        samples[rounds / 2]
-    };
     samples.into_iter().map(median).collect()
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 fn time(contender: &mut Contender<'_>, duration: Duration) -> f64 {

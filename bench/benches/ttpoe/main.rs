@@ -1,10 +1,11 @@
-//! `ttpoe` beside smoltcp, kcp and the kernel's TCP. Both ends of each share one thread.
+//! `ttpoe` beside smoltcp and kcp in memory, and `scaleup-io` beside the kernel's TCP and quinn.
 
 mod memory;
 mod sockets;
+mod tasks;
 
 use memory::{Batched, Datagrams, Plain};
-use scaleup_bench::{Contender, best, print_ratios, race, smol};
+use scaleup_bench::{Contender, Cost, best, print_ratios, race, race_with_threads, smol};
 
 const PAYLOAD: usize = 1008;
 
@@ -15,6 +16,19 @@ const BURSTS: [usize; 5] = [4, 8, 16, 32, 64];
 const WRITES: [usize; 3] = [1, 2, 4];
 
 fn main() {
+    let mut ratios = Vec::new();
+    // A word on the command line picks one half.
+    let only = std::env::args().skip(1).find(|word| !word.starts_with('-'));
+    if only.as_deref().is_none_or(|word| word == "memory") {
+        ratios.extend(in_memory());
+    }
+    if only.as_deref().is_none_or(|word| word == "loopback") {
+        ratios.extend(over_loopback());
+    }
+    print_ratios(&ratios);
+}
+
+fn in_memory() -> [(&'static str, f64); 2] {
     let in_order: Vec<u16> = (2..10_002).collect();
     let mut shuffled = in_order.clone();
     fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
@@ -40,25 +54,60 @@ fn main() {
         best
     });
 
-    let mut contenders = vec![sockets::ttpoe_ping(), sockets::tcp_ping(), sockets::bare_udp_bulk()];
-    contenders.extend(WRITES.map(sockets::ttpoe_bulk));
-    contenders.extend(WRITES.map(sockets::tcp_bulk));
-    let times = race(&mut contenders);
-    let (udp, tcp) = times[3..].split_at(WRITES.len());
-    let (udp, tcp) = (best(udp), best(tcp));
-    println!("Over loopback, the best of {WRITES:?} writes for each turn of the receiver:");
-    for (name, bulk, ping) in [("ttpoe over UDP", udp, times[0]), ("kernel TCP", tcp, times[1])] {
-        let (rate, micros) = (1.0 / bulk, ping / 1000.0);
-        println!(
-            "  {name:<16}{rate:>6.2} GB a CPU second, {micros:.1} µs for a 64-byte round trip"
-        );
-    }
+    [("ttpoe_vs_smoltcp", smoltcp / ttpoe), ("links_10000_vs_1", one_link / many_links)]
+}
 
-    println!("  {:<16}{:>6.2} GB a CPU second, with no protocol", "bare UDP", 1.0 / times[2]);
+fn over_loopback() -> [(&'static str, f64); 3] {
+    use sockets::{BATCHES_WRITE, WRITE, bulk, ping, tcp, threaded_bulk, threaded_ping, ttp};
+    let in_turns = |make: &dyn Fn(usize) -> Contender<'static>| WRITES.map(make).into();
+    let rows: [(&str, Vec<Contender<'_>>); 9] = [
+        ("one thread: scaleup-io", in_turns(&|writes| bulk(ttp(false), BATCHES_WRITE, writes))),
+        ("  with writes of 128 KiB", in_turns(&|writes| bulk(ttp(false), WRITE, writes))),
+        ("  kernel TCP", in_turns(&|writes| bulk(tcp(false), WRITE, writes))),
+        ("  bare UDP", vec![sockets::bare_udp_bulk()]),
+        ("two threads: scaleup-io", vec![threaded_bulk(ttp(true), BATCHES_WRITE)]),
+        ("  kernel TCP", vec![threaded_bulk(tcp(true), WRITE)]),
+        ("tokio: scaleup-io", vec![tasks::bulk(tasks::ttp)]),
+        ("  kernel TCP", vec![tasks::bulk(tasks::tcp)]),
+        ("  quinn, which encrypts", vec![tasks::bulk(tasks::quinn)]),
+    ];
+    println!("Over loopback, GB for a CPU second of both ends, and GB a second:");
+    let [udp, _, tcp_bulk, _, _, _, stream, _, quinn] = race_rows(rows, |time| 1.0 / time);
 
-    print_ratios(&[
-        ("ttpoe_vs_smoltcp", smoltcp / ttpoe),
-        ("links_10000_vs_1", one_link / many_links),
-        ("udp_vs_kernel_tcp", tcp / udp),
-    ]);
+    let rows = [
+        ("one thread: scaleup-io", vec![ping(ttp(false))]),
+        ("  kernel TCP", vec![ping(tcp(false))]),
+        ("two threads: scaleup-io", vec![threaded_ping(ttp(true))]),
+        ("  kernel TCP", vec![threaded_ping(tcp(true))]),
+        ("tokio: scaleup-io", vec![tasks::ping(tasks::ttp)]),
+        ("  kernel TCP", vec![tasks::ping(tasks::tcp)]),
+        ("  quinn, which encrypts", vec![tasks::ping(tasks::quinn)]),
+    ];
+    println!("A 64-byte round trip, in µs of CPU at both ends, and µs on the clock:");
+    let [round_trip, tcp_round_trip, ..] = race_rows(rows, |time| time / 1000.0);
+    [
+        ("udp_vs_kernel_tcp", tcp_bulk / udp),
+        ("round_trip_vs_kernel_tcp", tcp_round_trip / round_trip),
+        ("stream_vs_quinn", quinn / stream),
+    ]
+}
+
+/// Prints each row at its best setting, and returns its CPU time.
+fn race_rows<const N: usize>(
+    rows: [(&str, Vec<Contender<'_>>); N],
+    show: fn(f64) -> f64,
+) -> [f64; N] {
+    let mut contenders = Vec::new();
+    let rows = rows.map(|(name, settings)| {
+        let start = contenders.len();
+        contenders.extend(settings);
+        (name, start..contenders.len())
+    });
+    let costs = race_with_threads(&mut contenders);
+    rows.map(|(name, settings)| {
+        let best = costs[settings].iter().min_by(|one, other| one.cpu.total_cmp(&other.cpu));
+        let Cost { cpu, clock } = *best.expect("each row has a setting");
+        println!("  {name:<28}{:>7.2}{:>7.2}", show(cpu), show(clock));
+        cpu
+    })
 }
