@@ -74,7 +74,7 @@ fn run(shared: &Shared) {
     loop {
         let mut core = shared.core.lock();
         let mut turn = Turn { now: shared.now(), waker: None, woken: Vec::new() };
-        let next = match turn.now < shared.lease_end() {
+        let next = match shared.lease.is_held(turn.now) {
             true => Next::Standby,
             false => work(&mut core, &mut turn),
         };
@@ -91,7 +91,7 @@ fn run(shared: &Shared) {
         turn.woken.into_iter().for_each(std::task::Waker::wake);
         match next {
             Next::Turn => {}
-            Next::Standby => stand_by(shared),
+            Next::Standby => shared.lease.wait_for_end(&shared.thread_signal, turn.now),
             Next::Watch { until, interests } => {
                 let sockets = shared.sockets.iter().zip(interests);
                 let sockets = sockets.map(|(socket, interest)| PollFd::new(socket, interest));
@@ -99,20 +99,6 @@ fn run(shared: &Shared) {
             }
             Next::Stop => return,
         }
-    }
-}
-
-/// Sleeps for as long as the lease is renewed, or until it is signalled.
-fn stand_by(shared: &Shared) {
-    let mut slept_until = Duration::ZERO;
-    loop {
-        let now = shared.now();
-        let lease_end = shared.lease_end();
-        if !(slept_until..lease_end).contains(&now) {
-            return;
-        }
-        shared.thread_signal.wait([], Some(lease_end - now));
-        slept_until = lease_end;
     }
 }
 

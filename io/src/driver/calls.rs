@@ -10,7 +10,10 @@ use crate::stream::{Reader, Unit};
 
 /// A reader takes from the socket only what it has room for, which saves a copy. It takes a full
 /// turn this often, so that the frames of other streams do not queue behind its own.
-const DRAIN_INTERVAL: Duration = Duration::from_micros(250);
+const DRAIN_INTERVAL: Duration = Duration::from_micros(100);
+/// A caller that writes this much is likely to write again. It reads its ACKs itself, each
+/// [`DRAIN_INTERVAL`], so that they do not wake the thread.
+const BULK_BYTES: usize = Batch::MAX_BYTES / 2;
 
 impl<E: Engine + ?Sized> Driver<E> {
     /// Looks at the engine.
@@ -48,12 +51,15 @@ impl<E: Engine + ?Sized> Driver<E> {
                     |engine: &mut E, turn: &mut Turn<'_>| engine.write(turn, key, parts, unit);
                 let (result, mut sequel) = core.attempt(turn, waker, write);
                 // The ACKs that would release the rest may lie unread in the socket.
+                let is_held_back =
+                    self.shared.lease.is_held(turn.now) && core.engine.has_backlog(key);
+                let is_bulk = matches!(result, Poll::Ready(Ok(len)) if len >= BULK_BYTES);
                 if sequel == Sequel::Unchanged
-                    && turn.now < self.shared.lease_end()
-                    && core.engine.has_backlog(key)
+                    && (is_held_back || is_bulk && turn.now >= core.drained_at + DRAIN_INTERVAL)
                 {
+                    core.drained_at = turn.now;
                     core.engine.receive(turn, BATCHES_PER_TURN, None);
-                    sequel = core.transmit(turn, sequel);
+                    sequel = core.transmit(turn, if is_bulk { Sequel::Lease } else { sequel });
                 }
                 (result, sequel)
             })

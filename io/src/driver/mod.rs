@@ -3,7 +3,7 @@
 //! Each endpoint has a thread that watches its sockets and timers. To pass every frame through that
 //! thread would cost a context switch each way. So a caller that finds nothing to do reads the
 //! sockets itself, and takes a *lease* on them: the thread stands by, and takes over when the lease
-//! has not been renewed for [`LEASE`].
+//! is no longer renewed.
 //!
 //! ```text
 //!                a caller reads the sockets
@@ -20,25 +20,23 @@ mod assistant;
 mod background;
 mod calls;
 mod engine;
+mod lease;
 mod park;
 
 use std::io;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use background::{Background, Duty};
 pub(crate) use engine::{BATCHES_PER_TURN, Engine, Key, Turn, WaitList};
+use lease::Lease;
 pub(crate) use park::Urgency;
 use parking_lot::Mutex;
 use rustix::event::PollFlags;
 
 use crate::signal::Signal;
-
-/// It is well under the least retransmission timeout, so a peer does not notice a handover.
-const LEASE: Duration = Duration::from_millis(1);
 
 /// A handle on a running engine. The engine stops when the last is dropped.
 pub(crate) struct Driver<E: ?Sized = dyn Engine> {
@@ -48,8 +46,8 @@ pub(crate) struct Driver<E: ?Sized = dyn Engine> {
 
 struct Shared<E: ?Sized = dyn Engine> {
     origin: Instant,
-    /// In nanoseconds. It changes only under the lock, and the thread reads it without.
-    lease_end: AtomicU64,
+    /// It changes only under the lock, and the thread waits for its end without.
+    lease: Lease,
     /// Copies of the engine's sockets, to wait on without the lock.
     sockets: Vec<OwnedFd>,
     thread_signal: Signal,
@@ -86,7 +84,7 @@ impl<E: Engine> Driver<E> {
             engine.outlets().iter().map(|outlet| outlet.port.as_fd().try_clone_to_owned());
         let shared = Arc::new(Shared {
             origin: Instant::now(),
-            lease_end: AtomicU64::new(0),
+            lease: Lease::new()?,
             sockets: sockets.collect::<io::Result<_>>()?,
             thread_signal: Signal::new()?,
             caller_signal: Arc::new(Signal::new()?),
@@ -120,10 +118,6 @@ impl<E: Engine + ?Sized> Shared<E> {
         self.origin.elapsed()
     }
 
-    fn lease_end(&self) -> Duration {
-        Duration::from_nanos(self.lease_end.load(Relaxed))
-    }
-
     /// Does `work` under the lock, and then wakes whoever needs it.
     fn turn<'a, T>(&self, work: impl FnOnce(&mut Core<E>, &mut Turn<'a>) -> (T, Sequel)) -> T {
         let mut core = self.core.lock();
@@ -142,19 +136,18 @@ impl<E: Engine + ?Sized> Shared<E> {
     fn reassign(&self, core: &mut Core<E>, now: Duration, sequel: Sequel) -> bool {
         let is_socket_full =
             core.engine.outlets().iter().any(|outlet| outlet.interest().contains(PollFlags::OUT));
-        let lease_end = match sequel {
-            _ if is_socket_full => Duration::ZERO,
-            Sequel::Lease if core.callers.allow_lease() => now + LEASE,
-            Sequel::Lease | Sequel::Unchanged => self.lease_end(),
-            Sequel::HandOver => Duration::ZERO,
-        };
-        let had_lease = self.lease_end.swap(lease_end.as_nanos() as u64, Relaxed) > 0;
+        let mut is_revoked = false;
+        if is_socket_full || sequel == Sequel::HandOver {
+            is_revoked = self.lease.revoke();
+        } else if sequel == Sequel::Lease && core.callers.allow_lease() {
+            self.lease.renew(now);
+        }
         let must_signal = match core.duty {
             Duty::Signalled => false,
-            Duty::Standby => lease_end.is_zero() && had_lease,
+            Duty::Standby => is_revoked,
             Duty::Watching { until, for_room } => {
                 let deadline = core.engine.deadline().unwrap_or(Duration::MAX);
-                now < lease_end
+                self.lease.is_held(now)
                     || deadline < until
                     || sequel == Sequel::HandOver
                     || (is_socket_full && !for_room)

@@ -125,7 +125,7 @@ impl<E: Engine + ?Sized> Driver<E> {
         let shared = &self.shared;
         let mut core = shared.core.lock();
         let now = shared.now();
-        let lease_end = shared.lease_end();
+        let lease_end = shared.lease.end();
         if lease_end <= now || core.callers.has_watcher {
             return false;
         }
@@ -148,7 +148,7 @@ impl<E: Engine + ?Sized> Driver<E> {
         let count = usize::from(urgency == Urgency::High);
         self.shared.turn(|core, turn| {
             core.callers.parked += count;
-            let is_leased = count > 0 && turn.now < self.shared.lease_end();
+            let is_leased = count > 0 && self.shared.lease.is_held(turn.now);
             ((), if is_leased { Sequel::HandOver } else { Sequel::Unchanged })
         });
         let limit = deadline.saturating_sub(self.shared.now());

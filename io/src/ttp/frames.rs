@@ -16,8 +16,8 @@ use crate::stream::{Failure, Reader};
 /// A busy sender looks at its peers' answers after this many batches.
 const BATCHES_PER_TRANSMIT: usize = 16;
 /// How long ACKs may wait while the application keeps reading, and for how many payloads.
-const ACK_DELAY: Duration = Duration::from_micros(100);
-const PAYLOADS_PER_ACK: usize = 512;
+const ACK_DELAY: Duration = Duration::from_micros(300);
+const PAYLOADS_PER_ACK: usize = 500;
 
 /// Delayed ACKs, as in TCP. A reader is about to answer or to read again, so its ACK can ride on the
 /// answer or cover more payloads. A call that must wait sends them at once.
