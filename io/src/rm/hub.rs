@@ -4,6 +4,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rm_proto::Port;
 use rm_proto::hub::{self, Event, Output, PortStats, Signal};
 use rm_proto::wire::{Frame, MAX_FRAME_LEN};
@@ -24,7 +25,7 @@ const UNPLUG_AFTER: Duration = Duration::from_secs(10);
 #[derive(Debug)]
 pub struct Hub {
     address: SocketAddr,
-    reports: Option<Receiver<HubReport>>,
+    reports: Mutex<Option<Receiver<HubReport>>>,
     worker: Worker,
 }
 
@@ -64,7 +65,7 @@ impl Hub {
         let (sender, reports) = sync_channel(QUEUED_REPORTS);
         let board = Switchboard::new(uplink, sender);
         let worker = Worker::spawn("scaleup-hub", move |control| board.run(outlet, control))?;
-        Ok(Self { address, reports: Some(reports), worker })
+        Ok(Self { address, reports: Some(reports).into(), worker })
     }
 
     /// The bound address, with the port that the system chose for port 0.
@@ -74,8 +75,8 @@ impl Hub {
 
     /// The news since the start, to the first caller only. Up to 1024 pieces wait to be read, and more
     /// are dropped. The channel closes when the hub stops.
-    pub fn take_reports(&mut self) -> Option<Receiver<HubReport>> {
-        self.reports.take()
+    pub fn take_reports(&self) -> Option<Receiver<HubReport>> {
+        self.reports.lock().take()
     }
 
     /// Stops the hub.

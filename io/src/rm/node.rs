@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel, sync_channel};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rm_proto::node::{Output, Topology};
 use rm_proto::{BootId, NodeId};
 
@@ -63,7 +64,7 @@ pub struct Node {
     map: Arc<Map>,
     door: Door,
     addresses: Vec<SocketAddr>,
-    reports: Option<Receiver<Output>>,
+    reports: Mutex<Option<Receiver<Output>>>,
     worker: Worker,
 }
 
@@ -125,7 +126,7 @@ impl Node {
             Server::new(Station::new(machine, cables, map.clone(), reporter), place, arrivals);
         let worker = Worker::spawn("scaleup-rm", move |control| server.run(control))?;
         let door = Door::Local { sockets, control: worker.control.clone() };
-        Ok(Self { map, door, addresses, reports: Some(reports), worker })
+        Ok(Self { map, door, addresses, reports: Some(reports).into(), worker })
     }
 
     /// A mirror for this process, which needs no [`path`](Config::path).
@@ -141,8 +142,8 @@ impl Node {
     /// The protocol's news since the start, to the first caller only: nodes that join or fall silent,
     /// conflicts and losses. Up to 1024 pieces wait to be read, and more are dropped. The channel
     /// closes when the node stops.
-    pub fn take_reports(&mut self) -> Option<Receiver<Output>> {
-        self.reports.take()
+    pub fn take_reports(&self) -> Option<Receiver<Output>> {
+        self.reports.lock().take()
     }
 
     /// Stops the node. Its memory ends with it, so it first waits up to 2 s for the nodes that it

@@ -11,6 +11,7 @@ mod protected_link;
 mod protected_link_files;
 mod protected_link_year;
 mod reflect;
+mod stream_endings;
 mod support;
 mod ttpcat_interface;
 mod ttpcat_loopback;

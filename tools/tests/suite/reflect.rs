@@ -3,6 +3,8 @@
 use std::net::UdpSocket;
 use std::process::Command;
 
+use scaleup_io::rm::Mirror;
+
 use crate::support::{Ended, Process, REFLECT, random_bytes};
 
 fn start(args: &str) -> Process {
@@ -184,4 +186,31 @@ fn input_that_is_no_script_is_given_up_on() {
         assert!(ended.stderr.contains(cause), "{}", ended.stderr);
         assert_eq!((ended.code, ended.stderr.matches("error: ").count()), (Some(1), errors));
     }
+}
+
+#[test]
+fn sync_says_when_nobody_is_heard() {
+    let (_hub, hub) = hub("");
+    let alone = run(&format!("node --hub {hub} --id 1"), "sync\n");
+    assert!(alone.text() == "synced\n" && alone.stderr.contains("synced with no other node"));
+    let strict = run(&format!("node --hub {hub} --id 2 --timeout 2s"), "sync 1\n");
+    assert_eq!((strict.code, &strict.stdout[..]), (Some(1), &b""[..]));
+    assert!(strict.stderr.contains("it hears 0 of 1 other nodes"), "{}", strict.stderr);
+}
+
+#[test]
+fn a_node_serves_a_mirror_until_it_is_interrupted() {
+    let (_hub, hub) = hub("");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mirror");
+    let mut server = start(&format!("node --hub {hub} --id 1 --mirror {}", path.display()));
+    assert_answers(&mut server, "write 0 ab\nread 0 1\n", "ab\n");
+    drop(server.0.stdin.take());
+    let mirror = Mirror::open(&path).unwrap();
+    mirror.write(1, &[0xcd]).unwrap();
+    let other = run(&format!("node --hub {hub} --id 2"), "sync 1\nread 0 2\n");
+    assert_eq!(other.text(), "synced\nabcd\n");
+    server.signal("TERM");
+    server.wait();
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }

@@ -1,12 +1,10 @@
 //! `ttpcat send` and `ttpcat listen` as separate processes, with each other and with other peers.
 
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::thread::{scope, sleep};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use scaleup_tools::net::UdpPort;
-use scaleup_tools::ttp::Driver;
-use ttpoe::{Capacity, CloseReason, Config, Encapsulation, LinkId, Output, Vc};
+use ttpoe::{BootId, CloseReason, Config, Encapsulation, Endpoint, Event, LinkId, Output, Vc};
 
 use crate::support::*;
 
@@ -109,58 +107,91 @@ fn a_closed_pipe_ends_the_listener_quietly_and_fails_the_sender() {
     sender.join().unwrap().assert_failure(1, "aborted by the peer");
 }
 
-/// An endpoint that closes links after 50 ms of idleness.
-fn impatient() -> (Driver, String) {
-    let port = UdpPort::bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let address = port.address().to_string();
-    let mut config = Config::default();
-    config.encapsulation = Encapsulation::Datagram;
-    config.idle_timeout = Some(Duration::from_millis(50));
-    (Driver::new(Box::new(port), 7.into(), config, Capacity::default()).unwrap(), address)
+/// A program on `ttpoe` alone, which closes links after 50 ms of idleness.
+struct Impatient {
+    endpoint: Endpoint,
+    link: LinkId,
+    socket: UdpSocket,
+    peer: Option<SocketAddr>,
+    start: Instant,
 }
 
-fn run_until_closed(driver: &mut Driver) -> (Vec<u8>, CloseReason) {
-    let mut received = Vec::new();
-    for _ in 0..3000 {
-        driver.transmit().unwrap();
-        driver.wait(Some(Duration::from_millis(10))).unwrap();
-        driver.receive().unwrap();
-        while let Some(message) = driver.endpoint.recv() {
-            received.extend(message.payload);
+impl Impatient {
+    fn new(peer: Option<&str>) -> Self {
+        let mut config = Config::default();
+        config.encapsulation = Encapsulation::Datagram;
+        config.idle_timeout = Some(Duration::from_millis(50));
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        socket.set_read_timeout(Some(Duration::from_millis(5))).unwrap();
+        Self {
+            endpoint: Endpoint::new(7.into(), BootId(7), config).unwrap(),
+            link: LinkId::new(2.into(), Vc::Data),
+            socket,
+            peer: peer.map(|address| address.parse().unwrap()),
+            start: Instant::now(),
         }
-        while let Some(output) = driver.endpoint.poll_output() {
-            if let Output::Closed(closed) = output {
-                driver.transmit().unwrap();
-                return (received, closed.reason);
+    }
+
+    fn transmit(&mut self) {
+        let mut frame = [0; 2048];
+        let now = self.start.elapsed();
+        while let Some(transmit) = self.endpoint.poll_transmit(now, &mut frame).unwrap() {
+            self.socket.send_to(&frame[..transmit.len], self.peer.unwrap()).unwrap();
+        }
+    }
+
+    fn run_until_closed(&mut self) -> (Vec<u8>, CloseReason) {
+        let mut received = Vec::new();
+        let mut frame = [0; 2048];
+        loop {
+            assert!(self.start.elapsed() < Duration::from_secs(60), "the link stays open");
+            self.transmit();
+            let event = match self.socket.recv_from(&mut frame) {
+                Ok((len, from)) => {
+                    self.peer = Some(from);
+                    Event::datagram(self.link.peer, &frame[..len])
+                }
+                Err(_) => Event::Timeout,
+            };
+            self.endpoint.handle_event(self.start.elapsed(), event).unwrap();
+            while let Some(message) = self.endpoint.recv() {
+                received.extend(message.payload);
+            }
+            while let Some(output) = self.endpoint.poll_output() {
+                if let Output::Closed(closed) = output {
+                    self.transmit();
+                    return (received, closed.reason);
+                }
             }
         }
     }
-    panic!("the link stays open");
+
+    fn finish_with(mut self, payload: &[u8]) {
+        self.endpoint.send(self.link, payload).unwrap();
+        self.endpoint.close(self.link);
+        self.run_until_closed();
+    }
 }
 
 #[test]
 fn the_listener_does_not_take_an_idle_close_for_the_end() {
     let (listener, address) = Process::listener(&[]);
-    let ((mut driver, _), link) = (impatient(), LinkId::new(2.into(), Vc::Data));
-    driver.add_peer(link.peer, address.parse().unwrap());
-    driver.endpoint.send(link, b"one").unwrap();
-    assert_eq!(run_until_closed(&mut driver).1, CloseReason::Idle);
-    driver.endpoint.send(link, b"two").unwrap();
-    driver.endpoint.close(link);
-    run_until_closed(&mut driver);
-    let listener = listener.wait();
-    listener.assert_success();
-    assert_eq!(listener.stdout, b"onetwo");
+    let mut peer = Impatient::new(Some(&address));
+    peer.endpoint.send(peer.link, b"one").unwrap();
+    assert_eq!(peer.run_until_closed().1, CloseReason::Idle);
+    peer.finish_with(b"two");
+    assert_eq!(listener.wait().text(), "onetwo");
 }
 
 #[test]
 fn the_sender_marks_the_end_even_after_an_idle_close() {
-    let (mut driver, address) = impatient();
+    let mut peer = Impatient::new(None);
+    let address = peer.socket.local_addr().unwrap().to_string();
     let mut sender = Process::ttpcat(&["send", "--peer", &address]);
     sender.write(b"data");
-    while run_until_closed(&mut driver) != (b"data".into(), CloseReason::Idle) {}
+    while peer.run_until_closed() != (b"data".into(), CloseReason::Idle) {}
     let sender = sender.finish_with(&[]);
-    assert_eq!(run_until_closed(&mut driver).1, CloseReason::Finished);
+    while peer.run_until_closed().1 != CloseReason::Finished {}
     sender.join().unwrap().assert_success();
 }
 
@@ -197,14 +228,11 @@ fn the_listener_tells_a_plain_close_from_one_over_missing_data() {
 #[test]
 fn an_empty_stream_does_not_end_the_listener_while_another_sender_is_connected() {
     let (listener, address) = Process::listener(&[]);
-    let ((mut driver, _), link) = (impatient(), LinkId::new(2.into(), Vc::Data));
-    driver.add_peer(link.peer, address.parse().unwrap());
-    driver.endpoint.open(link).unwrap();
-    driver.transmit().unwrap();
+    let mut peer = Impatient::new(Some(&address));
+    peer.endpoint.open(peer.link).unwrap();
+    peer.transmit();
     ttpcat(&["send", "--peer", &address], &[]).assert_success();
-    driver.endpoint.send(link, b"real").unwrap();
-    driver.endpoint.close(link);
-    run_until_closed(&mut driver);
+    peer.finish_with(b"real");
     assert_eq!(listener.wait().stdout, b"real");
 }
 
@@ -235,4 +263,17 @@ fn a_runt_waits_for_more_input_if_the_peer_is_the_reference_module() {
         std::iter::repeat_with(|| answer(6)).find(|payload| payload != b"hello").unwrap(),
         b"\nworld"
     );
+}
+
+#[test]
+fn a_sender_that_connected_first_and_sends_second_is_not_spliced_in() {
+    let (mut listener, address) = Process::listener(&[]);
+    let early = Process::ttpcat(&["send", "--peer", &address]);
+    sleep(Duration::from_millis(300));
+    let mut sender = Process::ttpcat(&["send", "--peer", &address]);
+    sender.write(b"first");
+    assert_eq!(listener.read(5), b"first");
+    assert_eq!(early.finish_with(b"intruder").join().unwrap().code, Some(1));
+    sender.finish_with(b"second").join().unwrap().assert_success();
+    assert_eq!(listener.wait().text(), "second");
 }

@@ -8,7 +8,7 @@ use scaleup_tools::cli::note;
 use crate::args;
 
 pub fn run(args: &args::Hub) -> Result<()> {
-    let mut hub = Hub::bind_with_uplink(args.bind, args.uplink)
+    let hub = Hub::bind_with_uplink(args.bind, args.uplink)
         .with_context(|| format!("cannot bind {}", args.bind))?;
     note(format_args!("listening on {}", hub.local_addr()));
     for HubReport { output, address, stats, .. } in hub.take_reports().into_iter().flatten() {

@@ -37,7 +37,7 @@ pub fn start(args: &args::Node) -> Result<(Node, JoinHandle<()>)> {
         args.size.saturating_mul(2).saturating_add(config.protocol.storage_len()),
         "--size",
     )?;
-    let mut node = Node::start(config).map_err(|error| match error.downcast::<ConfigError>() {
+    let node = Node::start(config).map_err(|error| match error.downcast::<ConfigError>() {
         Ok(error) => Usage(format!("--{error}").replace("--regions", "each --region")).into(),
         Err(error) => anyhow::Error::from(error),
     })?;

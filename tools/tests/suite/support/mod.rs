@@ -59,6 +59,12 @@ impl Process {
         line.trim().strip_prefix("listening on ").unwrap_or_else(|| panic!("{line}")).into()
     }
 
+    /// Sends it a signal, such as `INT`.
+    pub fn signal(&self, name: &str) {
+        let script = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    }
+
     pub fn write(&mut self, bytes: &[u8]) {
         self.0.stdin.as_mut().unwrap().write_all(bytes).unwrap();
     }
