@@ -1,12 +1,14 @@
-//! The node's end of one mirror's socket. It never blocks, so a mirror that is stopped in the middle
-//! of a request or a reply holds up nobody.
+//! A mirror's socket. The node's end never blocks, so a mirror that is stopped in the middle of a
+//! request or a reply holds up nobody.
 
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use socket2::SockRef;
 
+use super::map::monotonic_now;
 use super::request::{MAX_WRITE_LEN, PREFIX_LEN, Reply, Request, decode, encode, stated_len};
 
 #[derive(Debug)]
@@ -41,7 +43,7 @@ impl Job {
 }
 
 /// Sends without the signal that a closed socket would otherwise raise.
-pub(super) fn send(socket: &UnixStream, bytes: &[u8]) -> io::Result<usize> {
+fn send(socket: &UnixStream, bytes: &[u8]) -> io::Result<usize> {
     SockRef::from(socket).send_with_flags(bytes, libc::MSG_NOSIGNAL)
 }
 
@@ -65,9 +67,7 @@ impl Client {
             Stage::Reading(bytes) => read_request(&self.socket, bytes).map(Some),
             // It asks one thing at a time, so this is the end of its socket.
             Stage::Waiting => Err(ErrorKind::UnexpectedEof.into()),
-            Stage::Replying { bytes, sent } => {
-                write_reply(&self.socket, bytes, sent).map(|()| None)
-            }
+            Stage::Replying { bytes, sent } => write_rest(&self.socket, bytes, sent).map(|()| None),
         };
         match result {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
@@ -85,16 +85,22 @@ impl Client {
 }
 
 fn read_request(socket: &UnixStream, bytes: &mut Vec<u8>) -> io::Result<Job> {
+    read_rest(socket, bytes, 2 * MAX_WRITE_LEN)?;
+    let (request, data_at) = decode(bytes).ok_or(ErrorKind::InvalidData)?;
+    Ok(Job { request, bytes: std::mem::take(bytes), data_at })
+}
+
+/// Completes the request or reply whose start is in `bytes`.
+fn read_rest(socket: &UnixStream, bytes: &mut Vec<u8>, max_len: usize) -> io::Result<()> {
     loop {
         let len = stated_len(bytes).unwrap_or(PREFIX_LEN);
-        if len > 2 * MAX_WRITE_LEN {
+        if len > max_len {
             return Err(ErrorKind::InvalidData.into());
         }
-        if bytes.len() == len {
-            let (request, data_at) = decode(bytes).ok_or(ErrorKind::InvalidData)?;
-            return Ok(Job { request, bytes: std::mem::take(bytes), data_at });
-        }
         let missing = len - bytes.len();
+        if missing == 0 {
+            return Ok(());
+        }
         bytes.try_reserve_exact(missing)?;
         if socket.take(missing as u64).read_to_end(bytes)? < missing {
             return Err(ErrorKind::UnexpectedEof.into());
@@ -102,9 +108,40 @@ fn read_request(socket: &UnixStream, bytes: &mut Vec<u8>) -> io::Result<Job> {
     }
 }
 
-fn write_reply(socket: &UnixStream, bytes: &[u8], sent: &mut usize) -> io::Result<()> {
+fn write_rest(socket: &UnixStream, bytes: &[u8], sent: &mut usize) -> io::Result<()> {
     while *sent < bytes.len() {
         *sent += send(socket, &bytes[*sent..])?;
     }
     Ok(())
+}
+
+/// A mirror's side: sends a request on a socket that never blocks, and returns the reply. A timeout of
+/// the socket would start again at each signal, and simulators often have a timer that signals.
+pub(super) fn exchange(
+    socket: &UnixStream,
+    request: &[u8],
+    deadline: Duration,
+) -> io::Result<Vec<u8>> {
+    let wait = |interest| {
+        let rest = deadline.checked_sub(monotonic_now()).ok_or(ErrorKind::TimedOut)?;
+        let limit = Timespec::try_from(rest.min(Duration::from_secs(3600))).ok();
+        // After a failure, the next call on the socket tells more.
+        _ = poll(&mut [PollFd::new(socket, interest)], limit.as_ref());
+        io::Result::Ok(())
+    };
+    let must_wait = |result: io::Result<()>| match result {
+        Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(true),
+        result => result.map(|()| false),
+    };
+    let mut sent = 0;
+    while must_wait(write_rest(socket, request, &mut sent))? {
+        wait(PollFlags::OUT)?;
+    }
+    let mut reply = Vec::new();
+    loop {
+        wait(PollFlags::IN)?;
+        if !must_wait(read_rest(socket, &mut reply, usize::MAX))? {
+            return Ok(reply);
+        }
+    }
 }

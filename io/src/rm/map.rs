@@ -23,7 +23,7 @@ const VERSION: u64 = 1;
 const WORD: usize = 8;
 const PAGE: usize = 4096;
 /// How many entries a reader may fall behind.
-const RING_LEN: usize = 16_384;
+pub(super) const RING_LEN: usize = 16_384;
 /// After so many passes, a copy is left to the node.
 const MAX_PASSES: usize = 32;
 
@@ -40,6 +40,8 @@ pub(super) struct Header {
     /// When the node last ran, by [`monotonic_now`].
     heartbeat: AtomicU64,
     published: AtomicU64,
+    /// How often writes were lost or undone. It changes before the publication that shows it.
+    pub losses: AtomicU64,
     pub changes: Ring,
     events: [Ring; 4],
 }
@@ -146,6 +148,7 @@ impl Map {
         assert!(self.mapping.len() >= size_of::<Header>());
         // SAFETY: the mapping is long enough, starts at a page and lives as long as `self`. A header
         // is made of atomics, for which any bytes are valid and outside writes are allowed.
+        // A process that shortens the file causes SIGBUS here, as with any mapped file.
         unsafe { &*self.mapping.as_ptr().cast() }
     }
 

@@ -4,19 +4,20 @@ use std::ops::Range;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rm_proto::NodeId;
-use rm_proto::node::{EventKind, NetworkEvent, ReadError};
+use rm_proto::node::{EventKind, ReadError};
 
-use super::client::send;
+use super::client::exchange;
+use super::events::{Entry, Event};
 use super::map::{Map, Overrun, Ring, State, changed_range, monotonic_now};
 use super::place::{is_served, socket_path};
 use super::request::{
-    Action, MAX_WRITE_LEN, PREFIX_LEN, Reply, Request, Status, decode, encode, stated_len,
+    Action, MAX_WRITE_LEN, Reply, Request, Status, check_total_len, decode, encode,
 };
 use super::server::HEARTBEAT_INTERVAL;
 use super::worker::Control;
@@ -26,22 +27,8 @@ const STALE_AFTER: Duration = HEARTBEAT_INTERVAL.saturating_mul(5);
 /// How much longer than its timeout a call waits for the node to say that the time is over.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// An entry in a ring of events that stands for some that were lost.
-pub(super) const EVENTS_LOST: u64 = u64::MAX;
-
-pub(super) fn pack_event(event: NetworkEvent) -> u64 {
-    u64::from(event.from.0) << 32 | u64::from(event.data)
-}
-
-/// What another node gave to [`Mirror::send_event`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Event {
-    /// The sender.
-    pub from: NodeId,
-    /// The application's.
-    pub data: u32,
-}
+/// How often a reader that may not use the socket looks at the file.
+const RETRY_INTERVAL: Duration = Duration::from_micros(200);
 
 /// How a mirror reaches its node.
 #[derive(Debug, Clone)]
@@ -52,16 +39,21 @@ pub(super) enum Door {
 
 /// A node's memory, as one process or thread uses it.
 ///
-/// A read copies from the mapped file, with no system call and no lock. It shows each transaction, and
-/// each write of up to 64 KiB, whole or not at all. Other calls go to the node one at a time, so give
-/// each thread that may wait a clone.
+/// A read copies from the mapped file, with no lock and no system call. It shows each transaction, and
+/// each write of up to 64 KiB, whole or not at all. It has to wait only while the node is catching up,
+/// has been paused for 250 ms, or keeps changing those bytes. Other calls go to the node one at a time,
+/// so give each thread that may wait a clone.
+///
+/// If a node dies while its last writes are whole in no other, they may be absent or show in part. Each
+/// open mirror's next read then fails, once, and [`Status::losses`] counts it.
 ///
 /// | [`ErrorKind`] | Cause |
 /// |---|---|
 /// | `InvalidInput` | The call is out of range, or writes to another node's region. Nothing was done. |
-/// | `TimedOut` | The node was joining, catching up or held back for all of the [timeout](Self::set_timeout) |
+/// | `TimedOut` | The node was joining, catching up or held back for all of the [timeout](Self::set_timeout), and nothing was done. Or it is paused, and the error says that the call may still take effect. |
 /// | `NotConnected` | The node has stopped or been killed. A kill is noticed within 300 ms. Open the file again once a node serves it. |
-/// | `InvalidData` | Events were lost: see [`wait_event`](Self::wait_event) |
+/// | `InvalidData` | Writes or [events](Self::wait_event) were lost. The next call goes on. |
+/// | `PermissionDenied` | The call needs the right to write to the node's socket. Reads and waits do not. |
 #[derive(Debug)]
 pub struct Mirror {
     map: Arc<Map>,
@@ -69,6 +61,8 @@ pub struct Mirror {
     /// It is made when it is first needed, so a reader needs no right to the socket.
     socket: Mutex<Option<UnixStream>>,
     timeout: Duration,
+    /// Those that a read has reported.
+    losses: AtomicU64,
     next_change: u64,
     next_events: [u64; 4],
 }
@@ -76,7 +70,13 @@ pub struct Mirror {
 /// The clone gets the same events and changes from now on.
 impl Clone for Mirror {
     fn clone(&self) -> Self {
-        Self { map: self.map.clone(), door: self.door.clone(), socket: Mutex::new(None), ..*self }
+        Self {
+            map: self.map.clone(),
+            door: self.door.clone(),
+            socket: Mutex::new(None),
+            losses: self.losses.load(Relaxed).into(),
+            ..*self
+        }
     }
 }
 
@@ -111,6 +111,7 @@ impl Mirror {
 
     pub(super) fn new(map: Arc<Map>, door: Door) -> Self {
         Self {
+            losses: map.header().losses.load(Relaxed).into(),
             next_change: map.header().changes.end(),
             next_events: EventKind::ALL.map(|kind| map.header().events(kind).end()),
             map,
@@ -130,14 +131,13 @@ impl Mirror {
         NodeId(self.map.header().id.load(Relaxed) as u8)
     }
 
-    /// Sets how long a read, a write or a sync may wait for the node. Default: 30 s.
+    /// Sets how long a read, a write or a sync may wait for the node. A node that does not answer at
+    /// all gets 1 s more. Default: 30 s.
     pub fn set_timeout(&mut self, timeout: Duration) {
         self.timeout = timeout;
-        // The socket has the old one.
-        *self.socket.get_mut() = None;
     }
 
-    /// Fills `buffer` from `address`. It waits only while those bytes are catching up.
+    /// Fills `buffer` from `address`.
     #[doc(alias = "peek")]
     pub fn read(&self, address: usize, buffer: &mut [u8]) -> io::Result<()> {
         self.read_transaction(&mut [(address, buffer)])
@@ -149,17 +149,48 @@ impl Mirror {
         {
             return Err(io::Error::new(ErrorKind::InvalidInput, ReadError::OutOfRange));
         }
+        check_total_len(reads.iter().map(|(_, buffer)| buffer.len()), self.size())
+            .map_err(|cause| io::Error::new(ErrorKind::InvalidInput, cause))?;
+        if !self.read_from_file(reads) {
+            self.read_slowly(reads)?;
+        }
+        let losses = self.map.header().losses.load(Relaxed);
+        if self.losses.load(Relaxed) < losses && self.losses.fetch_max(losses, Relaxed) < losses {
+            let text = "some writes were lost with their node or undone, and may show in part";
+            return Err(io::Error::new(ErrorKind::InvalidData, text));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the file had the bytes, current and whole.
+    fn read_from_file(&self, reads: &mut [(usize, &mut [u8])]) -> bool {
         let header = self.map.header();
-        if header.state() == State::Current
+        header.state() == State::Current
             && header.silence() < STALE_AFTER
             && self.map.snapshot(reads)
-        {
-            return Ok(());
-        }
+    }
+
+    /// Asks the node. A process with no right to its socket keeps trying the file.
+    fn read_slowly(&self, reads: &mut [(usize, &mut [u8])]) -> io::Result<()> {
         let spans = reads.iter().map(|(address, buffer)| (*address, buffer.len())).collect();
-        let (_, data) = self.ask(Action::Read(spans), &[])?;
-        let mut data = &data[..];
-        reads.iter_mut().try_for_each(|(_, buffer)| data.read_exact(buffer))
+        match self.ask(Action::Read(spans), &[]) {
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
+            answer => {
+                let (_, data) = answer?;
+                let mut data = &data[..];
+                return reads.iter_mut().try_for_each(|(_, buffer)| data.read_exact(buffer));
+            }
+        }
+        let start = Instant::now();
+        while !self.read_from_file(reads) {
+            self.check_running()?;
+            if start.elapsed() >= self.timeout {
+                let text = "the node is catching up or paused, or the bytes keep changing";
+                return Err(io::Error::new(ErrorKind::TimedOut, text));
+            }
+            std::thread::sleep(RETRY_INTERVAL);
+        }
+        Ok(())
     }
 
     /// Writes to the memory of every node. It returns once this node has the bytes, and waits while the
@@ -186,8 +217,10 @@ impl Mirror {
     /// event that comes after it was opened.
     ///
     /// # Errors
-    /// `InvalidData`, once, in the place of events that may be lost. That happens if this mirror falls
-    /// 16,384 behind, or if the node missed frames that could not be replayed. Later events follow.
+    /// `InvalidData` if events may be lost, and later events follow. That happens if this mirror falls
+    /// 16,384 behind, or if the node missed frames that could not be replayed. The node may learn of
+    /// that only after some later events. It never learns of it if their sender has gone by then, and no
+    /// other node heard them.
     pub fn wait_event(&mut self, kind: EventKind, timeout: Duration) -> io::Result<Option<Event>> {
         let ring = self.map.header().events(kind);
         let index = kind as usize - 1;
@@ -196,11 +229,9 @@ impl Mirror {
         }
         let entry = ring.get(self.next_events[index]);
         self.next_events[index] += 1;
-        let cause = match entry {
-            Ok(EVENTS_LOST) => "events may be lost, since the node missed frames",
-            Ok(entry) => {
-                return Ok(Some(Event { from: NodeId((entry >> 32) as u8), data: entry as u32 }));
-            }
+        let cause = match entry.map(Entry::from_word) {
+            Ok(Entry::Event(event)) => return Ok(Some(event)),
+            Ok(Entry::Gap) => "events may be lost, since the node missed frames",
             Err(Overrun) => {
                 self.next_events[index] = ring.start().max(self.next_events[index]);
                 "events are lost, since this mirror fell too far behind"
@@ -290,13 +321,14 @@ impl Mirror {
         self.check_running()?;
         let mut slot = self.socket.lock();
         let boot = self.map.header().boot.load(Relaxed);
-        let request =
-            Request { boot, deadline: monotonic_now().saturating_add(self.timeout), action };
+        let deadline = monotonic_now().saturating_add(self.timeout);
+        let request = Request { boot, deadline, action };
         let request = encode(&request, writes.iter().map(|&(_, bytes)| bytes));
         // After a failure the socket is dropped, since its next reply would be the wrong one.
         let socket = slot.take().map_or_else(|| self.connect(), Ok)?;
-        let mut bytes = exchange(&socket, &request).map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+        let reply = exchange(&socket, &request, deadline.saturating_add(GRACE));
+        let mut bytes = reply.map_err(|error| match error.kind() {
+            ErrorKind::TimedOut => {
                 let text = "the node does not answer, so the call may or may not take effect";
                 io::Error::new(ErrorKind::TimedOut, text)
             }
@@ -334,25 +366,9 @@ impl Mirror {
                 own
             }
         };
-        let limit = Some(self.timeout.saturating_add(GRACE));
-        socket.set_read_timeout(limit)?;
-        socket.set_write_timeout(limit)?;
+        socket.set_nonblocking(true)?;
         Ok(socket)
     }
-}
-
-fn exchange(mut socket: &UnixStream, mut request: &[u8]) -> io::Result<Vec<u8>> {
-    while !request.is_empty() {
-        match send(socket, request) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            sent => request = &request[sent?..],
-        }
-    }
-    let mut reply = vec![0; PREFIX_LEN];
-    socket.read_exact(&mut reply)?;
-    reply.resize(stated_len(&reply).expect("it has the prefix"), 0);
-    socket.read_exact(&mut reply[PREFIX_LEN..])?;
-    Ok(reply)
 }
 
 fn unexpected_reply() -> io::Error {

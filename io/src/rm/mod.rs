@@ -9,6 +9,7 @@
 //! it is stopped or killed.
 
 mod client;
+mod events;
 mod hub;
 mod map;
 mod mirror;
@@ -19,8 +20,9 @@ mod server;
 mod station;
 mod worker;
 
+pub use events::Event;
 pub use hub::{Hub, HubReport};
-pub use mirror::{Event, Mirror};
+pub use mirror::Mirror;
 pub use node::{Cabling, Config, Node};
 pub use request::Status;
 pub use rm_proto::NodeId;

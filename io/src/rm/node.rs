@@ -40,8 +40,8 @@ pub struct Config<'a> {
     /// Its UDP address, which does not go with two hubs. Default: any port.
     pub bind: Option<SocketAddr>,
     /// The file for other processes to [open](Mirror::open), best on a memory file system such as
-    /// `/dev/shm`. A Unix socket is made beside it, with `.sock` added to the name. Both follow the
-    /// umask, and are removed when the node stops. Default: none.
+    /// `/dev/shm`. A Unix socket is made beside it, with `.sock` added to the name. Both get the
+    /// permissions of an empty file that is there already, or else follow the umask. They are removed when the node stops. Default: none.
     pub path: Option<PathBuf>,
     /// The protocol's own settings: the ID, the size, the regions and the timers. The topology follows
     /// from `cabling`. The timers default to those of `reflect node`: a node is silent after 250 ms.
@@ -54,6 +54,8 @@ impl Config<'_> {
         let mut protocol = rm_proto::node::Config::for_hosted(id, size);
         protocol.silent_after = Duration::from_millis(250);
         protocol.beacon_interval = Duration::from_millis(25);
+        // Any transaction can then be held until it is whole, so a writer's death does not tear it.
+        protocol.early_frames = protocol.log_frames;
         Self { cabling: Cabling::Hub(hub), bind: None, path: None, protocol }
     }
 }
@@ -70,7 +72,8 @@ pub struct Node {
 
 impl Node {
     /// Starts a node. It joins the others in the background, which takes half a second or more. Reads
-    /// and writes wait for that.
+    /// and writes wait for that. If it hears no hub in that time, it goes on alone, and merges its
+    /// writes later. Use [`Mirror::sync`] to be sure of other nodes.
     ///
     /// # Errors
     /// `InvalidInput` if a setting is out of range, `AlreadyExists` if [`path`](Config::path) is in

@@ -3,10 +3,14 @@
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
-use std::os::unix::net::UnixListener;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::map::{MAGIC, Map};
+
+/// How long another node may take to make its files in the same folder.
+const FOLDER_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) fn socket_path(path: &Path) -> PathBuf {
     path.with_added_extension("sock")
@@ -36,28 +40,52 @@ impl Place {
         let path = std::path::absolute(path)?;
         let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
         // Two nodes that start at once must not both find the place free.
-        let turn = File::open(folder)?;
-        turn.lock()?;
+        let _turn = lock_folder(folder)?;
         check_free(&path)?;
+        let socket = socket_path(&path);
+        remove_dead_socket(&socket)?;
 
-        // As any new file's, its permissions follow the umask.
+        // Its permissions are those of the file that it replaces, or else follow the umask.
         let permissions = Permissions::from_mode(0o666);
         let draft = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        if let Ok(old) = fs::metadata(&path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         reserve(draft.as_file(), Map::file_len(size) as u64)?;
         draft.as_file().lock()?;
         let map = Map::create(Some(draft.as_file()), size, id, boot)?;
 
-        let socket = socket_path(&path);
-        if fs::symlink_metadata(&socket).is_ok_and(|found| found.file_type().is_socket()) {
-            fs::remove_file(&socket)?;
-        }
         let listener = UnixListener::bind(&socket).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot bind {}: {error}", socket.display()))
         })?;
         listener.set_nonblocking(true)?;
+        // Whoever may not write to the file must not write through the socket.
+        fs::set_permissions(&socket, draft.as_file().metadata()?.permissions())?;
         let file = draft.persist(&path)?;
         Ok((Self { path, file, listener }, map))
     }
+}
+
+fn lock_folder(folder: &Path) -> io::Result<File> {
+    let file = File::open(folder)?;
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if start.elapsed() >= FOLDER_PATIENCE => {
+                return Err(io::Error::new(ErrorKind::TimedOut, "its folder stays locked"));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+        }
+    }
+}
+
+/// Anything else at that name stays, and fails the bind.
+fn remove_dead_socket(socket: &Path) -> io::Result<()> {
+    let is_dead = fs::symlink_metadata(socket).is_ok_and(|found| found.file_type().is_socket())
+        && UnixStream::connect(socket).is_err_and(|it| it.kind() == ErrorKind::ConnectionRefused);
+    if is_dead { fs::remove_file(socket) } else { Ok(()) }
 }
 
 fn check_free(path: &Path) -> io::Result<()> {

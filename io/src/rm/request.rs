@@ -75,6 +75,17 @@ pub struct Status {
     pub blocks_copied: u64,
 }
 
+/// Reads may overlap, but the node's reply must have a bound.
+pub(super) fn check_total_len(
+    lens: impl Iterator<Item = usize>,
+    size: usize,
+) -> Result<(), &'static str> {
+    match lens.fold(0, usize::saturating_add) <= 2 * size {
+        true => Ok(()),
+        false => Err("the reads are more than twice the size of the memory"),
+    }
+}
+
 pub(super) fn encode<'a>(fields: &impl Serialize, data: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut bytes = postcard::to_extend(fields, vec![0; PREFIX_LEN]).expect("a vector has room");
     data.for_each(|part| bytes.extend_from_slice(part));

@@ -14,7 +14,7 @@ use rustix::event::{PollFd, PollFlags};
 use super::client::{Client, Job};
 use super::map::monotonic_now;
 use super::place::Place;
-use super::request::{Action, Reply, Span};
+use super::request::{Action, Reply, Span, check_total_len};
 use super::station::Station;
 use super::worker::Control;
 
@@ -222,9 +222,8 @@ fn attempt(
 }
 
 fn read(station: &Station, spans: &[Span]) -> Option<Reply> {
-    let total = spans.iter().fold(0, |total, &(_, len)| len.saturating_add(total));
-    if total > 2 * station.map.size() {
-        return Some(Reply::Refused("the reads are more than twice the size of the memory".into()));
+    if let Err(cause) = check_total_len(spans.iter().map(|&(_, len)| len), station.map.size()) {
+        return Some(Reply::Refused(cause.into()));
     }
     match spans.iter().try_for_each(|&(address, len)| station.node.read(address, len).map(drop)) {
         Ok(()) => Some(Reply::Done),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
@@ -10,8 +11,8 @@ use rm_proto::node::{Event, EventKind, Node, Output, WriteError};
 use rm_proto::wire::MAX_FRAME_LEN;
 use rustix::event::PollFd;
 
+use super::events::{Entry, HeldEvents};
 use super::map::{Map, State};
-use super::mirror::{EVENTS_LOST, pack_event};
 use super::request::Status;
 use crate::net::{Outlet, Path};
 
@@ -35,7 +36,7 @@ pub(super) struct Station {
     origin: Instant,
     /// Why it cannot get in sync.
     conflict: Option<String>,
-    losses: u64,
+    events: HeldEvents,
     reporter: SyncSender<Output>,
 }
 
@@ -54,7 +55,7 @@ impl Station {
             cables,
             origin: Instant::now(),
             conflict: None,
-            losses: 0,
+            events: HeldEvents::default(),
             reporter,
         }
     }
@@ -81,6 +82,10 @@ impl Station {
                     self.node
                         .handle_event(now, Event::Frame(port, frame))
                         .expect("the port exists");
+                    // The protocol does not hold senders back for events that cannot be read yet.
+                    if self.node.is_catching_up() {
+                        self.events.take_from(&mut self.node);
+                    }
                 }
             })?;
         }
@@ -104,6 +109,8 @@ impl Station {
 
     /// Returns whether there was any news.
     fn take_outputs(&mut self) -> bool {
+        // Those before a gap come first. Taking them can make news.
+        self.events.take_from(&mut self.node);
         let mut has_news = false;
         while let Some(output) = self.node.poll_output() {
             has_news = true;
@@ -114,7 +121,6 @@ impl Station {
     }
 
     fn on_output(&mut self, output: Output) {
-        let header = self.map.header();
         match output {
             Output::Changed | Output::Events(_) | Output::Writable => return,
             Output::BarrierPassed => {
@@ -133,30 +139,28 @@ impl Station {
                 self.conflict =
                     Some(format!("node {node} has another size, regions or wire format"));
             }
-            Output::EventsDropped(kind) => header.events(kind).push(EVENTS_LOST),
-            Output::Missed(_) | Output::Lost(_) => {
-                EventKind::ALL.into_iter().for_each(|kind| header.events(kind).push(EVENTS_LOST));
+            Output::EventsDropped(kind) => self.events.push(kind, Entry::Gap),
+            Output::Missed(_) => self.mark_gap(),
+            Output::Lost(node) => {
+                self.events.drop_from(node);
+                self.mark_gap();
             }
             _ => {}
         }
-        self.losses += u64::from(matches!(output, Output::Lost(_) | Output::Undone { .. }));
+        if matches!(output, Output::Lost(_) | Output::Undone { .. }) {
+            self.map.header().losses.fetch_add(1, Relaxed);
+        }
         // Nobody has to read them.
         _ = self.reporter.try_send(output);
     }
 
-    /// An event must not be seen before its sender's writes. Taking one can let more frames in, so
-    /// the events are taken first and committed last.
+    fn mark_gap(&mut self) {
+        EventKind::ALL.into_iter().for_each(|kind| self.events.push(kind, Entry::Gap));
+    }
+
+    /// An event must not be seen before its sender's writes, so the events come last.
     fn publish(&mut self) {
         let header = self.map.header();
-        let mut has_taken = true;
-        while std::mem::take(&mut has_taken) {
-            for kind in EventKind::ALL {
-                while let Some(event) = self.node.recv_event(kind) {
-                    header.events(kind).push(pack_event(event));
-                    has_taken = true;
-                }
-            }
-        }
         while let Some(range) = self.node.take_changed() {
             self.map.stage(range.start, &self.node.memory()[range]);
         }
@@ -166,8 +170,8 @@ impl Station {
         } else {
             self.map.publish();
             header.set_state(State::Current);
+            self.events.publish(header);
         }
-        EventKind::ALL.into_iter().for_each(|kind| header.events(kind).commit());
     }
 
     /// Makes writes or an event with `send`. The map gets `writes` if that succeeds.
@@ -222,7 +226,7 @@ impl Station {
             trouble: (!self.node.is_synced()).then(|| self.trouble()),
             peers: self.peers(),
             has_unconfirmed_writes: self.has_unconfirmed_writes(),
-            losses: self.losses,
+            losses: self.map.header().losses.load(Relaxed),
             replays: stats.replays,
             corrupt: stats.damaged,
             refused_writes: stats.refused_writes,

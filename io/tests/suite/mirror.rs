@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::io::ErrorKind::{
-    AlreadyExists, InvalidData, InvalidInput, NotConnected, NotFound, TimedOut,
+    AddrInUse, AlreadyExists, InvalidData, InvalidInput, NotConnected, NotFound, TimedOut,
 };
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::scope;
@@ -122,6 +124,19 @@ fn every_mirror_gets_each_event_after_the_writes_before_it() {
 }
 
 #[test]
+fn a_node_that_is_still_joining_keeps_its_events() {
+    let (hub, [near, _far]) = network();
+    let joiner = start(&hub, 3, None).unwrap();
+    let mut reader = joiner.mirror();
+    let writer = near.mirror();
+    writer.sync(2).unwrap();
+    (0..1000).for_each(|number| writer.send_event(EventKind::One, None, number).unwrap());
+    for number in 0..1000 {
+        assert_eq!(reader.wait_event(EventKind::One, PATIENCE).unwrap().unwrap().data, number);
+    }
+}
+
+#[test]
 fn changes_name_what_was_written() {
     let (_hub, [near, far]) = network();
     let mut reader = far.mirror();
@@ -169,7 +184,7 @@ fn a_refused_call_changes_nothing() {
         assert_fails(mirror.write_transaction(&[(0, b"a"), (address, b"bc")]), InvalidInput, "");
     }
     assert_fails(mirror.read(usize::MAX, &mut [0]), InvalidInput, "");
-    assert_fails(mirror.write(0, &vec![1; 20 << 20]), InvalidInput, "longer than");
+    assert_fails(mirror.write(0, &vec![1; 20 << 20]), InvalidInput, "past the end");
     assert_eq!(read(&mirror, 0, 1), [0]);
 }
 
@@ -198,8 +213,14 @@ fn a_node_takes_no_file_that_is_in_use_and_leaves_none() {
     assert_fails(Mirror::open(&path), InvalidData, "not a mirror's file");
     assert_eq!(fs::read(&path).unwrap(), b"precious");
 
-    fs::remove_file(&path).unwrap();
+    fs::write(&path, "").unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    let socket = folder.path().join("mirror.sock");
+    let stranger = UnixListener::bind(&socket).unwrap();
+    assert_fails(start(&hub, 1, Some(&path)), AddrInUse, "cannot bind");
+    drop(stranger);
     let node = start(&hub, 1, Some(&path)).unwrap();
+    assert_eq!([&path, &socket].map(|it| fs::metadata(it).unwrap().mode() & 0o777), [0o600; 2]);
     assert_fails(start(&hub, 2, Some(&path)), AlreadyExists, "another node serves it");
     assert_eq!(Mirror::open(&path).unwrap().id(), NodeId(1));
     node.stop().unwrap();

@@ -1,6 +1,8 @@
 //! A process that is stopped or killed at any point harms no other.
 
-use std::io::{BufRead, BufReader, ErrorKind::NotConnected, Write};
+use std::io::ErrorKind::{InvalidData, NotConnected};
+use std::io::{BufRead, BufReader, Write};
+use std::net::UdpSocket;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -124,4 +126,36 @@ fn a_client_that_sends_half_a_request_or_noise_harms_nobody() {
     let mirror = Mirror::open(&path).unwrap();
     write_cycle(&mirror, 5).unwrap();
     assert_eq!(read_cycle(&mirror), 5);
+}
+
+/// The writer's frames pass a relay that lets only a part of a long write through. The reader has no
+/// room to hold that part back.
+#[test]
+fn a_write_that_dies_with_its_node_fails_one_read_of_each_mirror() {
+    let relay = UdpSocket::bind(ANY_PORT).unwrap();
+    relay.set_read_timeout(Some(PATIENCE)).unwrap();
+    let nodes = [1, 2].map(|id| {
+        let mut config = Config::new(NodeId(id), SIZE, relay.local_addr().unwrap());
+        config.protocol.early_frames = 2;
+        Node::start(config).unwrap()
+    });
+    let [writer, reader] = nodes.each_ref().map(|node| node.local_addrs()[0]);
+    let relaying = std::thread::spawn(move || {
+        let mut frame = [0; 2048];
+        let mut long_frames = 0;
+        while long_frames < 10 {
+            let (len, from) = relay.recv_from(&mut frame).unwrap();
+            long_frames += usize::from(frame[..len].windows(64).any(|part| part == [7; 64]));
+            relay.send_to(&frame[..len], if from == writer { reader } else { writer }).unwrap();
+        }
+    });
+    let mirrors = [nodes[1].mirror(), nodes[1].mirror()];
+    mirrors[0].sync(1).unwrap();
+    nodes[0].mirror().write(0, &[7; 60_000]).unwrap();
+    relaying.join().unwrap();
+    wait_until(|| mirrors[0].status().unwrap().losses > 0);
+    for mirror in &mirrors {
+        assert_fails(mirror.read(0, &mut [0; 60_000]), InvalidData, "may show in part");
+        assert_eq!(read(mirror, 59_999, 1), [0]);
+    }
 }

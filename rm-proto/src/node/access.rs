@@ -48,6 +48,16 @@ impl<S: Storage> Node<S> {
         self.inbox.pop(kind, self.is_deliverable())
     }
 
+    /// As [`recv_event`](Self::recv_event), but also while the node is catching up, for a caller
+    /// with a longer queue than the node's. Keep the event until [`is_catching_up`](Self::is_catching_up)
+    /// is false, and drop it if its sender is reported as [`Lost`](super::Output::Lost) before then.
+    pub fn recv_event_early(&mut self, kind: EventKind) -> Option<NetworkEvent> {
+        if self.inbox.is_empty(kind) {
+            self.deliver_waiting();
+        }
+        self.inbox.pop(kind, |_| true)
+    }
+
     /// Whether the node is connected, has caught up, and knows of no way in which its memory
     /// differs from the others', apart from frames that are on their way. Replays that take longer
     /// than `silent_after` put it out of sync.

@@ -42,7 +42,8 @@ fn the_capture_holds_each_byte_of_awkward_sizes() {
             let frame = packet.data();
             assert_eq!(frame[34..38], [1, 164, 1, 164], "both ports are 420");
             if frame[42] == 6 {
-                lengths.insert(frame[52..56].to_vec(), frame.len() - 60);
+                let udp_len = u16::from_be_bytes([frame[38], frame[39]]);
+                lengths.insert(frame[52..56].to_vec(), usize::from(udp_len) - 8 - 18);
             }
         }
         assert_eq!(lengths.values().sum::<usize>(), size);

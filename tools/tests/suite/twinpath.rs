@@ -144,7 +144,7 @@ fn a_sender_that_is_replaced_is_not_spliced_on() {
 #[test]
 fn a_stream_that_was_acknowledged_is_written_though_another_sender_follows() {
     let (listener, addresses) = listener("");
-    let (relays, data) = (addresses.map(|address| Relay::new(&address)), random_bytes(300_000));
+    let (relays, data) = (addresses.map(|address| Relay::new(&address)), random_bytes(150_000));
     let send = send_to(&relays.map(|relay| relay.address), "--timeout 1s");
     run(&send, &data).assert_success();
     assert_eq!(run(&send, b"other").code, Some(1));

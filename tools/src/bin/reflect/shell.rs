@@ -145,8 +145,14 @@ impl Shell<'_> {
         // Its hex is twice as long, and is copied on the way out.
         check_memory(6 * len, "the answer")?;
         let mut bytes = vec![0; len];
-        self.mirror.read(address, &mut bytes)?;
-        Ok(hex::encode(bytes))
+        loop {
+            match self.mirror.read(address, &mut bytes) {
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    note(format_args!("warning: {error}"));
+                }
+                result => return Ok(result.map(|()| hex::encode(bytes))?),
+            }
+        }
     }
 
     fn take_event(&mut self) -> Result<String> {
