@@ -5,7 +5,6 @@
 
 use std::fmt;
 use std::io::{self, ErrorKind, Read, Write};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
@@ -20,6 +19,8 @@ use crate::cli::{self, Source};
 const BLOCK_BYTES: usize = 126 * 1008;
 /// A pipe can be left unread for any time. After this long, the sender is no longer kept waiting.
 const PIPE_PATIENCE: Duration = Duration::from_secs(1);
+/// How far the stream is read ahead of a pipe, to find its end.
+const SPOOL_BYTES: usize = 1 << 20;
 
 static STREAMS: Mutex<Vec<Weak<BlockingStream>>> = Mutex::new(Vec::new());
 
@@ -125,27 +126,28 @@ fn pump(mut source: Source, mut open: impl FnMut() -> Result<Arc<BlockingStream>
 
 fn print_answers(stream: Arc<BlockingStream>, report: Sender<Result<()>>) -> Result<()> {
     let answer = move || {
-        let writes = AtomicU64::new(0);
-        let copied = copy(&stream, &mut Sink::stdout(), &writes);
+        let mut sink = Sink::stdout();
+        let mut has_answer = false;
+        let copied = copy(&stream, |bytes| {
+            has_answer = true;
+            sink.write(bytes)
+        });
         // If this is the last handle, the close is over before the process can exit.
         drop(stream);
         // The peer has read everything, and had nothing to say.
         let is_silent = |error: &anyhow::Error| {
             let kind = error.downcast_ref().map(|StreamError(error)| error.kind());
-            kind == Some(ErrorKind::UnexpectedEof) && writes.load(Relaxed) == 0
+            kind == Some(ErrorKind::UnexpectedEof) && !has_answer
         };
         copied.or_else(|error| if is_silent(&error) { Ok(()) } else { Err(error) })
     };
     cli::spawn(move || _ = report.send(answer())).map(drop)
 }
 
-/// `progress` goes up before and after each write, so it is odd during one.
-fn copy(mut stream: &BlockingStream, sink: &mut Sink, progress: &AtomicU64) -> Result<()> {
+fn copy(mut stream: &BlockingStream, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut block = vec![0; BLOCK_BYTES];
     while let len @ 1.. = stream.read(&mut block).map_err(StreamError)? {
-        progress.fetch_add(1, Relaxed);
-        sink.write(&block[..len])?;
-        progress.fetch_add(1, Relaxed);
+        write(&block[..len])?;
     }
     Ok(())
 }
@@ -154,33 +156,46 @@ fn copy(mut stream: &BlockingStream, sink: &mut Sink, progress: &AtomicU64) -> R
 /// what did arrive has been written.
 pub fn receive(stream: BlockingStream, mut sink: Sink) -> Result<()> {
     let stream = register(stream);
-    let may_confirm_early = sink.has_reader && stream.has_half_close();
-    let progress = AtomicU64::new(0);
-    // If the confirmation is lost, the sender says so. This end has all that it needs.
-    let confirm = || _ = stream.finish();
+    let copied = match sink.has_reader {
+        true => copy_to_pipe(&stream, sink),
+        false => copy(&stream, |bytes| sink.write(bytes)),
+    };
+    match copied {
+        // If the confirmation is lost, the sender says so. This end has all that it needs.
+        Ok(()) => _ = stream.finish(),
+        Err(_) => stream.abort(),
+    }
+    copied
+}
+
+/// Confirms early if the whole stream is here, and the pipe is not being read.
+fn copy_to_pipe(stream: &BlockingStream, mut sink: Sink) -> Result<()> {
+    let (spool, blocks) = channel::<Vec<u8>>();
+    let (report, written) = channel();
     std::thread::scope(|scope| {
-        let (is_copying, done) = channel::<()>();
-        let (progress, confirm) = (&progress, &confirm);
-        let watch = move || {
-            let mut last = 0;
-            while done.recv_timeout(PIPE_PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                let now = progress.load(Relaxed);
-                if std::mem::replace(&mut last, now) == now && now % 2 == 1 {
-                    return confirm();
-                }
-            }
+        let write_all = move || {
+            let write = |block: Vec<u8>| sink.write(&block).map(|()| _ = report.send(block.len()));
+            blocks.into_iter().try_for_each(write).inspect_err(|_| stream.abort())
         };
-        if may_confirm_early {
-            std::thread::Builder::new()
-                .spawn_scoped(scope, watch)
-                .context("cannot start a thread")?;
+        let writer = std::thread::Builder::new().spawn_scoped(scope, write_all);
+        let writer = writer.context("cannot start a thread")?;
+        let mut spooled = 0;
+        let copied = copy(stream, |bytes| {
+            spool.send(bytes.into())?;
+            spooled += bytes.len();
+            spooled -= written.try_iter().sum::<usize>();
+            while spooled > SPOOL_BYTES {
+                spooled -= written.recv()?;
+            }
+            Ok(())
+        });
+        drop(spool);
+        let stall =
+            std::iter::repeat_with(|| written.recv_timeout(PIPE_PATIENCE)).find(Result::is_err);
+        if copied.is_ok() && stall == Some(Err(RecvTimeoutError::Timeout)) {
+            _ = stream.finish();
         }
-        let copied = copy(&stream, &mut sink, progress);
-        drop(is_copying);
-        match copied {
-            Ok(()) => confirm(),
-            Err(_) => stream.abort(),
-        }
-        copied
+        // The writer's failure causes the other.
+        writer.join().expect("writing does not panic").and(copied)
     })
 }

@@ -248,6 +248,10 @@ impl<S: Storage> Engine<S> {
         self.sender.is_open(path)
     }
 
+    pub fn peer_boot(&self) -> Option<BootId> {
+        self.session.peer.map(|peer| peer.theirs.boot)
+    }
+
     /// Sends a keepalive.
     pub fn ask(&mut self, path: Path) {
         self.sender.ask(path);

@@ -14,7 +14,7 @@ const NO_CHALLENGE: Challenge = Challenge { boot: BootId(0), count: 0 };
 #[cfg_attr(test, derive(Hash))]
 pub(super) struct Peer {
     /// The challenges that opened the session.
-    theirs: Challenge,
+    pub theirs: Challenge,
     ours: Challenge,
     pub incoming: u32,
     pub outgoing: u32,

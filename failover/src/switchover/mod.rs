@@ -248,6 +248,11 @@ impl<S: Storage> Switchover<S> {
         Path::BOTH.into_iter().any(|path| self.engine.is_open(path))
     }
 
+    /// The peer's boot ID, once it has answered a hello of this end.
+    pub fn peer_boot(&self) -> Option<BootId> {
+        self.engine.peer_boot()
+    }
+
     /// The path that traffic takes. In 1+1, where it takes both, the one that is preferred.
     pub fn active(&self) -> Path {
         self.selector.local.active

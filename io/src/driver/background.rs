@@ -1,18 +1,31 @@
 //! The endpoint's own thread.
 
+use std::convert::Infallible;
 use std::io::{self, ErrorKind};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags};
 
 use super::{BATCHES_PER_TURN, Core, Engine, Sequel, Shared, Turn};
 use crate::stream::Failure;
 
-/// How long the drop of the last handle waits for peers to acknowledge what was written.
-const LINGER: Duration = Duration::from_secs(2);
+/// How long the thread goes on after the last handle, for peers to acknowledge what was written.
+const LINGER: Duration = Duration::from_secs(60);
+
+/// How long the drop of that handle waits for it, in case the process is about to end.
+fn drop_patience() -> Duration {
+    // The peer's task may be on the same thread.
+    #[cfg(feature = "tokio")]
+    if tokio::runtime::Handle::try_current().is_ok() {
+        return Duration::from_millis(20);
+    }
+    Duration::from_secs(2)
+}
 
 /// What the thread is doing, as callers see it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +41,9 @@ pub(super) enum Duty {
 /// Dropping it stops the thread.
 pub(super) struct Background {
     shared: Arc<Shared>,
-    thread: Option<JoinHandle<()>>,
+    thread: ThreadId,
+    /// It closes once the thread has let go of the sockets.
+    running: Mutex<Receiver<Infallible>>,
 }
 
 enum Next {
@@ -41,6 +56,7 @@ enum Next {
 impl Background {
     pub fn spawn(shared: Arc<Shared>, name: &str) -> io::Result<Self> {
         let own = shared.clone();
+        let (is_running, running) = channel();
         let thread = thread::Builder::new().name(name.into()).spawn(move || {
             // Without the thread, callers would wait for ever. So a panic ends their streams too.
             _ = catch_unwind(AssertUnwindSafe(|| run(&own)));
@@ -50,8 +66,10 @@ impl Background {
                 while core.engine.transmit(turn) {}
                 ((), Sequel::Unchanged)
             });
+            drop(own);
+            drop(is_running);
         })?;
-        Ok(Self { shared, thread: Some(thread) })
+        Ok(Self { shared, thread: thread.thread().id(), running: running.into() })
     }
 }
 
@@ -65,8 +83,9 @@ impl Drop for Background {
         #[cfg(feature = "tokio")]
         super::assistant::dismiss(&self.shared);
         // A waker that the thread drops can own the last handle.
-        let thread = self.thread.take().filter(|it| it.thread().id() != thread::current().id());
-        _ = thread.map(JoinHandle::join);
+        if self.thread != thread::current().id() {
+            _ = self.running.get_mut().recv_timeout(drop_patience());
+        }
     }
 }
 

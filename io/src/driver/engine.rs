@@ -87,21 +87,34 @@ pub(crate) struct Turn<'a> {
 
 /// The tasks and threads that wait for one thing.
 #[derive(Debug, Default)]
-pub(crate) struct WaitList(Vec<Waker>);
+pub(crate) struct WaitList {
+    wakers: Vec<Waker>,
+    swept_at: Duration,
+}
 
 impl WaitList {
+    /// A long list may be of tasks that have gone. So all are woken now and then, and the rest return.
+    const LONG: usize = 32;
+    const SWEEP_INTERVAL: Duration = Duration::from_millis(100);
+
     /// Lists the turn's caller.
-    pub fn wait<T>(&mut self, turn: &Turn<'_>) -> Poll<T> {
-        let is_new = |waker: &&Waker| !self.0.iter().any(|listed| listed.will_wake(waker));
-        self.0.extend(turn.waker.filter(is_new).cloned());
+    pub fn wait<T>(&mut self, turn: &mut Turn<'_>) -> Poll<T> {
+        let is_new = |waker: &&Waker| !self.wakers.iter().any(|listed| listed.will_wake(waker));
+        if let Some(waker) = turn.waker.filter(is_new) {
+            if self.wakers.len() >= Self::LONG && turn.now >= self.swept_at + Self::SWEEP_INTERVAL {
+                self.swept_at = turn.now;
+                self.wake(turn);
+            }
+            self.wakers.push(waker.clone());
+        }
         Poll::Pending
     }
 
     pub fn wake(&mut self, turn: &mut Turn<'_>) {
-        turn.woken.append(&mut self.0);
+        turn.woken.append(&mut self.wakers);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.wakers.is_empty()
     }
 }

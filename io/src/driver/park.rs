@@ -89,8 +89,8 @@ pub(super) fn is_own(waker: &Waker) -> bool {
 }
 
 impl<E: Engine + ?Sized> Driver<E> {
-    /// Runs a call on this endpoint to its end. With a `timeout` of zero it fails with `WouldBlock`
-    /// if it must wait, and with any other with `TimedOut`.
+    /// Runs a call on this endpoint to its end. After `timeout` it fails with `WouldBlock`, as a socket
+    /// does. `TimedOut` is for a peer that is lost.
     pub fn block_on<T>(
         &self,
         timeout: Option<Duration>,
@@ -111,7 +111,7 @@ impl<E: Engine + ?Sized> Driver<E> {
                 let deadline =
                     *deadline.get_or_insert(now.saturating_add(timeout.unwrap_or(Duration::MAX)));
                 if now >= deadline {
-                    return Err(ErrorKind::TimedOut.into());
+                    return Err(ErrorKind::WouldBlock.into());
                 }
                 if !self.watch(sleeper, deadline) {
                     self.park(sleeper, urgency, deadline);

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use failover::switchover::{Event, Switchover};
-use failover::wire::{Body, Frame};
+use failover::wire::{Body, Frame, Hello};
 use failover::{BootId, Path};
 
 use super::farewell::Farewell;
@@ -35,18 +35,24 @@ pub(super) enum Audience {
     Known,
 }
 
+impl Audience {
+    /// Whether a hello from a new address is taken. The first peer to prove itself shuts out the rest.
+    fn includes(self, hello: &Hello, link: &Switchover) -> bool {
+        self == Self::Anyone && link.peer_boot().is_none_or(|boot| boot == hello.challenge.boot)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Paths {
     pub outlets: [Outlet; 2],
     remotes: [Option<net::Path>; 2],
     pub audience: Audience,
     boot: BootId,
-    peers_boot: Option<BootId>,
 }
 
 impl Paths {
     pub fn new(outlets: [Outlet; 2], boot: BootId) -> Self {
-        Self { outlets, remotes: [None; 2], audience: Audience::Anyone, boot, peers_boot: None }
+        Self { outlets, remotes: [None; 2], audience: Audience::Anyone, boot }
     }
 
     pub fn aim_at(&mut self, peer: [SocketAddr; 2]) -> io::Result<()> {
@@ -76,7 +82,7 @@ impl Paths {
 
     /// Why the last frame on either path was not sent, if it was not.
     pub fn send_error(&self) -> Option<&io::Error> {
-        self.outlets.iter().find_map(|outlet| outlet.error.as_ref())
+        self.outlets.iter().zip(self.remotes).find_map(|(outlet, remote)| outlet.error_on(remote))
     }
 
     /// Gives the link what has arrived.
@@ -93,7 +99,7 @@ impl Paths {
             arrivals.has_more |= self.outlets[path].port.recv(most, &mut |batch| {
                 for frame in batch.frames() {
                     if let Some(found) = Farewell::parse(frame) {
-                        if Some(found.boot) == self.peers_boot {
+                        if Some(found.boot) == link.peer_boot() {
                             arrivals.farewell = Some(found);
                         }
                         continue;
@@ -101,11 +107,10 @@ impl Paths {
                     let is_known = batch.path.map(|it| it.remote) == remote.map(|it| it.remote);
                     if is_opening || !is_known {
                         match Frame::parse(frame).map(|frame| frame.body) {
-                            Ok(Body::Hello(_)) if !is_known && self.audience == Audience::Known => {
+                            Ok(Body::Hello(hello))
+                                if !is_known && !self.audience.includes(&hello, link) =>
+                            {
                                 continue;
-                            }
-                            Ok(Body::Hello(hello)) if hello.echo.boot == self.boot => {
-                                self.peers_boot = Some(hello.challenge.boot);
                             }
                             Ok(_) => {}
                             // Noise must not count as damage on the path.
@@ -116,10 +121,8 @@ impl Paths {
                     let foreign = link.stats().foreign;
                     link.handle_event(now, Event::Frame(path, frame))
                         .expect("no frame is a misuse");
-                    if is_known
-                        || self.audience == Audience::Anyone
-                        || link.stats().foreign == foreign
-                    {
+                    // Until there is a peer, anyone's hello must be answered.
+                    if is_known || link.peer_boot().is_none() || link.stats().foreign == foreign {
                         *remote = batch.path;
                     }
                 }

@@ -12,8 +12,8 @@ use super::{Batch, Path, Port};
 #[derive(Debug)]
 pub(crate) struct Outlet {
     pub port: Box<dyn Port>,
-    /// Why the last batch was lost, if it was. It may explain a timeout.
-    pub error: Option<io::Error>,
+    /// The last path that refused a batch, and why, until it takes one.
+    error: Option<(Option<SocketAddr>, io::Error)>,
     held: VecDeque<Held>,
     room: Vec<u8>,
     lens: Vec<usize>,
@@ -53,6 +53,12 @@ impl Outlet {
         Ok(Path { remote, local: None })
     }
 
+    /// Why the last batch on `path` was lost, if that is known. It may explain a timeout.
+    pub fn error_on(&self, path: Option<Path>) -> Option<&io::Error> {
+        let (remote, error) = self.error.as_ref()?;
+        (*remote == path.map(|path| path.remote)).then_some(error)
+    }
+
     /// What to wait for on the socket.
     pub fn interest(&self) -> PollFlags {
         if self.held.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT }
@@ -79,9 +85,11 @@ impl Outlet {
 
     /// Returns false if the socket is full. Any other failure is a loss, as on a wire.
     fn offer(&mut self, batch: Batch<'_>) -> bool {
+        let remote = batch.path.map(|path| path.remote);
         match self.port.send(batch) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
-            result => self.error = result.err(),
+            Err(error) => self.error = Some((remote, error)),
+            Ok(()) => _ = self.error.take_if(|(refused, _)| *refused == remote),
         }
         true
     }

@@ -204,7 +204,7 @@ impl Station {
     /// The likely reason for a wait in vain.
     pub fn trouble(&self) -> String {
         let (outlet, path) = &self.cables[0];
-        match (&self.conflict, &outlet.error) {
+        match (&self.conflict, outlet.error_on(Some(*path))) {
             (Some(conflict), _) => conflict.clone(),
             _ if self.node.is_connected() => {
                 "it is still catching up, or a peer does not hear it".into()

@@ -1,10 +1,11 @@
 use std::future::poll_fn;
-use std::io::{self, IoSlice, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::pin::pin;
 use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Stream, Unit};
+use super::{Sending, Stream, Unit};
 use crate::driver::Urgency;
 
 /// A [`Stream`] for code that blocks, with [`Read`] and [`Write`]. It needs no runtime.
@@ -23,22 +24,28 @@ impl BlockingStream {
         Self { stream, read_timeout: None, write_timeout: None }
     }
 
-    /// Sets how long a call that reads may wait before it fails with `TimedOut`. With zero it never
-    /// waits, and fails with `WouldBlock`. The stream stays usable, and nothing is lost.
+    /// Sets how long a call that reads may wait before it fails with `WouldBlock`, as a socket's
+    /// does. With zero it never waits. The stream stays usable, and nothing is lost.
     #[doc(alias = "set_nonblocking")]
     pub fn set_read_timeout(&mut self, timeout: Option<Duration>) {
         self.read_timeout = timeout;
     }
 
-    /// The same for the calls that write, and for [`finish`](Self::finish). A message whose sending
-    /// times out counts as [cancelled](Stream::send_message).
+    /// The same for the calls that write, and for [`finish`](Self::finish).
     pub fn set_write_timeout(&mut self, timeout: Option<Duration>) {
         self.write_timeout = timeout;
     }
 
     /// As [`Stream::send_message`].
+    ///
+    /// With a write timeout, `WouldBlock` means that none of it was taken. If the time ends in the
+    /// middle of it, the call succeeds, and the next send, read, flush or `finish` sends the rest.
     pub fn send_message(&self, message: impl Into<Bytes>) -> io::Result<()> {
-        self.wait_to_write(self.stream.send_message(message))
+        let mut message = Sending::Waiting(message.into());
+        match (self.wait_to_write(poll_fn(|cx| self.stream.poll_send(cx, &mut message))), message) {
+            (Err(error), Sending::Begun(_)) if error.kind() == ErrorKind::WouldBlock => Ok(()),
+            (result, _) => result,
+        }
     }
 
     /// As [`Stream::recv_message`].
@@ -88,6 +95,12 @@ impl BlockingStream {
     }
 
     fn wait_to_read<T>(&self, call: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+        let mut call = pin!(call);
+        let call = poll_fn(|cx| {
+            // The answer may depend on a message that timed out. An error shows at the next write.
+            _ = self.stream.poll_flush(cx);
+            call.as_mut().poll(cx)
+        });
         self.stream.channel.driver.block_on(self.read_timeout, Urgency::High, call)
     }
 

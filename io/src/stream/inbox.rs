@@ -90,6 +90,11 @@ impl Inbox {
         }
     }
 
+    /// Whether it holds more than the rest of a payload that was read in part.
+    pub fn is_backed_up(&self) -> bool {
+        self.payloads.len() > 1
+    }
+
     pub fn has_end(&self) -> bool {
         self.has_end
     }

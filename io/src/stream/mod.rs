@@ -44,7 +44,8 @@ use crate::driver::{Driver, Key};
 /// | `BrokenPipe` | A write came after this end's `finish`, or after a clean close by the peer, which has all earlier bytes |
 ///
 /// Dropping the last stream or endpoint of a socket blocks until the peers have acknowledged all that
-/// was written, for up to 2 s.
+/// was written: for up to 2 s, or 20 ms on a tokio runtime. The endpoint's thread then keeps trying
+/// for up to 60 s, unless the process ends.
 pub struct Stream {
     channel: Channel,
     outgoing: Mutex<Outgoing>,
@@ -99,14 +100,15 @@ impl Stream {
     /// Sends a message of up to [`MAX_MESSAGE_LEN`] bytes, which may be empty. It returns once all of
     /// it is in the send buffer.
     ///
-    /// If the call is cancelled, the message is never torn. Either none of it is sent, or the next
-    /// send, flush or `finish` sends the rest.
+    /// If the call is cancelled, the message is never torn: the next send, flush or `finish` sends the
+    /// rest. So do not send it again. It is dropped whole only if the call was still waiting for an
+    /// earlier message, which a flush before the call rules out.
     ///
     /// # Errors
     /// If the stream has failed, or with `InvalidInput` if the message is too long.
     pub async fn send_message(&self, message: impl Into<Bytes>) -> io::Result<()> {
         let mut message = Sending::Waiting(message.into());
-        poll_fn(|cx| self.outgoing.lock().poll_send(cx, &self.channel, &mut message)).await
+        poll_fn(|cx| self.poll_send(cx, &mut message)).await
     }
 
     /// The next message, or `None` once the peer has finished. If the call is cancelled, nothing is
@@ -180,6 +182,10 @@ impl Stream {
     /// The same stream, for code that blocks.
     pub fn into_blocking(self) -> BlockingStream {
         BlockingStream::new(self)
+    }
+
+    fn poll_send(&self, cx: &mut Context<'_>, message: &mut Sending) -> Poll<io::Result<()>> {
+        self.outgoing.lock().poll_send(cx, &self.channel, message)
     }
 
     fn poll_write(

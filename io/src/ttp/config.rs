@@ -24,8 +24,8 @@ pub struct Config {
     /// What each stream may have received and not had read, counted in the same way. Default: 1 MiB.
     pub receive_buffer: usize,
     /// The protocol's own settings. They default to the crate's, except that frames are UDP datagrams,
-    /// half-close is offered, an idle link stays open, and the least RTO is 5 ms. The limits for each
-    /// link follow from the two buffers above.
+    /// half-close is offered, the least RTO is 5 ms, and a window of 32 is exempt from delay. The limits
+    /// for each link follow from the two buffers above, and `idle_timeout` must stay `None`.
     pub protocol: ttpoe::Config,
 }
 
@@ -38,6 +38,8 @@ impl Default for Config {
         protocol.idle_timeout = None;
         // A thread that loses its turn on the processor is not a lost frame.
         protocol.min_replay_timeout = Duration::from_millis(5);
+        // With many senders, delay comes from the receiver's processor. Single frames would add to it.
+        protocol.delay_exempt_window = 32;
         Self {
             node: NodeId::from(1),
             admission: Admission::Anyone,
@@ -55,6 +57,10 @@ impl Config {
         let invalid = |text: String| io::Error::new(ErrorKind::InvalidInput, text);
         if matches!(self.protocol.encapsulation, Encapsulation::Ipv4 { .. }) {
             return Err(invalid("the Ipv4 encapsulation is for firmware: use Datagram".into()));
+        }
+        // Nothing on the wire ties a link to the one before, so the peer would miss an abort between them.
+        if self.protocol.idle_timeout.is_some() {
+            return Err(invalid("idle_timeout must be None: use a read timeout".into()));
         }
         if !(1..=1 << 16).contains(&self.max_streams) {
             return Err(invalid("max_streams must be from 1 to 65,536".into()));
@@ -83,7 +89,8 @@ impl Config {
                 "link_receive_limit" => return invalid("receive_buffer must not be zero".into()),
                 _ => return invalid(error.to_string()),
             };
-            let text = format!("{setting} must be under 15 GiB, and fit in memory");
+            let text =
+                format!("lower {setting}: it must be under 15 GiB, and fit the address space");
             io::Error::new(ErrorKind::OutOfMemory, text)
         })
     }

@@ -99,17 +99,18 @@ impl Ending {
         // The empty payload at the end may be unacknowledged, but it is no byte of the stream.
         let is_delivered = closed.in_doubt.bytes + closed.unsent.bytes == 0 && !has_tail;
         let is_deliberate = closed.by_peer && closed.reason == CloseReason::Aborted;
+        let is_final = closed.is_clean() && !closed.is_housekeeping();
         let mut ending = Self::failure(failure);
         match entry.framing {
             Framing::HalfClose => {
-                if closed.is_clean() {
+                if is_final {
                     ending.read = Err(Failure::unfinished());
                 }
-                if is_delivered && (is_deliberate || closed.is_clean()) {
+                if is_delivered && (is_deliberate || is_final) {
                     ending.shutdown = Ok(());
                 }
             }
-            _ if closed.is_clean() => {
+            _ if is_final => {
                 ending.read = Ok(());
                 if is_delivered {
                     ending.shutdown = Ok(());
@@ -117,7 +118,7 @@ impl Ending {
             }
             _ => {}
         }
-        if closed.is_clean() && is_delivered {
+        if is_final && is_delivered {
             ending.write = Failure::closed_by_peer();
         }
         ending

@@ -78,9 +78,12 @@ impl Gate {
         peers: &Peers,
         link: LinkId,
         header: &Header,
+        is_own_path: bool,
     ) -> bool {
         let is_new = || peers.stream(link).is_none();
         match header.opcode {
+            // Another sender has the same node ID, or the peer calls a second address of this host.
+            Opcode::Open if header.tag.is_none() && !is_own_path => false,
             // One with a tag asks about an existing link, and may need to hear that there is none.
             Opcode::Open if header.tag.is_none() && is_new() => {
                 let has_room = self.openings > 0;
@@ -171,15 +174,14 @@ impl TtpEngine {
             _ if is_deaf => {}
             Some(path) if carries_datagrams => {
                 let node = peers.node_at(path.remote);
-                note(peers, node, batch.path);
+                let is_own_path = note(peers, node, batch.path);
                 let ecn = Ecn::from_bits(batch.ecn);
                 for frame in batch.frames() {
                     let header = Packet::parse(frame).ok().map(|packet| packet.header);
                     let link = header.map(|header| LinkId::new(node, header.vc));
-                    if link
-                        .zip(header)
-                        .is_none_or(|(link, header)| gate.admits(machine, peers, link, &header))
-                    {
+                    if link.zip(header).is_none_or(|(link, header)| {
+                        gate.admits(machine, peers, link, &header, is_own_path)
+                    }) {
                         handle(machine, link, Event::datagram(node, frame).with_ecn(ecn));
                     }
                 }
@@ -192,9 +194,7 @@ impl TtpEngine {
                         let is_own_path = note(peers, node, batch.path);
                         link = header.map(|header| LinkId::new(node, header.vc));
                         let is_refused = link.zip(header).is_some_and(|(link, header)| {
-                            // Another sender has been left with the same node ID.
-                            let is_namesake = header.opcode == Opcode::Open && !is_own_path;
-                            is_namesake || !gate.admits(machine, peers, link, &header)
+                            !gate.admits(machine, peers, link, &header, is_own_path)
                         });
                         if is_refused {
                             continue;

@@ -21,7 +21,7 @@ use super::{Admission, Peer};
 use crate::driver::{Key, Turn};
 use crate::stream::Failure;
 
-/// How long a suspended stream waits. To come back at once would evict another link at once.
+/// How long a stream waits after an eviction. To come back at once would evict another link at once.
 const RESUME_AFTER: Duration = Duration::from_millis(500);
 /// How long a peer may repeat a CLOSE whose answer was lost. The reference module waits 500 ms.
 const CLOSE_REPEAT: Duration = Duration::from_millis(100);
@@ -312,10 +312,13 @@ impl TtpEngine {
         {
             return;
         }
-        if closed.is_housekeeping() && is_wanted {
+        // The next link could be another process's. A peer with half-close has no need of that risk.
+        if closed.is_housekeeping() && is_wanted && !matches!(entry.framing, Framing::HalfClose) {
             entry.phase = Phase::Suspended;
             entry.writers.wake(turn);
-            return self.set_timer(key, Some(turn.now + RESUME_AFTER));
+            let pause =
+                if closed.reason == CloseReason::Idle { Duration::ZERO } else { RESUME_AFTER };
+            return self.set_timer(key, Some(turn.now + pause));
         }
         // A peer with half-close has had its own stream's end acknowledged already.
         if closed.by_peer && closed.is_clean() && !matches!(entry.framing, Framing::HalfClose) {
@@ -339,21 +342,20 @@ impl TtpEngine {
     /// What may explain a timeout.
     fn cause_of(&self, closed: &Closed, now: Duration) -> Option<String> {
         let heard_at = self.peers.get(closed.link.peer)?.heard_at;
-        match (closed.reason, &self.outlet.error) {
-            (CloseReason::TimedOut | CloseReason::Unreachable, Some(error)) => {
-                Some(format!("cannot send: {error}"))
-            }
-            (CloseReason::TimedOut, None)
-                if closed.in_doubt.packets > 0
-                    && heard_at.is_some_and(|time| now < time + RECENTLY) =>
-            {
-                Some(
-                    "the peer is heard, but payloads do not reach it; check the MTU of every hop"
-                        .into(),
-                )
-            }
+        let is_heard = heard_at.is_some_and(|time| now < time + RECENTLY);
+        match closed.reason {
+            CloseReason::TimedOut if is_heard && closed.in_doubt.packets > 0 => Some(
+                "the peer is heard, but payloads do not reach it; check the MTU of every hop"
+                    .into(),
+            ),
+            CloseReason::TimedOut | CloseReason::Unreachable => self.send_error(closed.link),
             _ => None,
         }
+    }
+
+    fn send_error(&self, link: LinkId) -> Option<String> {
+        let error = self.outlet.error_on(self.peers.get(link.peer)?.path)?;
+        Some(format!("cannot send: {error}"))
     }
 
     /// Follows up on what may have happened to a stream's link. Returns how many payloads have come
@@ -377,7 +379,13 @@ impl TtpEngine {
         {
             entry.outbound = Outbound::Finished;
         }
-        match entry.owner {
+        // A link with unread data would keep the peer from opening the next. A peer without half-close
+        // can go on with the same stream in the next, so that waits until the reader has caught up.
+        let may_empty = matches!(entry.framing, Framing::HalfClose) || !entry.inbox.is_backed_up();
+        if stats.state == State::Closed && may_empty {
+            self.empty_link(key);
+        }
+        match self.streams[key].owner {
             Owner::Nobody => self.wind_down(turn, key),
             Owner::Candidate if stats.received.packets > 0 => {
                 self.judge_candidate(turn, key, stats.received.bytes > 0);
@@ -431,8 +439,8 @@ impl TtpEngine {
                 let text =
                     format!("got no answer from {} in {:?}", entry.peer, self.connect_timeout);
                 let mut failure = Failure::new(ErrorKind::TimedOut, text);
-                if let Some(error) = &self.outlet.error {
-                    failure = failure.because(format_args!("cannot send: {error}"));
+                if let Some(cause) = self.send_error(entry.link) {
+                    failure = failure.because(cause);
                 }
                 self.abort_with(turn, key, failure);
             }

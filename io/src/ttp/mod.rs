@@ -10,6 +10,9 @@
 //! program on the `ttpoe` crate alone, or Tesla's reference module. Half-close needs
 //! [`empty_payloads`](ttpoe::Config::empty_payloads) at both ends. With any other peer, a clean close
 //! of the link is the end of the stream in both directions.
+//!
+//! A program on `ttpoe` alone closes a link that is idle for 30 s, by default. The stream then goes on in
+//! a new link, and cannot tell if the peer has restarted in between. With half-close, it fails instead.
 
 mod config;
 mod engine;
@@ -98,6 +101,8 @@ impl Endpoint {
 
     /// The next stream that a peer has opened. If the call is cancelled, none is lost.
     ///
+    /// If the network repeats an old OPEN, that can give a stream which has no data and then fails.
+    ///
     /// # Errors
     /// If the socket has failed.
     pub async fn accept(&self) -> io::Result<(Stream, Peer)> {
@@ -182,8 +187,7 @@ impl BlockingEndpoint {
         self.accept_timeout(Duration::MAX)
     }
 
-    /// As [`accept`](Self::accept), but fails with `TimedOut` after `timeout`, or with `WouldBlock` if
-    /// that is zero.
+    /// As [`accept`](Self::accept), but fails with `WouldBlock` after `timeout`.
     pub fn accept_timeout(&self, timeout: Duration) -> io::Result<(BlockingStream, Peer)> {
         let (stream, peer) =
             self.0.driver.block_on(Some(timeout), Urgency::Low, self.0.next_stream())?;

@@ -26,11 +26,13 @@ impl Record {
         self.streams.iter().any(Option::is_some)
     }
 
-    /// Answers on `path` from now on, unless the node has streams at another address. Returns whether
-    /// it does.
+    /// Answers on `path` from now on, unless the node has streams from or to another address. Returns
+    /// whether it does.
     pub fn follow(&mut self, path: Option<Path>) -> bool {
-        let remote = |path: Option<Path>| path.map(|path| path.remote);
-        let may_follow = remote(path) == remote(self.path) || !self.has_streams();
+        let is_same = path.zip(self.path).map_or(path == self.path, |(new, old)| {
+            new.remote == old.remote && old.local.is_none_or(|_| new.local == old.local)
+        });
+        let may_follow = is_same || !self.has_streams();
         if may_follow {
             self.path = path;
         }

@@ -108,7 +108,6 @@ fn a_lost_peer_is_an_error_and_a_quiet_one_is_not() {
             near.write_all(b"first").unwrap();
             far.read_exact(&mut [0; 5]).unwrap();
             wire.conditions().loss = 1.0;
-            // The test's own timeout has the same kind, and says only "timed out".
             let cause = if protocol == Protocol::Ttp { "127.0.0.1" } else { "no answer" };
             assert_fails(send_all(&near, b"second"), TimedOut, cause);
             assert_fails(far.read(&mut [0]), TimedOut, cause);

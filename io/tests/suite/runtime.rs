@@ -87,6 +87,21 @@ fn cancelled_calls_tear_no_message() {
 }
 
 #[test]
+fn a_dropped_stream_is_delivered_to_a_late_reader_on_the_same_thread() {
+    on_one_thread(async |[mut near, mut far]| {
+        // It is more than the peer has room for.
+        let mut written = 0;
+        while let Ok(len) = timeout(Duration::from_millis(200), near.write(&[1; 50_000])).await {
+            written += len.unwrap();
+        }
+        drop(near);
+        let mut bytes = Vec::new();
+        far.read_to_end(&mut bytes).await.unwrap_err();
+        assert_eq!(bytes.len(), written);
+    });
+}
+
+#[test]
 fn a_stream_outlives_the_runtime_that_opened_it() {
     for_both(|protocol| {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();

@@ -4,6 +4,8 @@ use std::io::{ErrorKind, IoSlice, Read, Write};
 use std::thread::scope;
 use std::time::Duration;
 
+use scaleup_io::Bytes;
+
 use crate::support::*;
 
 #[test]
@@ -142,9 +144,30 @@ fn a_timeout_loses_nothing() {
         far.set_read_timeout(Some(Duration::ZERO));
         assert_eq!(far.recv_message().unwrap_err().kind(), ErrorKind::WouldBlock);
         far.set_read_timeout(Some(Duration::from_millis(50)));
-        assert_eq!(far.recv_message().unwrap_err().kind(), ErrorKind::TimedOut);
+        assert_eq!(far.recv_message().unwrap_err().kind(), ErrorKind::WouldBlock);
         near.write_all(b"cd").unwrap();
         assert_eq!(patient(far).recv_message().unwrap().unwrap(), "abcd");
+    });
+}
+
+#[test]
+fn a_message_that_would_block_is_sent_again_and_arrives_once() {
+    for_both(|protocol| {
+        let [mut near, far] = protocol.pair();
+        near.set_write_timeout(Some(Duration::ZERO));
+        scope(|scope| {
+            scope.spawn(|| {
+                for number in 0..4 {
+                    assert!(far.recv_message().unwrap().unwrap() == vec![number; 3_000_000]);
+                }
+                far.send_message("thanks").unwrap();
+            });
+            for message in (0..4).map(|number| Bytes::from(vec![number; 3_000_000])) {
+                wait_until(|| near.send_message(message.clone()).is_ok());
+            }
+            // Only this sends the rest of the last.
+            assert_eq!(near.recv_message().unwrap().unwrap(), "thanks");
+        });
     });
 }
 

@@ -84,13 +84,35 @@ fn one_stream_follows_another_between_the_same_ends() {
 }
 
 #[test]
+fn a_stream_that_is_left_unread_does_not_hold_up_the_next() {
+    let [(near, _), (far, address)] = [endpoint(), endpoint()];
+    for text in ["one", "two", "three"] {
+        send_all(&patient(near.connect(address).unwrap()), text.as_bytes()).unwrap();
+    }
+    for text in ["one", "two", "three"] {
+        assert_eq!(std::io::read_to_string(accept(&far)).unwrap(), text);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_call_to_a_second_address_of_the_peer_leaves_the_first_stream_alone() {
+    let far = BlockingEndpoint::bind("0.0.0.0:0").unwrap();
+    let address = |host| SocketAddr::from(([127, 0, 0, host], far.local_addr().unwrap().port()));
+    let (near, _) = endpoint_with(|config| config.connect_timeout = Duration::from_secs(1));
+    let [from, to] = [patient(near.connect(address(1)).unwrap()), accept(&far)];
+    assert_fails(near.connect(address(2)), TimedOut, "got no answer");
+    assert_carries(&from, &to, 1000);
+}
+
+#[test]
 fn a_peer_that_restarts_is_not_spliced_on() {
     let (far, address) = endpoint();
     let wire = Wire::default();
     let first = wire.ttp(Config::default());
     let own_address = first.local_addr().unwrap();
     let mut stream = first.connect(address).unwrap();
-    stream.write_all(b"first").unwrap();
+    stream.write_all(b"first, unread").unwrap();
     let mut accepted = accept(&far);
     accepted.read_exact(&mut [0; 5]).unwrap();
     wire.conditions().loss = 1.0;
@@ -99,7 +121,9 @@ fn a_peer_that_restarts_is_not_spliced_on() {
 
     let second = patient(BlockingEndpoint::bind(own_address).unwrap().connect(address).unwrap());
     assert_carries(&second, &accept(&far), 1000);
-    assert_fails(accepted.read(&mut [0]), ConnectionReset, "");
+    let (rest, ending) = read_all(&accepted);
+    assert_eq!(rest, b", unread");
+    assert_fails(ending, ConnectionReset, "");
 }
 
 #[test]
@@ -110,7 +134,7 @@ fn streams_that_are_not_read_slow_no_other() {
         let (client, _) = endpoint();
         let mut stream = client.connect(address).unwrap();
         stream.set_write_timeout(Some(Duration::from_millis(50)));
-        assert_eq!(stream.write_all(&vec![0; 5_000_000]).unwrap_err().kind(), TimedOut);
+        assert_eq!(stream.write_all(&vec![0; 5_000_000]).unwrap_err().kind(), WouldBlock);
         stuck.push([stream, accept(&server)]);
     }
     let (client, _) = endpoint();
@@ -169,6 +193,11 @@ fn bad_settings_and_peers_are_named() {
     assert_fails(bind(|config| config.max_streams = 0), InvalidInput, "max_streams");
     assert_fails(bind(|config| config.send_buffer = 0), InvalidInput, "send_buffer");
     assert_fails(bind(|config| config.protocol.initial_window = 0), InvalidInput, "initial_window");
+    assert_fails(
+        bind(|config| config.protocol.idle_timeout = Some(PATIENCE)),
+        InvalidInput,
+        "idle",
+    );
     let (near, _) = endpoint();
     assert_fails(near.connect(NodeId::from(2)), InvalidInput, "Peer::Udp");
     let no_port: SocketAddr = ANY_PORT.parse().unwrap();

@@ -3,11 +3,12 @@
 use std::io::ErrorKind::{ConnectionReset, InvalidInput};
 use std::io::{Read, Write};
 use std::net::UdpSocket;
-use std::thread::{scope, sleep};
-use std::time::Duration;
+use std::thread::scope;
+use std::time::{Duration, Instant};
 
 use scaleup_io::BlockingStream;
 use scaleup_io::ttp::{BlockingEndpoint, Config};
+use ttpoe::{Event, Output};
 
 use crate::support::*;
 
@@ -41,20 +42,49 @@ fn a_dropped_stream_is_no_clean_close() {
     assert_fails(ending, ConnectionReset, "aborted");
 }
 
-#[test]
-fn an_idle_close_is_not_the_end() {
-    let [mut near, far] = pair_with(|config| config.idle_timeout = Some(Duration::from_millis(30)));
-    let writer = std::thread::spawn(move || {
-        for word in [b"one", b"two"] {
-            near.write_all(word).unwrap();
-            sleep(Duration::from_millis(200));
+/// A program on `ttpoe` alone sends two words, and closes its link as idle between them.
+fn read_across_an_idle_close(has_half_close: bool) -> (Vec<u8>, std::io::Result<()>) {
+    let reader = BlockingEndpoint::bind(ANY_PORT).unwrap();
+    let socket = UdpSocket::bind(ANY_PORT).unwrap();
+    socket.connect(reader.local_addr().unwrap()).unwrap();
+    socket.set_read_timeout(Some(Duration::from_millis(5))).unwrap();
+    let reading = std::thread::spawn(move || read_all(&patient(reader.accept().unwrap().0)));
+
+    let mut config = ttpoe::Config::default();
+    config.encapsulation = ttpoe::Encapsulation::Datagram;
+    config.idle_timeout = Some(Duration::from_millis(30));
+    config.empty_payloads = has_half_close;
+    let mut peer = ttpoe::Endpoint::new(1.into(), ttpoe::BootId(1), config).unwrap();
+    let link = ttpoe::LinkId::new(2.into(), ttpoe::Vc::Data);
+    peer.send(link, b"one").unwrap();
+    let start = Instant::now();
+    let mut frame = [0; 2048];
+    while !reading.is_finished() {
+        while let Some(transmit) = peer.poll_transmit(start.elapsed(), &mut frame).unwrap() {
+            _ = socket.send(&frame[..transmit.len]);
         }
-        near.finish().unwrap();
-    });
-    let (bytes, ending) = read_all(&far);
-    ending.unwrap();
-    writer.join().unwrap();
+        let len = socket.recv(&mut frame);
+        let event = len.map_or(Event::Timeout, |len| Event::datagram(link.peer, &frame[..len]));
+        peer.handle_event(start.elapsed(), event).unwrap();
+        while let Some(output) = peer.poll_output() {
+            if matches!(output, Output::Closed(closed) if closed.is_housekeeping()) {
+                peer.send(link, b"two").unwrap();
+                peer.close(link);
+            }
+        }
+    }
+    reading.join().unwrap()
+}
+
+#[test]
+fn an_idle_close_is_never_the_end_of_the_file() {
+    let (bytes, ending) = read_across_an_idle_close(false);
     assert_eq!(bytes, b"onetwo");
+    ending.unwrap();
+
+    let (bytes, ending) = read_across_an_idle_close(true);
+    assert_eq!(bytes, b"one");
+    assert_fails(ending, ConnectionReset, "idle");
 }
 
 /// Answers as Tesla's module does, with TxID 0 and no extensions. Returns the payloads.

@@ -42,6 +42,18 @@ fn a_closed_pipe_fails_the_sender() {
 }
 
 #[test]
+fn a_pipe_that_was_slow_at_first_still_fails_the_sender_if_it_closes() {
+    for tool in [TTPCAT, TWINPATH] {
+        let [mut listener, mut sender] = pair(tool, "");
+        sender.write(&[0; 200_000]);
+        std::thread::sleep(std::time::Duration::from_millis(2200));
+        listener.read(200_000);
+        listener.0.stdout = None;
+        assert_told(&sender.finish_with(b"lost").join().unwrap());
+    }
+}
+
+#[test]
 fn a_signal_at_either_end_fails_the_other() {
     for tool in [TTPCAT, TWINPATH] {
         for (victim, signal) in [(0, "INT"), (1, "INT"), (0, "TERM"), (1, "TERM")] {

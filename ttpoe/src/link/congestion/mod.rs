@@ -258,7 +258,7 @@ impl Controller {
         };
 
         let next = self.window_for_delay(target, tolerance, backlog);
-        let next = next.min(self.window_for_marks(backlog));
+        let next = next.max(self.exempt_window(timeouts)).min(self.window_for_marks(backlog));
         self.previous_window = self.window;
         if !self.drain.is_under_way() {
             self.window = self.within_limits(next);
@@ -302,6 +302,14 @@ impl Controller {
             nearer.min(window)
         } else {
             ideal.min(window)
+        }
+    }
+
+    /// What delay alone cannot take away. A link that has less grows towards it by half.
+    fn exempt_window(&self, timeouts: &Timeouts) -> u32 {
+        match self.recently_lost == 0 && self.marked_share == 0 {
+            true => (u32::from(timeouts.delay_exempt_window) * ONE).min(self.window * 3 / 2),
+            false => 0,
         }
     }
 
