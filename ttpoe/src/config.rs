@@ -94,9 +94,9 @@ pub struct Config {
     /// The most that is added to that because this host handles its timers late, as a process does,
     /// or has a slow wire. Default: 250 µs.
     pub max_scheduling_jitter: Duration,
-    /// The payloads that a link may have in flight whatever the delay, as long as it meets no loss
-    /// and no ECN mark. Set it to a batch where the receiver is a process. The queue is then often its
-    /// socket's, and smaller batches would only cost it more. Default: 0.
+    /// The payloads that a link may have in flight in a queue that is longer than that, as long as it
+    /// meets no loss and no ECN mark. Set it to a batch where the receiver is a process. Such a queue
+    /// is often its socket's, and smaller batches would only cost it more. Default: 0.
     pub delay_exempt_window: u16,
     /// The longest payload that may be sent, from 1 to 1024 bytes. Default: 1008, the reference
     /// module's own limit. Payloads of up to 1024 bytes are always accepted.

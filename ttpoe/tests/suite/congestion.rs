@@ -58,6 +58,20 @@ fn goodput(shape: Shape) -> f64 {
 }
 
 #[test]
+fn delay_alone_does_not_take_away_an_exempt_window() {
+    let mean_window = |delay_exempt_window| {
+        // The buffer holds all the windows.
+        let mut star = Star::new(Shape { delay_exempt_window, ..Shape::new(32, 1, 4096) });
+        star.stations[1..].iter_mut().for_each(|station| station.to_send = u64::MAX);
+        star.run_for(millis(200));
+        let windows = star.stations[1..].iter().map(|it| it.endpoint.link_stats(to(1)).unwrap());
+        windows.map(|stats| stats.window.unwrap()).sum::<u16>() / 32
+    };
+    assert!(mean_window(0) < 4);
+    assert!((32..40).contains(&mean_window(32)));
+}
+
+#[test]
 fn corruption_is_not_taken_for_congestion() {
     for (senders, gbps) in [(1, 10), (1, 100), (1, 400), (4, 100), (32, 100)] {
         let shape = Shape::new(senders, gbps, 1024);

@@ -22,6 +22,27 @@ fn incast(shape: Shape) -> (f64, f64) {
     (ideal.div_duration_f64(star.fabric.now()), fairness.unwrap())
 }
 
+/// Together the exempt windows are many times the buffer, so loss must take them back.
+#[test]
+fn windows_that_are_exempt_from_delay_do_not_swamp_a_small_buffer() {
+    for (senders, gbps, buffer_kib) in [
+        (8, 25, 256),
+        (64, 100, 256),
+        (256, 10, 256),
+        (256, 100, 1024),
+        (64, 1, 256),
+        (256, 10, 1024),
+    ] {
+        for ecn in [false, true] {
+            let shape = Shape::new(senders, gbps, buffer_kib);
+            let (goodput, fairness) = incast(Shape { ecn, delay_exempt_window: 32, ..shape });
+            // Where the exemption applies, only loss shares the port out.
+            let least = if shape.full_queue() < micros(250) { 0.9 } else { 0.5 };
+            assert!(goodput >= 0.9 && fairness >= least, "{shape:?}, {ecn}: {goodput}, {fairness}");
+        }
+    }
+}
+
 #[test]
 fn an_incast_fills_the_port_fairly() {
     for (senders, gbps, buffer_kib) in [

@@ -25,13 +25,23 @@ pub struct Shape {
     pub round_trip: Duration,
     /// The chance that a frame to the server is lost after the queue.
     pub corruption: f64,
+    pub delay_exempt_window: u16,
     pub seed: u64,
 }
 
 impl Shape {
     pub fn new(senders: usize, gbps: u64, buffer_kib: usize) -> Self {
         let round_trip = micros(10);
-        Self { senders, gbps, buffer_kib, ecn: false, round_trip, corruption: 0.0, seed: 1 }
+        Self {
+            senders,
+            gbps,
+            buffer_kib,
+            ecn: false,
+            round_trip,
+            corruption: 0.0,
+            delay_exempt_window: 0,
+            seed: 1,
+        }
     }
 
     /// How long the port takes for so many full payloads.
@@ -113,6 +123,7 @@ impl Star {
     /// The settings and the buffers are the defaults. Only a switch that marks gets IPv4.
     pub fn new(shape: Shape) -> Self {
         let mut config = Config::default();
+        config.delay_exempt_window = shape.delay_exempt_window;
         if shape.ecn {
             let (mac, network) = (MacAddress([2; 6]), [10, 0, 0, 0].into());
             config.encapsulation =

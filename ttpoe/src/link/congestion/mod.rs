@@ -305,10 +305,12 @@ impl Controller {
         }
     }
 
-    /// What delay alone cannot take away. A link that has less grows towards it by half.
+    /// What delay alone cannot take away. A link that has less grows towards it by a quarter. A short
+    /// queue may be a switch's small buffer, which such windows would overrun.
     fn exempt_window(&self, timeouts: &Timeouts) -> u32 {
-        match self.recently_lost == 0 && self.marked_share == 0 {
-            true => (u32::from(timeouts.delay_exempt_window) * ONE).min(self.window * 3 / 2),
+        let is_long = self.delay.queue() > timeouts.max_jitter;
+        match is_long && self.recently_lost == 0 && self.marked_share == 0 {
+            true => (u32::from(timeouts.delay_exempt_window) * ONE).min(self.window * 5 / 4),
             false => 0,
         }
     }
