@@ -15,7 +15,7 @@ use super::{BATCHES_PER_TURN, Core, Engine, Sequel, Shared, Turn};
 use crate::stream::Failure;
 
 /// How long the thread goes on after the last handle, for peers to acknowledge what was written.
-const LINGER: Duration = Duration::from_secs(60);
+const LINGER: Duration = Duration::from_secs(2);
 
 /// How long the drop of that handle waits for it, in case the process is about to end.
 fn drop_patience() -> Duration {
@@ -24,7 +24,7 @@ fn drop_patience() -> Duration {
     if tokio::runtime::Handle::try_current().is_ok() {
         return Duration::from_millis(20);
     }
-    Duration::from_secs(2)
+    Duration::MAX
 }
 
 /// What the thread is doing, as callers see it.
@@ -122,7 +122,8 @@ fn run(shared: &Shared) {
 }
 
 fn work(core: &mut Core<dyn Engine>, turn: &mut Turn<'_>) -> Next {
-    let has_more = core.engine.receive(turn, BATCHES_PER_TURN, None) | core.engine.transmit(turn);
+    let has_more = core.engine.receive(turn, BATCHES_PER_TURN, None)
+        | (core.transmit(turn, Sequel::Unchanged) == Sequel::HandOver);
     if core.stop_by.is_some_and(|limit| turn.now >= limit || core.engine.is_settled(turn.now)) {
         return Next::Stop;
     }

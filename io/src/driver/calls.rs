@@ -1,7 +1,7 @@
 //! The application's calls, each of which also does the I/O that it needs.
 
 use std::io::{self, IoSlice};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use super::{BATCHES_PER_TURN, Core, Driver, Engine, Key, Sequel, Turn};
@@ -35,7 +35,18 @@ impl<E: Engine + ?Sized> Driver<E> {
         cx: &Context<'_>,
         mut attempt: impl FnMut(&mut E, &mut Turn<'_>) -> Poll<T>,
     ) -> Poll<T> {
-        self.shared.turn(|core, turn| core.attempt(turn, cx.waker(), &mut attempt))
+        self.shared.turn(|core, turn| {
+            core.attempt(turn, cx.waker(), |core, turn| attempt(&mut core.engine, turn))
+        })
+    }
+
+    pub fn poll_shutdown(&self, cx: &Context<'_>, key: Key) -> Poll<io::Result<()>> {
+        self.shared.turn(|core, turn| {
+            core.attempt(turn, cx.waker(), |core, turn| {
+                ready!(core.write_remainder(turn, key))?;
+                core.engine.shutdown(turn, key)
+            })
+        })
     }
 
     pub fn poll_write(
@@ -47,9 +58,10 @@ impl<E: Engine + ?Sized> Driver<E> {
     ) -> Poll<io::Result<usize>> {
         cooperate(cx, |waker| {
             self.shared.turn(|core, turn| {
-                let write =
-                    |engine: &mut E, turn: &mut Turn<'_>| engine.write(turn, key, parts, unit);
-                let (result, mut sequel) = core.attempt(turn, waker, write);
+                let (result, mut sequel) = core.attempt(turn, waker, |core, turn| {
+                    ready!(core.write_remainder(turn, key))?;
+                    core.engine.write(turn, key, parts, unit)
+                });
                 // The ACKs that would release the rest may lie unread in the socket.
                 let is_held_back =
                     self.shared.lease.is_held(turn.now) && core.engine.has_backlog(key);
@@ -102,14 +114,14 @@ impl<E: Engine + ?Sized> Core<E> {
         &mut self,
         turn: &mut Turn<'a>,
         waker: &'a Waker,
-        mut attempt: impl FnMut(&mut E, &mut Turn<'_>) -> Poll<T>,
+        mut attempt: impl FnMut(&mut Self, &mut Turn<'_>) -> Poll<T>,
     ) -> (Poll<T>, Sequel) {
-        if let ready @ Poll::Ready(_) = attempt(&mut self.engine, turn) {
+        if let ready @ Poll::Ready(_) = attempt(self, turn) {
             return (ready, self.transmit(turn, Sequel::Unchanged));
         }
         self.engine.receive(turn, BATCHES_PER_TURN, None);
         turn.waker = Some(waker);
-        match attempt(&mut self.engine, turn) {
+        match attempt(self, turn) {
             Poll::Pending => (Poll::Pending, self.before_waiting(turn, waker)),
             ready => (ready, self.transmit(turn, Sequel::Lease)),
         }
@@ -128,7 +140,7 @@ impl<E: Engine + ?Sized> Core<E> {
 fn cooperate<T>(cx: &mut Context<'_>, poll: impl FnOnce(&Waker) -> Poll<T>) -> Poll<T> {
     #[cfg(feature = "tokio")]
     if !super::park::is_own(cx.waker()) {
-        let budget = std::task::ready!(tokio::task::coop::poll_proceed(cx));
+        let budget = ready!(tokio::task::coop::poll_proceed(cx));
         let result = poll(cx.waker());
         if result.is_ready() {
             budget.made_progress();

@@ -89,6 +89,8 @@ pub(crate) struct Turn<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct WaitList {
     wakers: Vec<Waker>,
+    /// How many were woken last time, and may all return.
+    woken: usize,
     swept_at: Duration,
 }
 
@@ -101,7 +103,9 @@ impl WaitList {
     pub fn wait<T>(&mut self, turn: &mut Turn<'_>) -> Poll<T> {
         let is_new = |waker: &&Waker| !self.wakers.iter().any(|listed| listed.will_wake(waker));
         if let Some(waker) = turn.waker.filter(is_new) {
-            if self.wakers.len() >= Self::LONG && turn.now >= self.swept_at + Self::SWEEP_INTERVAL {
+            if self.wakers.len() >= self.woken + Self::LONG
+                && turn.now >= self.swept_at + Self::SWEEP_INTERVAL
+            {
                 self.swept_at = turn.now;
                 self.wake(turn);
             }
@@ -111,6 +115,7 @@ impl WaitList {
     }
 
     pub fn wake(&mut self, turn: &mut Turn<'_>) {
+        self.woken = self.wakers.len();
         turn.woken.append(&mut self.wakers);
     }
 

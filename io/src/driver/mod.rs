@@ -22,7 +22,9 @@ mod calls;
 mod engine;
 mod lease;
 mod park;
+mod remainder;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
@@ -64,6 +66,7 @@ struct Core<E: ?Sized> {
     drained_at: Duration,
     /// Set once the last handle is dropped.
     stop_by: Option<Duration>,
+    remainders: BTreeMap<Key, remainder::Remainder>,
     engine: E,
 }
 
@@ -95,6 +98,7 @@ impl<E: Engine> Driver<E> {
                 assistant: None,
                 drained_at: Duration::ZERO,
                 stop_by: None,
+                remainders: BTreeMap::new(),
                 engine,
             }),
         });
@@ -163,6 +167,7 @@ impl<E: Engine + ?Sized> Shared<E> {
 impl<E: Engine + ?Sized> Core<E> {
     /// Transmits, and says what follows a turn that would otherwise end in `sequel`.
     fn transmit(&mut self, turn: &mut Turn<'_>, sequel: Sequel) -> Sequel {
+        self.write_remainders(turn);
         if self.engine.transmit(turn) { Sequel::HandOver } else { sequel }
     }
 

@@ -41,7 +41,7 @@ pub struct Config<'a> {
     pub bind: Option<SocketAddr>,
     /// The file for other processes to [open](Mirror::open), best on a memory file system such as
     /// `/dev/shm`. A Unix socket is made beside it, with `.sock` added to the name. Both get the
-    /// permissions of an empty file that is there already, or else follow the umask. They are removed when the node stops. Default: none.
+    /// permissions and the group of an empty file that is there already, or else follow the umask. They are removed when the node stops. Default: none.
     pub path: Option<PathBuf>,
     /// The protocol's own settings: the ID, the size, the regions and the timers. The topology follows
     /// from `cabling`. The timers default to those of `reflect node`: a node is silent after 250 ms.

@@ -3,9 +3,11 @@
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use socket2::{Domain, SockAddr, Socket, Type};
 
 use super::map::{MAGIC, Map};
 
@@ -49,7 +51,7 @@ impl Place {
         let permissions = Permissions::from_mode(0o666);
         let draft = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
         if let Ok(old) = fs::metadata(&path) {
-            draft.as_file().set_permissions(old.permissions())?;
+            copy_access(&old, draft.path())?;
         }
         reserve(draft.as_file(), Map::file_len(size) as u64)?;
         draft.as_file().lock()?;
@@ -60,10 +62,15 @@ impl Place {
         })?;
         listener.set_nonblocking(true)?;
         // Whoever may not write to the file must not write through the socket.
-        fs::set_permissions(&socket, draft.as_file().metadata()?.permissions())?;
+        copy_access(&draft.as_file().metadata()?, &socket)?;
         let file = draft.persist(&path)?;
         Ok((Self { path, file, listener }, map))
     }
+}
+
+fn copy_access(from: &fs::Metadata, to: &Path) -> io::Result<()> {
+    std::os::unix::fs::chown(to, None, Some(from.gid()))?;
+    fs::set_permissions(to, from.permissions())
 }
 
 fn lock_folder(folder: &Path) -> io::Result<File> {
@@ -83,8 +90,14 @@ fn lock_folder(folder: &Path) -> io::Result<File> {
 
 /// Anything else at that name stays, and fails the bind.
 fn remove_dead_socket(socket: &Path) -> io::Result<()> {
+    // It must not block, as it would on a listener whose queue is full.
+    let probe = || {
+        let probe = Socket::new(Domain::UNIX, Type::STREAM, None)?;
+        probe.set_nonblocking(true)?;
+        probe.connect(&SockAddr::unix(socket)?)
+    };
     let is_dead = fs::symlink_metadata(socket).is_ok_and(|found| found.file_type().is_socket())
-        && UnixStream::connect(socket).is_err_and(|it| it.kind() == ErrorKind::ConnectionRefused);
+        && probe().is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused);
     if is_dead { fs::remove_file(socket) } else { Ok(()) }
 }
 

@@ -1,11 +1,10 @@
 use std::future::poll_fn;
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
-use std::pin::pin;
 use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Sending, Stream, Unit};
+use super::{SendCall, Sending, Stream, Unit};
 use crate::driver::Urgency;
 
 /// A [`Stream`] for code that blocks, with [`Read`] and [`Write`]. It needs no runtime.
@@ -39,10 +38,10 @@ impl BlockingStream {
     /// As [`Stream::send_message`].
     ///
     /// With a write timeout, `WouldBlock` means that none of it was taken. If the time ends in the
-    /// middle of it, the call succeeds, and the next send, read, flush or `finish` sends the rest.
+    /// middle of it, the call succeeds, and the rest follows as room appears.
     pub fn send_message(&self, message: impl Into<Bytes>) -> io::Result<()> {
-        let mut message = Sending::Waiting(message.into());
-        match (self.wait_to_write(poll_fn(|cx| self.stream.poll_send(cx, &mut message))), message) {
+        let mut call = SendCall::new(&self.stream, message.into());
+        match (self.wait_to_write(poll_fn(|cx| call.poll(cx))), &call.message) {
             (Err(error), Sending::Begun(_)) if error.kind() == ErrorKind::WouldBlock => Ok(()),
             (result, _) => result,
         }
@@ -95,12 +94,6 @@ impl BlockingStream {
     }
 
     fn wait_to_read<T>(&self, call: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-        let mut call = pin!(call);
-        let call = poll_fn(|cx| {
-            // The answer may depend on a message that timed out. An error shows at the next write.
-            _ = self.stream.poll_flush(cx);
-            call.as_mut().poll(cx)
-        });
         self.stream.channel.driver.block_on(self.read_timeout, Urgency::High, call)
     }
 
@@ -128,8 +121,9 @@ macro_rules! implement {
                 self.wait_to_write(poll_fn(|cx| self.stream.poll_write_vectored(cx, bufs)))
             }
 
+            /// Writes go out by themselves.
             fn flush(&mut self) -> io::Result<()> {
-                self.wait_to_write(poll_fn(|cx| self.stream.poll_flush(cx)))
+                Ok(())
             }
         }
     };

@@ -30,12 +30,26 @@ impl Outgoing {
             let prefix = &self.prefix[PREFIX_LEN - self.prefix_left..];
             let parts = [IoSlice::new(prefix), IoSlice::new(&self.body)];
             let len = ready!(channel.poll_write(cx, parts, Unit::Bytes))?;
-            self.body.advance(len.saturating_sub(self.prefix_left));
-            self.prefix_left = self.prefix_left.saturating_sub(len);
+            self.advance(len);
         }
         // An empty slice would keep the message's memory.
         self.body = Bytes::new();
         Poll::Ready(Ok(()))
+    }
+
+    fn advance(&mut self, len: usize) {
+        self.body.advance(len.saturating_sub(self.prefix_left));
+        self.prefix_left = self.prefix_left.saturating_sub(len);
+    }
+
+    /// Leaves the rest of `message` to the driver, if it is the one that is under way.
+    pub fn abandon(&mut self, channel: &Channel, message: &Sending) {
+        let is_own = matches!(*message, Sending::Begun(number) if number == self.count);
+        if is_own && self.prefix_left + self.body.len() > 0 {
+            let prefix = Bytes::copy_from_slice(&self.prefix[PREFIX_LEN - self.prefix_left..]);
+            self.prefix_left = 0;
+            channel.driver.write_later(channel.key, [prefix, std::mem::take(&mut self.body)]);
+        }
     }
 
     pub fn poll_send(
@@ -50,9 +64,13 @@ impl Outgoing {
                 return Poll::Ready(Err(io::Error::new(ErrorKind::InvalidInput, text)));
             }
             ready!(self.poll_finish(cx, channel))?;
-            self.prefix = (body.len() as u32).to_be_bytes();
+            let prefix = (body.len() as u32).to_be_bytes();
+            let len =
+                ready!(channel.poll_write(cx, [&prefix, &**body].map(IoSlice::new), Unit::Bytes))?;
+            self.prefix = prefix;
             self.prefix_left = PREFIX_LEN;
             self.body = std::mem::take(body);
+            self.advance(len);
             self.count += 1;
             *message = Sending::Begun(self.count);
         }
@@ -67,6 +85,7 @@ impl Outgoing {
 /// How far one call of `send_message` has got.
 pub(super) enum Sending {
     Waiting(Bytes),
+    /// Some of it has been written. Messages are numbered from 1.
     Begun(u64),
 }
 

@@ -33,7 +33,7 @@ use crate::driver::{Driver, Key};
 ///
 /// [`finish`](Self::finish), which is also `AsyncWriteExt::shutdown`, ends this direction and leaves
 /// the other open. **Only that gives the peer an end of file.** If a stream is dropped without it,
-/// what was written is still delivered, and the peer's next read is an error.
+/// the endpoint still sends what was written, and the peer's next read is an error.
 ///
 /// | [`ErrorKind`] | Cause |
 /// |---|---|
@@ -43,9 +43,10 @@ use crate::driver::{Driver, Key};
 /// | `ConnectionAborted` | This end aborted, its socket failed, or data is known to be missing |
 /// | `BrokenPipe` | A write came after this end's `finish`, or after a clean close by the peer, which has all earlier bytes |
 ///
-/// Dropping the last stream or endpoint of a socket blocks until the peers have acknowledged all that
-/// was written: for up to 2 s, or 20 ms on a tokio runtime. The endpoint's thread then keeps trying
-/// for up to 60 s, unless the process ends.
+/// Once the last stream or endpoint of a socket is dropped, its thread has 2 s to deliver what was
+/// written, and then aborts. Only `finish` waits longer. The drop blocks for that time, but on a tokio
+/// runtime for only 20 ms. The address then stays bound until the thread is done, and a process that
+/// ends sooner looks dead to its peers.
 pub struct Stream {
     channel: Channel,
     outgoing: Mutex<Outgoing>,
@@ -87,7 +88,7 @@ impl Channel {
 
 impl Drop for Channel {
     fn drop(&mut self) {
-        self.driver.call(|engine, turn| engine.release(turn, self.key));
+        self.driver.release(self.key);
     }
 }
 
@@ -100,15 +101,14 @@ impl Stream {
     /// Sends a message of up to [`MAX_MESSAGE_LEN`] bytes, which may be empty. It returns once all of
     /// it is in the send buffer.
     ///
-    /// If the call is cancelled, the message is never torn: the next send, flush or `finish` sends the
-    /// rest. So do not send it again. It is dropped whole only if the call was still waiting for an
-    /// earlier message, which a flush before the call rules out.
+    /// If the call is cancelled, the message is never torn: it is sent whole, or not at all. The caller
+    /// cannot tell which.
     ///
     /// # Errors
     /// If the stream has failed, or with `InvalidInput` if the message is too long.
     pub async fn send_message(&self, message: impl Into<Bytes>) -> io::Result<()> {
-        let mut message = Sending::Waiting(message.into());
-        poll_fn(|cx| self.poll_send(cx, &mut message)).await
+        let mut call = SendCall::new(self, message.into());
+        poll_fn(|cx| call.poll(cx)).await
     }
 
     /// The next message, or `None` once the peer has finished. If the call is cancelled, nothing is
@@ -184,10 +184,6 @@ impl Stream {
         BlockingStream::new(self)
     }
 
-    fn poll_send(&self, cx: &mut Context<'_>, message: &mut Sending) -> Poll<io::Result<()>> {
-        self.outgoing.lock().poll_send(cx, &self.channel, message)
-    }
-
     fn poll_write(
         &self,
         cx: &mut Context<'_>,
@@ -210,15 +206,32 @@ impl Stream {
         self.poll_write(cx, parts, Unit::Bytes)
     }
 
-    /// Writes go out by themselves, so only a cancelled message can be waiting.
-    fn poll_flush(&self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.outgoing.lock().poll_finish(cx, &self.channel)
-    }
-
     fn poll_finish(&self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         let mut outgoing = self.outgoing.lock();
         ready!(outgoing.poll_finish(cx, &self.channel))?;
-        self.channel.driver.poll(cx, |engine, turn| engine.shutdown(turn, self.channel.key))
+        self.channel.driver.poll_shutdown(cx, self.channel.key)
+    }
+}
+
+/// One call of `send_message`. If it ends early, the driver sends the rest.
+struct SendCall<'a> {
+    stream: &'a Stream,
+    message: Sending,
+}
+
+impl<'a> SendCall<'a> {
+    fn new(stream: &'a Stream, message: Bytes) -> Self {
+        Self { stream, message: Sending::Waiting(message) }
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.stream.outgoing.lock().poll_send(cx, &self.stream.channel, &mut self.message)
+    }
+}
+
+impl Drop for SendCall<'_> {
+    fn drop(&mut self) {
+        self.stream.outgoing.lock().abandon(&self.stream.channel, &self.message);
     }
 }
 

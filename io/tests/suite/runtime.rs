@@ -72,13 +72,17 @@ fn cancelled_calls_tear_no_message() {
         let moment = Duration::from_millis(20);
         timeout(moment, near.send_message(long.clone())).await.unwrap_err();
         timeout(moment, near.send_message("never begun")).await.unwrap_err();
-        timeout(moment, far.recv_message()).await.unwrap_err();
         let send = async {
             near.send_message("last").await.unwrap();
             near.finish().await.unwrap();
         };
         let receive = async {
-            assert!(far.recv_message().await.unwrap().unwrap() == long);
+            let first = loop {
+                if let Ok(message) = timeout(Duration::ZERO, far.recv_message()).await {
+                    break message.unwrap().unwrap();
+                }
+            };
+            assert!(first == long);
             assert_eq!(far.recv_message().await.unwrap().unwrap(), "last");
             assert_eq!(far.recv_message().await.unwrap(), None);
         };

@@ -160,14 +160,27 @@ fn a_message_that_would_block_is_sent_again_and_arrives_once() {
                 for number in 0..4 {
                     assert!(far.recv_message().unwrap().unwrap() == vec![number; 3_000_000]);
                 }
-                far.send_message("thanks").unwrap();
             });
             for message in (0..4).map(|number| Bytes::from(vec![number; 3_000_000])) {
                 wait_until(|| near.send_message(message.clone()).is_ok());
             }
-            // Only this sends the rest of the last.
-            assert_eq!(near.recv_message().unwrap().unwrap(), "thanks");
+            // The rest of the last goes with no further call.
         });
+    });
+}
+
+#[test]
+fn every_message_that_was_taken_arrives_though_its_stream_is_dropped() {
+    for_both(|protocol| {
+        for len in [1000, 5_000_000] {
+            let [mut near, far] = protocol.pair();
+            near.set_write_timeout(Some(Duration::from_millis(100)));
+            let taken = std::iter::from_fn(|| near.send_message(vec![1; len]).ok()).count();
+            scope(|scope| {
+                scope.spawn(|| drop(near));
+                assert_eq!(std::iter::from_fn(|| far.recv_message().ok()?).count(), taken);
+            });
+        }
     });
 }
 
