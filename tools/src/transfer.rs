@@ -20,7 +20,7 @@ const BLOCK_BYTES: usize = 126 * 1008;
 /// A pipe can be left unread for any time. After this long, the sender is no longer kept waiting.
 const PIPE_PATIENCE: Duration = Duration::from_secs(1);
 /// How far the stream is read ahead of a pipe, to find its end.
-const SPOOL_BYTES: usize = 1 << 20;
+const SPOOL_BYTES: usize = 8 << 20;
 
 static STREAMS: Mutex<Vec<Weak<BlockingStream>>> = Mutex::new(Vec::new());
 

@@ -114,7 +114,7 @@ fn the_stream_waits_while_both_paths_are_down() {
 #[test]
 fn a_stalled_reader_outlasts_the_timeout() {
     let (listener, addresses) = listener("--timeout 1s");
-    let data = random_bytes(8_000_000);
+    let data = random_bytes(12_000_000);
     let sending = start(&send_to(&addresses, "--timeout 1s")).finish_with(&data);
     sleep(Duration::from_millis(1500));
     assert!(!sending.is_finished() && listener.wait().stdout == data);
