@@ -65,6 +65,10 @@ fn row<const LEN: usize>(cells: [&dyn Display; LEN]) -> Vec<String> {
     cells.map(ToString::to_string).into()
 }
 
+/// Writes the report.
+///
+/// # Errors
+/// Those of `out`.
 pub fn print(out: &mut impl Write, module: Module<'_>) -> Result<()> {
     let (identity, cmis) = (module.identity(), module.cmis());
     let revision = cmis

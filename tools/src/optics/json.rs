@@ -51,6 +51,7 @@ fn limits<T>(limits: Reading<Limits<T>>, value: fn(T) -> Option<f32>) -> Reading
     }
 }
 
+/// All that is known of a module, as one object.
 pub fn describe(module: Module<'_>, image: &Image) -> Value {
     let (identity, mut object, mut checksums) =
         (module.identity(), Object::default(), Object::default());
