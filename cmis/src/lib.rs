@@ -34,5 +34,5 @@ pub use memory::{Memory, Missing, Page, Reading};
 pub use module::{Module, Spec};
 pub use monitors::{Lane, Limits, Monitor};
 #[cfg(feature = "alloc")]
-pub use text::TextError;
+pub use text::{Layout, Run, TextError};
 pub use units::{Celsius, Milliamps, Power, Volts};

@@ -1,6 +1,8 @@
 //! Hex dumps in each layout, and what mail does to them.
 
-use cmis::{Image, Linear, Memory, Module, Page, TextError};
+mod runs;
+
+use cmis::{Image, Linear, Memory, Module, Page, Run, TextError};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -37,6 +39,23 @@ fn i2cdump(bytes: &[u8]) -> String {
         + &dump(bytes, 0, |offset, hex, text| format!("{offset:02x}: {hex}    {text}"))
 }
 
+fn mlxlink(page: u8, start: usize, bytes: &[u8]) -> String {
+    let row = |(index, bytes): (usize, &[u8])| {
+        let hex = Vec::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))).join(",");
+        format!("{:03}          : {hex}\n", start + 4 * index)
+    };
+    format!("\nPage: {page:#x}, Offset: {start:03}, Length: 0x80\n----------\n")
+        + &String::from_iter(bytes.chunks(4).enumerate().map(row))
+}
+
+/// The lower page of a CMIS 5.2 module.
+fn lower(celsius: u8) -> [u8; 128] {
+    let mut bytes = [0; 128];
+    bytes[..4].copy_from_slice(&[0x18, 0x52, 0, 7]);
+    bytes[14] = celsius;
+    bytes
+}
+
 #[test]
 fn every_layout_gives_the_bytes_of_the_binary() {
     let bytes = bytes();
@@ -58,6 +77,13 @@ fn every_layout_gives_the_bytes_of_the_binary() {
         (dump(&bytes, 0, xxd), 640),
         (dump(&bytes[..260], 0, xxd), 260),
         (sfputil, 640),
+        (
+            mlxlink(0, 0, &bytes[..128])
+                + &String::from_iter(
+                    (0..).zip(bytes[128..].chunks(128)).map(|(page, it)| mlxlink(page, 128, it)),
+                ),
+            640,
+        ),
         (i2cdump(&bytes[..256]), 256),
     ] {
         let mailed = format!(
@@ -178,6 +204,7 @@ fn prose_that_is_full_of_numbers_is_passed_over() {
     let clean = Image::from_text(&text, None).unwrap();
     for prose in [
         ruler,
+        "20260110",
         &format!("Offset {ruler}"),
         "Rx power uW: 1021 1003 1100 1045 1033 1010 1098 1002",
         "Ports down: 10 11 12 13 14 15 16 17 18 19 20 21 22 23",
@@ -202,14 +229,24 @@ fn doubtful_text_is_refused_with_its_line() {
         (text.replacen("0x0270:", "\n0x027O:", 1), TextError::BadRow { line: 41 }),
         (text.replacen("0x0010:", "0x0O10:", 1), TextError::BadRow { line: 2 }),
         (
-            format!("hexdump for port 1\n{text}hexdump for port 2"),
+            format!("hexdump for port 1\n{text}hexdump for port 2\n{text}"),
             TextError::SecondModule { line: 42 },
         ),
         (
             ethtool(&bytes()[..128], 0) + "Offset Values\n" + &ethtool(&[9; 16], 128),
             TextError::UnknownPage { line: 10 },
         ),
-        (text.clone() + &ethtool(&other, 0), TextError::SecondModule { line: 53 }),
+        (text.clone() + &ethtool(&other, 0), TextError::SecondModule { line: 41 }),
+        (mlxlink(0, 0, &lower(30)).replacen("18,52", "18", 1), TextError::BadRow { line: 4 }),
+        (mlxlink(0, 0, &lower(30)).replacen("004", "0O4", 1), TextError::BadRow { line: 5 }),
+        (
+            hexdump(&lower(30), 0) + "Page 11h (the lanes)\n" + &hexdump(&[9; 128], 128),
+            TextError::UnknownPage { line: 10 },
+        ),
+        (
+            String::from_iter((0..1025).map(|port| format!("ethtool -m e{port}\n0x0000: 18\n"))),
+            TextError::TooManyRuns { line: 2049 },
+        ),
         ("0000000 0711 0000 0000 0000 0000 0000 0000 0000".into(), TextError::Words { line: 1 }),
         (hexdump(&[1; 16], 0) + "*\nfffffff0", TextError::TooLarge { line: 3 }),
         ((hexdump(&[1; 16], 0) + "*\n00100000\n").repeat(9), TextError::TooLarge { line: 15 }),
@@ -220,6 +257,19 @@ fn doubtful_text_is_refused_with_its_line() {
 
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_mixture_of_the_tools_words_panics(
+        words in prop::collection::vec(prop::sample::select(&[
+            "\n", "\n", "\n", "ethtool -m e0", "raw on", "offset", "page", "18446744073709551615",
+            "0xffffffffffffffff:", "0x0000:", "00000000", "00000080:", "000 :", "18,52,00,07", "18",
+            "03", "*", "Upper", "Page: 1, Offset: 0", "i2cdump", "0x51", "00:", "XX", "é", "|", "@",
+            "xxd a.b", "hexdump for port",
+        ][..]), 0..60),
+    ) {
+        let runs = Run::all_in(&words.join(" "), Some(1), None);
+        prop_assert!(!runs.is_ok_and(|runs| runs.is_empty()));
+    }
 
     #[test]
     fn any_bytes_of_any_length_decode_alike_as_binary_and_as_text(
