@@ -5,30 +5,61 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use cmis::poller::Ports;
-use cmis::{Image, Linear, Memory, Missing, Module, Page, Spec, TextError};
+use cmis::{Image, Linear, Memory, Missing, Module, Page, Run, Spec, TextError};
 
 use crate::cli::Source;
+use crate::regex;
 use crate::text::uncoloured;
 
 /// Twice the text of a module with all 32 banks.
 const MAX_LEN: u64 = 12 << 20;
 
-/// The one module in a file, or in standard input for `-`.
+/// What a file holds.
+#[derive(Debug)]
+pub enum Dump {
+    /// One module's bytes.
+    Binary(Image),
+    /// One run or more.
+    Text(Vec<Run>),
+}
+
+impl Dump {
+    /// Its only image.
+    ///
+    /// # Errors
+    /// If it has several.
+    pub fn into_only(self) -> Result<Image> {
+        match self {
+            Self::Binary(image) => Ok(image),
+            Self::Text(mut runs) => {
+                if let Some(Run { line, .. }) = runs.get(1) {
+                    bail!("line {line}: a second module or run starts here; give one at a time");
+                }
+                Ok(runs.pop().ok_or(TextError::NoRows)?.image)
+            }
+        }
+    }
+}
+
+/// The one module in a file, or in standard input for `-`. It may lack its lower page.
 ///
 /// # Errors
-/// If the file is no dump of exactly one module.
+/// If the file is no dump of exactly one run on one module.
 pub fn read_one(path: &Path) -> Result<Image> {
-    let (name, image) = read(path, None)?;
-    view(&image).context(name)?;
+    let (name, dump) = read(path, None, None)?;
+    let image = dump.into_only().context(name.clone())?;
+    view(&image, None).context(name)?;
     Ok(image)
 }
 
-/// A file's name and its module. `page` is for rows that have no heading.
+/// A file's name and what it holds. `page` is for rows that have no heading, and `spec` overrides
+/// the identifier.
 ///
 /// # Errors
 /// If the file is no dump.
-pub fn read(path: &Path, page: Option<u8>) -> Result<(String, Image)> {
-    let (Source { reader, name, .. }, mut bytes) = (Source::open(path)?, Vec::new());
+pub fn read(path: &Path, page: Option<u8>, spec: Option<Spec>) -> Result<(String, Dump)> {
+    let Source { reader, name, .. } = Source::open(path)?;
+    let mut bytes = Vec::new();
     reader
         .take(MAX_LEN + 1)
         .read_to_end(&mut bytes)
@@ -39,39 +70,105 @@ pub fn read(path: &Path, page: Option<u8>) -> Result<(String, Image)> {
         MAX_LEN >> 20
     );
     ensure!(!bytes.is_empty(), "{name} is empty");
-    let image = match Image::from_text(&uncoloured(&String::from_utf8_lossy(&bytes)), page) {
+    let text = String::from_utf8_lossy(&bytes);
+    let text = uncoloured(&text);
+    let dump = match Run::all_in(&text, page, spec) {
         Err(TextError::NoRows) if bytes.contains(&0) || bytes[0] == 0xff => {
-            Image::copy_of(&Linear(&bytes))
+            Dump::Binary(binary(&bytes, spec))
         }
+        Err(TextError::NoRows) if regex!(r"(?i)identifier\s*:\s*0x").is_match(&text) => {
+            bail!("{name} is ethtool's decoding, with no rows of hex; add `hex on` to `ethtool -m`")
+        }
+        Err(TextError::NoRows) if regex!(r"(?i)identifier\s*:").is_match(&text) => bail!(
+            "{name} is another tool's decoding, with no rows of hex; use `sfputil show \
+             eeprom-hexdump` or `mlxlink --cable --dump`"
+        ),
         Err(error @ TextError::UnknownPage { .. }) => {
             bail!("{name}: {error}; add one, or give --page")
         }
-        image => image.context(name.clone())?,
+        runs => Dump::Text(runs.context(name.clone())?),
     };
-    Ok((name, image))
+    Ok((name, dump))
 }
 
-/// The image as a module.
+fn binary(bytes: &[u8], spec: Option<Spec>) -> Image {
+    let stand_in = match spec {
+        Some(Spec::Sff8472) if bytes.len() >= 128 => 0x03,
+        Some(Spec::Sff8636) if bytes.len() >= 128 => 0x11,
+        Some(Spec::Cmis) if bytes.len() >= 128 => 0x18,
+        _ => return Image::copy_of(&Linear(bytes)),
+    };
+    // `Linear` finds the pages by the identifier, so it is lent one of the standard.
+    let mut image = Image::copy_of(&Linear(&[&[stand_in], &bytes[1..]].concat()));
+    if image.pages().any(|page| page == Page::Lower) {
+        image.set(Page::Lower, 0, &bytes[..1]);
+    } else {
+        image.set(Page::upper(0), 128, &bytes[..1]);
+    }
+    image
+}
+
+/// The image as a module of `spec`, or else of the standard that its identifier names.
 ///
 /// # Errors
-/// If its standard is not known.
-pub fn view(image: &Image) -> Result<Module<'_>> {
+/// If it is of no module, or its standard is not known.
+pub fn view(image: &Image, spec: Option<Spec>) -> Result<Module<'_>> {
     let byte = |page, offset| image.bytes(page, offset, 1).map(|byte| byte[0]);
+    let identifier = byte(Page::Lower, 0).or(byte(Page::upper(0), 128));
+    // Only CMIS has pages from 10h on that matter here.
     let has_lane_pages =
         image.pages().any(|page| matches!(page, Page::Upper { number: 0x10.., .. }));
-    match (Module::new(image), byte(Page::Lower, 0)) {
-        (Ok(module), _) => Ok(module),
-        (Err(Missing::NoModule), Some(first)) => {
-            bail!(
-                "no module: the first byte is {first:02X}h, as from an empty cage or from UTF-16 text"
-            )
+    let spec = match (Module::new(image), spec, identifier) {
+        (Err(Missing::NoModule), _, Some(first)) => bail!(
+            "no module: the first byte is {first:02X}h, as from an empty cage or from UTF-16 text"
+        ),
+        (_, Some(spec), _) => spec,
+        (Ok(module), ..) if is_doubtful(module, image) => bail!(
+            "these bytes do not look like a lower page; if they are of an upper page, put a \
+             heading such as `Upper page 11h` above their hexdump, and if not, give --spec"
+        ),
+        (Ok(module), ..) => module.spec(),
+        (Err(Missing::NotCaptured), ..) if has_lane_pages => Spec::Cmis,
+        // Page 00h repeats the identifier.
+        (_, _, Some(id)) => match Module::new(&Linear(&[id])) {
+            Ok(module) => module.spec(),
+            Err(_) => bail!(
+                "identifier {id:02X}h is not that of a CMIS, SFF-8636 or SFF-8472 module; if it \
+                 follows one of them, give --spec cmis, sff8636 or sff8472"
+            ),
+        },
+        _ => bail!("the dump lacks byte 0, which says what kind of module it is; give --spec"),
+    };
+    Ok(Module::with_spec(image, spec))
+}
+
+/// Whether a lone page only happens to start with an identifier. Page 11h starts with 11h while its
+/// lanes are off, and page 01h with a firmware's version.
+fn is_doubtful(module: Module<'_>, image: &Image) -> bool {
+    let Some(&[second]) = image.bytes(Page::Lower, 1, 1) else { return false };
+    image.pages().eq([Page::Lower])
+        && match module.spec() {
+            // Byte 1 is the revision of the standard.
+            Spec::Cmis => !(0x10..0x80).contains(&second),
+            Spec::Sff8636 => (0x10..0xff).contains(&second),
+            _ => {
+                let vendor = image.bytes(Page::Lower, 20, 2).unwrap_or_default();
+                module.checksums().any(|sum| sum.holds == Ok(false))
+                    && !vendor.iter().all(|byte| matches!(byte, b' '..=b'~'))
+            }
         }
-        (_, Some(first)) => {
-            bail!("identifier {first:02X}h is not that of a CMIS, SFF-8636 or SFF-8472 module")
-        }
-        // Only CMIS has pages from 10h on that matter here.
-        _ if has_lane_pages => Ok(Module::with_spec(image, Spec::Cmis)),
-        _ => bail!("the dump lacks byte 0, which says what kind of module it is"),
+}
+
+/// Parses `cmis`, `sff8636` or `sff8472`, in any case and with or without a hyphen.
+///
+/// # Errors
+/// Says what was expected.
+pub fn spec(text: &str) -> Result<Spec, String> {
+    match text.to_lowercase().replace('-', "").as_str() {
+        "cmis" => Ok(Spec::Cmis),
+        "sff8636" => Ok(Spec::Sff8636),
+        "sff8472" => Ok(Spec::Sff8472),
+        _ => Err("expected cmis, sff8636 or sff8472".into()),
     }
 }
 

@@ -16,6 +16,90 @@ fn json(args: &str, input: &[u8]) -> Value {
     serde_json::from_str(cmis_dump(&format!("{args} --json"), input).text()).unwrap()
 }
 
+/// An operator's file, of the sample's module.
+fn case(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/data/cmis-dump/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// One key of each line of JSON.
+fn column(ended: &Ended, key: &str) -> Value {
+    let lines = str::from_utf8(&ended.stdout).unwrap().lines();
+    lines.map(|line| serde_json::from_str::<Value>(line).unwrap()[key].clone()).collect()
+}
+
+#[test]
+fn each_run_of_one_module_has_its_own_report() {
+    let input = case("04-same-module-twice.txt");
+    let ended = cmis_dump("- --json", &input);
+    // Bytes 14 and 15 are 3440h and 5040h, in 1/256 °C.
+    assert_eq!(column(&ended, "temperature_c"), json!([52.25, 80.25]));
+    assert_eq!(column(&ended, "run"), json!([1, 2]));
+    assert!(cmis_dump("-", &input).text().contains("== Ethernet8, run 2 of 2, from line 52 =="));
+    cmis_dump("- --trace", &input).assert_failure(1, "line 52: a second module or run");
+}
+
+#[test]
+fn each_port_has_its_own_report_and_an_empty_cage_hides_none() {
+    let cage = format!("EEPROM hexdump for port Ethernet4\n00000000 {}\n", "ff ".repeat(16));
+    let ended = cmis_dump("- --json", &[cage.into_bytes(), case("25-two-ports.txt")].concat());
+    assert_eq!(column(&ended, "port"), json!(["Ethernet0", "Ethernet8"]));
+    assert_eq!(column(&ended, "serial"), json!(["0000001", "0000002"]));
+    assert_eq!(ended.code, Some(1));
+    assert!(ended.stderr.contains("Ethernet4, from line 1: no module"));
+    assert_eq!(json("-", SAMPLE.as_bytes()).get("port"), None);
+}
+
+#[test]
+fn a_ports_name_cannot_drive_the_terminal_or_a_shell() {
+    let rows = String::from_utf8(case("23-ethtool-cmis-768.txt")).unwrap();
+    let input = format!("ethtool -m a\x07\u{202e} hex on\n{rows}ethtool -m b hex on\n{rows}");
+    for args in ["-", "- --json"] {
+        assert!(!cmis_dump(args, input.as_bytes()).text().contains(['\x07', '\u{202e}']));
+    }
+    assert!(cmis_dump("-", input.as_bytes()).text().contains("ethtool -m DEV hex on page"));
+}
+
+#[test]
+fn an_upper_page_alone_gives_no_monitors() {
+    let report = json("-", &case("06-upper-page-only.bin"));
+    assert_eq!([&report["vendor"], &report["captured"]], [&json!("MADE UP"), &json!(["00h"])]);
+    assert_eq!([report.get("temperature_c"), report.get("module_state")], [None, None]);
+    let lanes_off = [&[0x11; 4][..], &[0; 124]].concat();
+    cmis_dump("-", &lanes_off).assert_failure(1, "do not look like a lower page");
+}
+
+#[test]
+fn ethtools_user_is_told_what_to_run() {
+    let input = [b"# ethtool -m swp1 hex on\n".to_vec(), case("23-ethtool-cmis-768.txt")].concat();
+    let ended = cmis_dump("-", &input);
+    for page in ["0x01", "0x02", "0x11"] {
+        let command = format!("ethtool -m swp1 hex on page {page} offset 128 length 128");
+        assert!(ended.text().contains(&command));
+    }
+    cmis_dump("-", &case("26-ethtool-decoded.txt")).assert_failure(1, "add `hex on`");
+}
+
+#[test]
+fn mlxlinks_dump_is_decoded() {
+    let report = json("-", &case("24-mlxlink-dump.txt"));
+    assert_eq!([&report["vendor"], &report["temperature_c"]], [&json!("MADE UP"), &json!(52.25)]);
+}
+
+#[test]
+fn a_vendors_identifier_is_decoded_by_the_standard_that_is_given() {
+    let mut dump = case("27-cpo-identifier-80.bin");
+    assert_eq!(json("- --spec cmis", &dump)["temperature_c"], json!(52.25));
+    dump[0] = 0x91;
+    cmis_dump("-", &dump).assert_failure(1, "--spec");
+
+    let mut sfp = [0; 384];
+    sfp[0] = 0x91;
+    sfp[92] = 0x60;
+    sfp[256 + 96] = 35;
+    let report = json("- --spec sff8472", &sfp);
+    assert_eq!([&report["identifier"], &report["temperature_c"]], [&json!(0x91), &json!(35.0)]);
+}
+
 #[test]
 fn the_report_marks_what_is_past_its_limits() {
     let ended = cmis_dump("-", SAMPLE.as_bytes());
