@@ -20,7 +20,7 @@ bitflags! {
     /// Events on a lane. One that a kind of module lacks is never set.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct LaneFlags: u16 {
-        /// The transmitter has failed.
+        /// The transmitter of this media lane has failed.
         const TX_FAULT = 1;
         /// No signal from the host.
         const TX_LOS = 1 << 1;
@@ -50,6 +50,13 @@ bitflags! {
         /// A command to the second has.
         const CDB_2_DONE = 1 << 7;
     }
+}
+
+impl LaneFlags {
+    /// The flags that CMIS keeps by host lane. The others are by media lane, [`TX_FAULT`](Self::TX_FAULT)
+    /// included. That matters where the two counts differ, as in 400GBASE-DR4.
+    pub const HOST_SIDE: Self =
+        Self::TX_LOS.union(Self::TX_LOL).union(Self::TX_EQ_FAULT).union(Self::STATE_CHANGED);
 }
 
 /// `bitflags` hides the field that a derive would need.

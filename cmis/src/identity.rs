@@ -42,6 +42,11 @@ pub struct Identity<'a> {
 pub struct Text<'a>(&'a [u8]);
 
 impl<'a> Text<'a> {
+    pub(crate) fn new(padded: &'a [u8]) -> Self {
+        let last = padded.iter().rposition(|byte| !matches!(byte, b' ' | 0));
+        Self(&padded[..last.map_or(0, |last| last + 1)])
+    }
+
     /// The bytes, unescaped.
     pub const fn as_bytes(self) -> &'a [u8] {
         self.0
@@ -111,12 +116,7 @@ impl<'a> Module<'a> {
             Spec::Sff8636 => (IDENTITY, [148, 165, 168, 184, 196, 212, 130]),
             Spec::Sff8472 => (Page::Lower, [20, 37, 40, 56, 68, 84, 2]),
         };
-        let text = |offset, len| {
-            let bytes = self.slice((page, offset), len)?;
-            let len =
-                bytes.iter().rposition(|byte| !matches!(byte, b' ' | 0)).map_or(0, |last| last + 1);
-            Ok(Text(&bytes[..len]))
-        };
+        let text = |offset, len| self.slice((page, offset), len).map(Text::new);
         Identity {
             identifier: self.byte((Page::Lower, 0)).map(Identifier),
             vendor: text(vendor, 16),

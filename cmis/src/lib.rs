@@ -23,6 +23,7 @@ pub mod poller;
 pub mod sff8024;
 #[cfg(feature = "alloc")]
 mod text;
+mod trace;
 mod units;
 
 pub use flags::{Alarms, LaneFlags, ModuleFlags};

@@ -1,4 +1,6 @@
 //! Where each standard keeps the monitors, limits and flags that they all have.
+//!
+//! For CMIS 5.3, Table 8-4 has the lower page, Table 8-61 the limits, and Tables 8-82 to 8-97 the lanes.
 
 use crate::{LaneFlags, Page, Spec};
 
@@ -32,6 +34,16 @@ impl Quantity {
     /// Picks from a list in the order of the variants.
     pub(crate) const fn pick(self, choices: [u8; 5]) -> u8 {
         choices[self as usize]
+    }
+
+    /// What a CMIS module shows while it has no sample (CMIS 5.4, Table 7-8). For bias and power that
+    /// is zero, which is also what a dark lane measures.
+    pub(crate) const fn no_sample(self) -> Option<u16> {
+        match self {
+            Self::Temperature => Some(0x8000),
+            Self::Voltage => Some(0),
+            Self::Bias | Self::TxPower | Self::RxPower => None,
+        }
     }
 
     const fn is_per_lane(self) -> bool {

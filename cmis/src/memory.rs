@@ -19,7 +19,7 @@ pub enum Missing {
     /// Its bytes are not in the dump, or have not been read.
     #[error("not captured")]
     NotCaptured,
-    /// Its bytes make no sense, or the module says that they are not ready.
+    /// Its bytes make no sense, or the module says that it has no sample.
     #[error("invalid")]
     Invalid,
 }

@@ -49,7 +49,8 @@ pub struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    /// Chooses the standard by the first byte.
+    /// Chooses the standard by the first byte. Co-packaged optics have the vendor's identifier 80h,
+    /// which is taken for CMIS if the second byte is a revision from 4.0 to 5.9.
     ///
     /// # Errors
     /// [`Missing::NoModule`] if that is FFh or 00h, as an empty cage reads,
@@ -58,6 +59,9 @@ impl<'a> Module<'a> {
         match memory.bytes(Page::Lower, 0, 1).and_then(<[u8]>::first) {
             None => Err(Missing::NotCaptured),
             Some(0x00 | 0xff) => Err(Missing::NoModule),
+            Some(0x80) if matches!(memory.bytes(Page::Lower, 1, 1), Some([0x40..=0x59])) => {
+                Ok(Self { memory, spec: Spec::Cmis })
+            }
             Some(&id) => {
                 Spec::of(id).map(|spec| Self { memory, spec }).ok_or(Missing::NotSupported)
             }

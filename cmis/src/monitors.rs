@@ -73,8 +73,8 @@ impl<T: PartialOrd + Copy> Monitor<T> {
     }
 }
 
-/// The monitors and flags of one lane. In CMIS the monitors count lanes on the fibre's side, and
-/// the transmit flags on the host's.
+/// The monitors and flags of one lane. In CMIS they count lanes on the fibre's side, but for
+/// the flags in [`LaneFlags::HOST_SIDE`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -158,6 +158,9 @@ impl<'a> Module<'a> {
         Monitor {
             value: match self.word(quantity.value(spec, lane)) {
                 Ok(_) if not_ready == Ok(true) => Err(Missing::Invalid),
+                Ok(raw) if spec == Spec::Cmis && quantity.no_sample() == Some(raw) => {
+                    Err(Missing::Invalid)
+                }
                 raw => raw.and_then(decode),
             },
             limits: self

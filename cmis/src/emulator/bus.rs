@@ -3,8 +3,10 @@
 use core::time::Duration;
 
 use super::Emulator;
+use super::cdb::CDB;
 use super::rules::{self, Rule};
-use crate::map::CONTROL;
+use crate::map::{CONTROL, STATUS};
+use crate::paged::DataPathState;
 use crate::{Page, Spec};
 
 /// The module did not acknowledge.
@@ -33,7 +35,7 @@ impl Emulator {
             (0x51, ..128) if self.image.0.contains_key(&Page::A2) => Page::A2,
             _ => return Err(Nack),
         };
-        if !self.is_present || self.now < self.booting_until {
+        if !self.is_present || self.now < self.booting_until || self.is_silent_for_a_command() {
             return Err(Nack);
         }
         if self.now < self.busy_until {
@@ -50,6 +52,10 @@ impl Emulator {
         if !read.is_empty() {
             self.read(page, offset, read);
         }
+        if let Some(lost_acks) = self.behaviour.lost_acks.checked_sub(1) {
+            self.behaviour.lost_acks = lost_acks;
+            return Err(Nack);
+        }
         Ok(())
     }
 
@@ -57,13 +63,28 @@ impl Emulator {
         if let Some(rule) = self.broken_by_read(page, offset, bytes.len()) {
             self.breach(rule, page, offset);
         }
-        let (latched, is_paged) = (
-            rules::latched(self.module(), page),
-            rules::is_advertised(self.module(), Page::upper(0)),
-        );
+        let latched = rules::latched(self.module(), page);
+        let is_paged = rules::is_advertised(self.module(), Page::upper(0));
+        let is_blank = self.now < self.booting_until.saturating_add(self.behaviour.blank_time)
+            && !self.booting_until.is_zero();
+        if let (Page::Upper { number: STATUS, .. }, 128) = (page, offset) {
+            self.note_what_the_host_knows();
+        }
         for (index, byte) in bytes.iter_mut().enumerate() {
             let at = page.start() + ((usize::from(offset) + index) % 128) as u8;
             *byte = match (page, at) {
+                (Page::Upper { .. }, _) | (Page::Lower, 3) if is_blank => 0,
+                (Page::Lower, 37) if self.command.is_some() => self.cdb_status(),
+                (Page::Upper { number: 0x12, .. }, _)
+                    if let Some(byte) = self.read_laser(page, at) =>
+                {
+                    byte
+                }
+                (Page::Upper { bank, number: 0x14 }, _)
+                    if let Some(byte) = self.read_results(bank, at) =>
+                {
+                    byte
+                }
                 (Page::Lower, 4..=7) if is_paged && self.spec == Spec::Cmis => {
                     self.flag_summary(at - 4)
                 }
@@ -77,7 +98,19 @@ impl Emulator {
         }
     }
 
+    fn note_what_the_host_knows(&mut self) {
+        let is_in_init =
+            |lane| self.path_of(lane).is_some_and(|(path, _)| path.state == DataPathState::Init);
+        let has_init = self.spec == Spec::Cmis && (0..self.module().lane_count()).any(is_in_init);
+        self.machines.iter_mut().for_each(|machines| machines.is_init_known = has_init);
+    }
+
     fn flag_summary(&self, bank: u8) -> u8 {
+        if !self.cmis().is_version_5() {
+            // CMIS 4.0 has a bit for each lane with a flag on page 11h.
+            return (134..=153)
+                .fold(0, |lanes, at| lanes | self.get((Page::Upper { bank, number: STATUS }, at)));
+        }
         let has_flags = |number| {
             let page = Page::Upper { bank, number };
             rules::latched(self.module(), page).any(|at| self.get((page, at)) != 0)
@@ -97,10 +130,23 @@ impl Emulator {
         match (page, offset, data) {
             (Page::Lower, 126, &[bank, number]) => self.select(bank, number),
             (Page::Lower, 127, &[number]) => self.select(self.selected.0, number),
+            (Page::Lower, 122, password) if self.spec == Spec::Cmis => {
+                if self.behaviour.cdb.has_password_register {
+                    self.enter_password(password);
+                }
+                return;
+            }
+            (Page::Upper { number: 0x12, .. }, ..239, _) => {
+                return self.write_laser(page, offset, data);
+            }
             _ => {
-                return (offset..=u8::MAX)
+                (offset..=u8::MAX)
                     .zip(data)
                     .for_each(|(at, &byte)| self.write_register(page, at, byte));
+                if page == CDB && offset <= 129 && usize::from(offset) + data.len() > 129 {
+                    self.trigger();
+                }
+                return;
             }
         }
         self.busy_until = self
@@ -124,7 +170,17 @@ impl Emulator {
             (Page::Lower, 26) if self.spec == Spec::Cmis && byte & 0x08 != 0 => {
                 return self.reset(self.now);
             }
-            (Page::Upper { bank, number: CONTROL }, 143) => return self.apply(bank, byte),
+            (Page::Upper { bank, number: CONTROL }, 143 | 144) => {
+                return self.apply(bank, byte, offset == 144);
+            }
+            (Page::Upper { number: CONTROL, .. }, 128) => {
+                self.wake_machines();
+                let releases = self.get((page, 128)) & !byte != 0;
+                self.machines.iter_mut().for_each(|machines| machines.is_init_known |= releases);
+            }
+            (Page::Upper { number: 0x13, .. }, _) => {
+                return self.write_diagnostics(page, offset, byte);
+            }
             (Page::Upper { number: CONTROL, .. }, _) | (Page::Lower, 26) => self.wake_machines(),
             (Page::Upper { number: 0x2f, .. }, 144) if !self.behaviour.ignores_freeze => {
                 self.put((page, 145), if byte & 0x80 != 0 { 0x80 } else { 0x40 });

@@ -1,7 +1,7 @@
 //! The other end of the bus: a module made from a dump, for tests.
 //!
-//! It answers transactions, clears flags when they are read, runs CMIS's state machines, and
-//! records each breach of the bus's rules. It is a model of the standards, and of no real module.
+//! It answers transactions, clears flags when they are read, runs CMIS's state machines, takes
+//! commands and firmware, and records each breach of the bus's rules. It is a model of the standards, and of no real module.
 //!
 //! ```
 //! use cmis::emulator::{Emulator, Rule};
@@ -15,7 +15,13 @@
 //! # Ok::<(), cmis::Missing>(())
 //! ```
 
+mod behaviour;
 mod bus;
+mod cdb;
+mod configure;
+mod firmware;
+mod laser;
+mod patterns;
 mod readings;
 mod rules;
 mod states;
@@ -24,49 +30,13 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::time::Duration;
 
+pub use behaviour::{Behaviour, CdbBehaviour};
 pub use bus::Nack;
 pub use rules::{Rule, Violation};
 
 use crate::map::{CONTROL, Place};
-use crate::paged::{ConfigStatus, DataPathState, Pages};
+use crate::paged::{Cmis, Pages};
 use crate::{Image, Memory, Module, Page, Reading, Spec};
-
-/// How an [`Emulator`] behaves, and misbehaves. It can be changed at any time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Behaviour {
-    /// So many of the next transactions are not acknowledged. Default: 0.
-    pub nacks: u32,
-    /// The host's LPMode pin is high. Default: true.
-    pub low_power_pin: bool,
-    /// How long it is silent after a reset or insertion. Default: 500 ms.
-    pub boot_time: Duration,
-    /// How long each change of state takes, in percent of what it advertises. Default: 50.
-    pub pace_percent: u32,
-    /// How long it takes over a configuration. Default: 20 ms.
-    pub configure_time: Duration,
-    /// It gives this answer to every configuration. Default: none.
-    pub rejection: Option<ConfigStatus>,
-    /// Its data paths never leave this state. Default: none.
-    pub stuck_in: Option<DataPathState>,
-    /// It never confirms a VDM freeze. Default: false.
-    pub ignores_freeze: bool,
-}
-
-impl Default for Behaviour {
-    fn default() -> Self {
-        Self {
-            nacks: 0,
-            low_power_pin: true,
-            boot_time: Duration::from_millis(500),
-            pace_percent: 50,
-            configure_time: Duration::from_millis(20),
-            rejection: None,
-            stuck_in: None,
-            ignores_freeze: false,
-        }
-    }
-}
 
 /// An emulated module of any of the three standards.
 ///
@@ -87,6 +57,16 @@ pub struct Emulator {
     /// Flags whose cause lasts, and that so come back as soon as they are read.
     conditions: BTreeMap<Place, u8>,
     machines: Option<states::Machines>,
+    /// Bytes that it takes on when an application has been initialised, or with `None` at a reset.
+    limits: Vec<(Option<u8>, Place, Vec<u8>)>,
+    /// The signal-integrity controls of a lane whose host sets none.
+    default_controls: [u8; 21],
+    tuned_at: Option<Duration>,
+    counting: patterns::Counting,
+    command: Option<cdb::Command>,
+    commands: Vec<u16>,
+    is_unlocked: bool,
+    firmware: firmware::Firmware,
     violations: Vec<Violation>,
 }
 
@@ -96,7 +76,8 @@ impl Emulator {
     /// # Errors
     /// As for [`Module::new`].
     pub fn new(dump: &dyn Memory) -> Reading<Self> {
-        let (module, mut image) = (Module::new(dump)?, Image::copy_of(dump));
+        let module = Module::new(dump)?;
+        let mut image = Image::copy_of(dump);
         let mut pages = Vec::from_iter(image.pages());
         // Control pages are often left out of a dump, but the module has them.
         if let Some(cmis) = module.cmis().filter(|cmis| !cmis.is_flat()) {
@@ -106,7 +87,7 @@ impl Emulator {
             }
         }
         pages.into_iter().for_each(|page| _ = image.set(page, page.start(), &[]));
-        Ok(Self {
+        let mut emulator = Self {
             behaviour: Behaviour::default(),
             image,
             spec: module.spec(),
@@ -117,8 +98,22 @@ impl Emulator {
             selected: (0, 0),
             conditions: BTreeMap::new(),
             machines: None,
+            limits: Vec::new(),
+            default_controls: module.array((Page::upper(0x11), 214)).unwrap_or_default(),
+            tuned_at: None,
+            counting: patterns::Counting::Never,
+            command: None,
+            commands: Vec::new(),
+            is_unlocked: false,
+            firmware: firmware::Firmware::new(module.array((Page::Lower, 39)).unwrap_or_default()),
             violations: Vec::new(),
-        })
+        };
+        if let Some(count) = emulator.epl_pages() {
+            (0x9f..=0x9f + count)
+                .for_each(|number| _ = emulator.image.set(Page::upper(number), 128, &[0; 128]));
+            emulator.put((Page::Lower, 37), 0);
+        }
+        Ok(emulator)
     }
 
     /// Its memory, seen without the bus, so that no flag is cleared.
@@ -129,6 +124,29 @@ impl Emulator {
     /// Its memory, to be changed without the bus.
     pub fn image_mut(&mut self) -> &mut Image {
         &mut self.image
+    }
+
+    /// Has it show these bytes, such as thresholds, once a data path has been initialised with an
+    /// application. With `None`, it shows them after a reset.
+    ///
+    /// # Panics
+    /// If they do not lie within the page.
+    pub fn set_limits_for(
+        &mut self,
+        application: Option<u8>,
+        page: Page,
+        offset: u8,
+        bytes: &[u8],
+    ) {
+        assert!(page.range(offset, bytes.len()).is_some(), "the bytes must lie within the page");
+        self.limits.push((application, (page, offset), bytes.into()));
+    }
+
+    fn take_on_limits(&mut self, application: Option<u8>) {
+        for (_, (page, offset), bytes) in self.limits.iter().filter(|entry| entry.0 == application)
+        {
+            self.image.set(*page, *offset, bytes);
+        }
     }
 
     /// The first thousand breaches of the rules.
@@ -144,7 +162,37 @@ impl Emulator {
     /// Resets it, or plugs it in. It is silent for its boot time, and then starts afresh.
     pub fn reset(&mut self, now: Duration) {
         self.advance(now);
-        (self.is_present, self.selected) = (true, (0, 0));
+        self.is_present = true;
+        self.restart(None);
+    }
+
+    /// Runs up to `now`, through each moment at which a command ends or it restarts itself.
+    fn advance(&mut self, now: Duration) {
+        let command_end = |this: &Self| this.command.as_ref().map(|command| command.done_at);
+        while self.is_present
+            && let Some(time) =
+                command_end(self).into_iter().chain(self.firmware.restart.map(|it| it.0)).min()
+            && time <= now
+        {
+            self.run_machines(time);
+            match self.firmware.restart {
+                Some((at, bank)) if at == time => self.restart(Some(bank)),
+                _ => self.finish_command(),
+            }
+        }
+        self.run_machines(now);
+    }
+
+    /// Starts afresh, with the firmware of a bank or else the committed one.
+    fn restart(&mut self, bank: Option<usize>) {
+        self.selected = (0, 0);
+        if self.epl_pages().is_some() {
+            self.command = None;
+            self.is_unlocked = false;
+            self.put((Page::Lower, 37), 0);
+            self.boot(bank);
+        }
+        self.take_on_limits(None);
         self.booting_until = self.now.saturating_add(self.behaviour.boot_time);
         for (page, offset) in self.flag_places() {
             self.put((page, offset), self.conditions.get(&(page, offset)).copied().unwrap_or(0));
@@ -158,6 +206,10 @@ impl Emulator {
         self.is_present
             && self.now >= self.booting_until
             && self.flag_places().into_iter().any(|place| self.get(place) != 0)
+    }
+
+    fn cmis(&self) -> Cmis<'_> {
+        Cmis(self.module())
     }
 
     fn flag_places(&self) -> Vec<Place> {

@@ -4,7 +4,7 @@
 use super::Emulator;
 use crate::map::{self, Bit, Quantity};
 use crate::paged::VdmType;
-use crate::{Celsius, LaneFlags, Milliamps, Page, Power, Spec, Volts};
+use crate::{Celsius, LaneFlags, Milliamps, Missing, Page, Power, Spec, Volts};
 
 /// Each takes the nearest value that the register can hold, and does nothing if the module lacks
 /// it.
@@ -64,7 +64,11 @@ impl Emulator {
 
     fn set(&mut self, quantity: Quantity, lane: usize, value: f32) {
         let module = self.module();
-        if module.monitor(quantity, lane, |value| value).value.is_err() {
+        if module
+            .monitor(quantity, lane, |value| value)
+            .value
+            .is_err_and(|it| it != Missing::Invalid)
+        {
             return;
         }
         // Halving the range inverts any rising calibration. Flipping the top bit orders signed

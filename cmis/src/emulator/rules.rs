@@ -27,6 +27,14 @@ pub enum Rule {
     ReadOnly,
     /// It read a statistic without a freeze.
     NotFrozen,
+    /// It read a monitor or froze VDM while it knew a data path to be in DPInit.
+    DuringInit,
+    /// It wrote a trigger together with other bytes.
+    TriggerNotAlone,
+    /// It started a command while another was running.
+    CommandWhileBusy,
+    /// It changed a laser's channel while a data path was up.
+    TunedWhileUp,
 }
 
 /// A breach of a rule.
@@ -68,10 +76,11 @@ pub(super) fn is_advertised(module: Module<'_>, page: Page) -> bool {
         return module.bit((Page::Lower, 2), 2) == Ok(false) && module.spec() == Spec::Sff8636;
     };
     let has_page = match number {
-        0x12 => cmis.advertisements().is_ok_and(|advertised| advertised.tunable),
+        0x04 | 0x12 => cmis.advertisements().is_ok_and(|advertised| advertised.tunable),
         0x13 | 0x14 => cmis.require(Pages::DIAGNOSTICS).is_ok(),
         0x20..=0x2f => cmis.require(Pages::VDM).is_ok(),
         0x30..=0x4f => cmis.is_coherent(),
+        0x9f..=0xaf => cmis.advertisements().is_ok_and(|advertised| advertised.cdb.is_some()),
         _ => true,
     };
     !cmis.is_flat() && has_page && usize::from(bank) < cmis.banks()
@@ -89,13 +98,18 @@ impl Emulator {
             self.module().cmis().map(|cmis| cmis.advertisements().map_or(8, |it| it.max_read_len));
         let Some(range) = page.range(offset, len) else { return Some(Rule::Wraps) };
         let offsets = || range.clone().map(|index| page.start() + index as u8);
-        if len > advertised.unwrap_or(128) {
+        if len > self.cdb_access_len(page).or(advertised).unwrap_or(128) {
             Some(Rule::TooLong)
         } else if offsets()
             .filter_map(|at| self.value_at(page, at))
             .any(|value| value != (offset, len))
         {
             Some(Rule::TornValue)
+        } else if self.value_at(page, offset).is_some()
+            && !matches!(page, Page::Upper { number: 0x14, .. })
+            && self.is_in_known_init()
+        {
+            Some(Rule::DuringInit)
         } else if self.get((Page::upper(0x2f), 145)) & 0x80 == 0
             && offsets().any(|at| self.is_statistic(page, at))
         {
@@ -110,18 +124,42 @@ impl Emulator {
             Page::Lower if self.spec == Spec::Cmis => matches!(at, 26..=36 | 118..=127),
             Page::Lower => self.spec == Spec::Sff8636 && at >= 86,
             Page::Upper { number: 0x14, .. } => at == 128,
-            Page::Upper { number, .. } => matches!(number, 0x03 | 0x10 | 0x12 | 0x13 | 0x2d | 0x2f),
+            Page::Upper { number, .. } => {
+                matches!(number, 0x03 | 0x10 | 0x12 | 0x13 | 0x2d | 0x2f | 0x9f..=0xaf)
+            }
             Page::A2 => at >= 110,
         };
         if page.range(offset, len).is_none() {
             Some(Rule::Wraps)
-        } else if len > if self.spec == Spec::Sff8636 { 4 } else { 8 } {
+        } else if len
+            > self.cdb_access_len(page).unwrap_or(if self.spec == Spec::Sff8636 { 4 } else { 8 })
+        {
             Some(Rule::TooLong)
+        } else if self.is_trigger_with_others(page, offset, len) {
+            Some(Rule::TriggerNotAlone)
+        } else if page == Page::upper(0x2f) && self.is_in_known_init() {
+            Some(Rule::DuringInit)
         } else if self.spec == Spec::Cmis && page == Page::Lower && usize::from(offset) + len == 127
         {
             Some(Rule::BankAlone)
         } else {
             (!(offset.into()..usize::from(offset) + len).all(is_writable)).then_some(Rule::ReadOnly)
+        }
+    }
+
+    fn cdb_access_len(&self, page: Page) -> Option<usize> {
+        let is_cdb = matches!(page, Page::Upper { number: 0x9f..=0xaf, .. });
+        is_cdb.then(|| 8 + 8 * usize::from(self.get((Page::upper(1), 164))))
+    }
+
+    fn is_trigger_with_others(&self, page: Page, offset: u8, len: usize) -> bool {
+        let covers = |at| (offset.into()..usize::from(offset) + len).contains(&at);
+        match page {
+            Page::Upper { number: 0x10, .. } => len > 1 && (covers(143) || covers(144)),
+            Page::Upper { number: 0x9f, .. } => {
+                covers(129) && covers(130) && self.get((Page::upper(1), 165)) & 0x80 == 0
+            }
+            _ => false,
         }
     }
 

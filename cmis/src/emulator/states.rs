@@ -4,31 +4,28 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use super::Emulator;
+use super::configure::{Applying, bits, instance_at};
 use crate::Page;
 use crate::map::{CONTROL, LANES_IN_BANK, STATUS, banked};
-use crate::paged::{Cmis, ConfigStatus, DataPathState, Durations, ModuleState};
-use crate::poller::layout::{lanes, masks};
+use crate::paged::{ConfigStatus, DataPathState, Durations, ModuleState};
 
 #[derive(Debug, Clone)]
 pub(super) struct Machines {
     /// When the module, and each lane, entered its state.
     module_since: Duration,
     lanes_since: Vec<Duration>,
-    /// A configuration that is being applied: its bank, its lanes, and when it is done.
-    applying: Option<(u8, u8, Duration)>,
+    pub(super) applying: Option<Applying>,
+    /// Whether the host has caused or seen the latest DPInit.
+    pub(super) is_init_known: bool,
 }
 
 impl Emulator {
-    /// Puts it in its fault state, with a [`fault_cause`](Cmis::fault_cause), until it is reset.
+    /// Puts it in its fault state, with a [`fault_cause`](crate::paged::Cmis::fault_cause), until it is reset.
     pub fn fail(&mut self, cause: u8) {
         if self.durations().is_some() {
             self.put((Page::Lower, 41), cause);
             self.enter(ModuleState::Fault);
         }
-    }
-
-    fn cmis(&self) -> Cmis<'_> {
-        Cmis(self.module())
     }
 
     fn durations(&self) -> Option<Durations> {
@@ -38,7 +35,12 @@ impl Emulator {
     pub(super) fn wake_machines(&mut self) {
         if self.machines.is_none() && self.durations().is_some() {
             let lanes_since = alloc::vec![self.now; self.module().lane_count()];
-            self.machines = Some(Machines { module_since: self.now, lanes_since, applying: None });
+            self.machines = Some(Machines {
+                module_since: self.now,
+                lanes_since,
+                applying: None,
+                is_init_known: false,
+            });
         }
     }
 
@@ -49,17 +51,20 @@ impl Emulator {
         if self.machines.is_none() {
             return;
         }
-        let (first, mut configs) = (self.cmis().applications().next(), [0; LANES_IN_BANK]);
+        let first = self.cmis().applications().next();
+        let mut configs = [0; LANES_IN_BANK];
         for start in 0..LANES_IN_BANK {
-            if let Some((host, _)) =
-                first.and_then(|first| masks(&first, start)).filter(|_| configs[start] == 0)
+            if let Some(lanes) =
+                first.and_then(|first| instance_at(&first, start)).filter(|_| configs[start] == 0)
             {
-                lanes(host).for_each(|lane| configs[lane] = 0x10 | (start as u8) << 1);
+                bits(lanes.host).for_each(|lane| configs[lane] = 0x10 | (start as u8) << 1);
             }
         }
         for lane in 0..self.module().lane_count() {
-            let (control, index) = (banked(CONTROL, lane), (lane % LANES_IN_BANK) as u8);
-            [128, 130].into_iter().for_each(|offset| self.put((control, offset), 0));
+            let control = banked(CONTROL, lane);
+            let index = (lane % LANES_IN_BANK) as u8;
+            [128, 130, 132].into_iter().for_each(|offset| self.put((control, offset), 0));
+            self.put((banked(STATUS, lane), 235), 0);
             self.put((control, 145 + index), configs[usize::from(index)]);
             self.put((banked(STATUS, lane), 206 + index), configs[usize::from(index)]);
             self.put_nibble(128, lane, DataPathState::Deactivated.into());
@@ -72,21 +77,20 @@ impl Emulator {
         self.enter(ModuleState::LowPower);
     }
 
-    pub(super) fn apply(&mut self, bank: u8, mask: u8) {
-        self.wake_machines();
-        let done = self.now.saturating_add(self.behaviour.configure_time);
-        self.machines.iter_mut().for_each(|machines| machines.applying = Some((bank, mask, done)));
-        lanes(mask).for_each(|lane| {
-            self.put_nibble(
-                202,
-                usize::from(bank) * LANES_IN_BANK + lane,
-                ConfigStatus::InProgress.into(),
-            )
-        });
+    /// Whether a data path is in DPInit, within its time, and the host knows that.
+    pub(super) fn is_in_known_init(&self) -> bool {
+        let (Some(machines), Some(durations)) = (&self.machines, self.durations()) else {
+            return false;
+        };
+        let is_in_init = |(lane, since): (usize, &Duration)| {
+            self.cmis().data_path(lane).is_ok_and(|path| path.state == DataPathState::Init)
+                && self.now - *since < durations.init
+        };
+        machines.is_init_known && machines.lanes_since.iter().enumerate().any(is_in_init)
     }
 
     /// Runs the machines up to `now`, through each moment at which a passing state ends.
-    pub(super) fn advance(&mut self, now: Duration) {
+    pub(super) fn run_machines(&mut self, now: Duration) {
         let now = now.max(self.now);
         while let Some(durations) = self.machines.as_ref().and(self.durations()) {
             let mut next = Duration::MAX;
@@ -111,8 +115,9 @@ impl Emulator {
             *next = if end > now { end.min(*next) } else { *next };
             end <= now
         };
-        if let Some((bank, mask, _)) = machines.applying.filter(|applying| has_come(applying.2)) {
-            self.configure(bank, mask);
+        if let Some(applying) = machines.applying.filter(|applying| has_come(applying.done_at)) {
+            self.machines.iter_mut().for_each(|machines| machines.applying = None);
+            self.configure(applying);
             return true;
         }
         let mut has_lasted = |since: Duration, advertised: Duration| {
@@ -173,19 +178,28 @@ impl Emulator {
         use DataPathState::{
             Activated, Deactivated, Deinit, Init, Initialized, Other, TxTurnOff, TxTurnOn,
         };
-        let path = self
-            .cmis()
-            .data_path(lane)
-            .ok()
-            .filter(|path| Some(path.state) != self.behaviour.stuck_in)?;
-        let (host, media) = self.masks_of(path.application, path.first_lane).unwrap_or_default();
+        let (path, lanes) =
+            self.path_of(lane).filter(|(path, _)| Some(path.state) != self.behaviour.stuck_in)?;
         let control = |offset| self.get((banked(CONTROL, lane), offset));
+        let advertises = |offset, bit: u8| self.get((Page::upper(1), offset)) >> bit & 1 == 1;
         let is_powered = self.cmis().state() == Ok(ModuleState::Ready) && !self.wants_low_power();
-        let deinit = host == 0 || !is_powered || control(128) & host != 0;
-        let deactivate = deinit || control(130) & media != 0;
+        // These are DeinitS, ReDeinitS and DeactivateS of 6.3.3.
+        let deinit = lanes.host == 0
+            || !is_powered
+            || control(128) & lanes.host != 0
+            || self.needs_network_path(&path, lanes);
+        let is_pending = self.get((banked(STATUS, lane), 235)) & lanes.host != 0;
+        let redeinit = deinit || is_pending && self.reconfigures_while_running(false);
+        let disabled = match control(130) {
+            _ if !advertises(155, 1) => 0,
+            1.. if advertises(151, 0) => u8::MAX,
+            mask => mask,
+        };
+        let deactivate = redeinit || (disabled | control(132)) & lanes.media != 0;
         match path.state {
             Deactivated if !deinit => Some(Init),
-            Init | Initialized if deinit => Some(Deinit),
+            Init if deinit => Some(Deinit),
+            Initialized if redeinit => Some(Deinit),
             Init if has_lasted(durations.init) => Some(Initialized),
             Initialized if !deactivate => Some(TxTurnOn),
             TxTurnOn | Activated if deactivate => Some(TxTurnOff),
@@ -197,52 +211,6 @@ impl Emulator {
         }
     }
 
-    fn masks_of(&self, application: Option<u8>, first_lane: usize) -> Option<(u8, u8)> {
-        masks(
-            &self.cmis().applications().find(|one| Some(one.number) == application)?,
-            first_lane % LANES_IN_BANK,
-        )
-    }
-
-    /// Judges the staged configuration of the lanes in `mask`, and makes it active if it is good.
-    fn configure(&mut self, bank: u8, mask: u8) {
-        let base = usize::from(bank) * LANES_IN_BANK;
-        let staged: [u8; LANES_IN_BANK] =
-            core::array::from_fn(|lane| self.get((banked(CONTROL, base), 145 + lane as u8)));
-        let fault_of = |lane: usize| {
-            let (config, old) = (staged[lane], self.cmis().data_path(base + lane).ok()?);
-            let old_lanes =
-                self.masks_of(old.application, old.first_lane).map_or(0, |masks| masks.0);
-            let new_lanes = self
-                .masks_of(Some(config >> 4), usize::from(config >> 1 & 7))
-                .map_or(0, |masks| masks.0);
-            if usize::from(config >> 4) > self.cmis().applications().count() {
-                Some(ConfigStatus::InvalidApplication)
-            } else if config >> 4 != 0
-                && (new_lanes >> lane & 1 == 0
-                    || lanes(new_lanes).any(|other| staged[other] != config))
-            {
-                Some(ConfigStatus::InvalidDataPath)
-            } else if (old_lanes | new_lanes) & !mask != 0 {
-                Some(ConfigStatus::PartialDataPath)
-            } else {
-                (old.state != DataPathState::Deactivated).then_some(ConfigStatus::LanesInUse)
-            }
-        };
-        let status = self
-            .behaviour
-            .rejection
-            .or_else(|| lanes(mask).find_map(fault_of))
-            .unwrap_or(ConfigStatus::Success);
-        for lane in lanes(mask) {
-            self.put_nibble(202, base + lane, status.into());
-            if status == ConfigStatus::Success {
-                self.put((banked(STATUS, base), 206 + lane as u8), staged[lane]);
-            }
-        }
-        self.machines.iter_mut().for_each(|machines| machines.applying = None);
-    }
-
     fn enter(&mut self, state: ModuleState) {
         self.put((Page::Lower, 3), u8::from(state) << 1 | 1);
         let is_steady =
@@ -252,6 +220,16 @@ impl Emulator {
     }
 
     fn enter_path(&mut self, lane: usize, state: DataPathState) {
+        match state {
+            DataPathState::Init => {
+                let pending = (banked(STATUS, lane), 235);
+                self.put(pending, self.get(pending) & !(1 << (lane % LANES_IN_BANK)));
+            }
+            DataPathState::Initialized => {
+                self.take_on_limits(self.path_of(lane).and_then(|(path, _)| path.application));
+            }
+            _ => {}
+        }
         self.put_nibble(128, lane, state.into());
         let is_steady = matches!(
             state,
@@ -262,7 +240,7 @@ impl Emulator {
         self.machines.iter_mut().for_each(|machines| machines.lanes_since[lane] = self.now);
     }
 
-    fn put_nibble(&mut self, start: u8, lane: usize, value: u8) {
+    pub(super) fn put_nibble(&mut self, start: u8, lane: usize, value: u8) {
         let (place, shift) =
             ((banked(STATUS, lane), start + (lane % LANES_IN_BANK / 2) as u8), lane % 2 * 4);
         self.put(place, self.get(place) & !(0xf << shift) | (value & 0xf) << shift);

@@ -1,4 +1,4 @@
-//! What a module says that it can do.
+//! What a module says that it can do: page 01h (8.4, Table 8-42).
 
 use core::time::Duration;
 
@@ -36,6 +36,10 @@ pub struct Advertisements {
     pub tunable: bool,
     /// Whether its transmitters can be turned off.
     pub tx_disable: bool,
+    /// Whether turning one off turns off all (Table 8-49, TxDisableIsModuleWide).
+    pub tx_disable_is_module_wide: bool,
+    /// Its command interface, if it has one.
+    pub cdb: Option<Cdb>,
     /// The most bytes in one read: 8 or 128.
     pub max_read_len: usize,
     /// How long it may be busy after a change of page.
@@ -44,7 +48,32 @@ pub struct Advertisements {
     pub durations: Durations,
 }
 
-/// The longest that a module stays in each passing state. One with no stated bound is 100 minutes.
+/// How a module takes commands in its command data block (7.2, and bytes 163 to 166).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Cdb {
+    /// Whether it answers the bus while a command runs.
+    pub has_background_mode: bool,
+    /// The most bytes in an extended payload (EPL).
+    pub max_epl_len: u16,
+    /// The most bytes in one access to the block, up to 2,048.
+    pub max_access_len: u16,
+}
+
+impl Cdb {
+    fn decode(features: u8, length_extension: u8) -> Option<Self> {
+        const EPL_PAGES: [u16; 8] = [0, 1, 2, 3, 4, 8, 12, 16];
+        (features >> 6 != 0).then(|| Self {
+            has_background_mode: features & 1 << 5 != 0,
+            max_epl_len: 128 * EPL_PAGES.get(usize::from(features & 0xf)).unwrap_or(&0),
+            max_access_len: 8 * (1 + u16::from(length_extension)),
+        })
+    }
+}
+
+/// The longest that a module stays in each passing state (Tables 8-47, 8-48 and 8-56). One with no
+/// stated bound is 100 minutes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -62,8 +91,8 @@ impl Cmis<'_> {
     /// What it says that it can do.
     pub fn advertisements(self) -> Reading<Advertisements> {
         let byte = |offset| self.0.byte((ADVERTISEMENTS, offset));
-        let ([init, deinit], [power_up, power_down]) =
-            (durations(byte(144)?), durations(byte(167)?));
+        let [init, deinit] = durations(byte(144)?);
+        let [power_up, power_down] = durations(byte(167)?);
         let [tx_turn_on, tx_turn_off] = durations(byte(168)?);
         let has_long_reads =
             self.revision().is_ok_and(|revision| revision >= (5, 3)) && byte(251)? & 3 == 2;
@@ -72,6 +101,8 @@ impl Cmis<'_> {
             banks: self.banks(),
             tunable: byte(155)? & 1 << 6 != 0,
             tx_disable: byte(155)? & 1 << 1 != 0,
+            tx_disable_is_module_wide: byte(151)? & 1 != 0,
+            cdb: Cdb::decode(byte(163)?, byte(164)?),
             max_read_len: if has_long_reads { 128 } else { 8 },
             page_change: Duration::from_millis(10) / (1 << (byte(169)? & 0xf)),
             durations: Durations { power_up, power_down, init, deinit, tx_turn_on, tx_turn_off },

@@ -1,6 +1,6 @@
-//! The ways in which a module can carry traffic.
+//! The ways in which a module can carry traffic: its application descriptors (6.2.1, Table 6-1).
 
-use super::Cmis;
+use super::{Cmis, Pages};
 use crate::map::{ADVERTISEMENTS, IDENTITY, LANES_IN_BANK};
 use crate::sff8024::{HostInterface, MediaInterface};
 use crate::{Page, Reading};
@@ -16,14 +16,18 @@ pub struct Application {
     pub host: HostInterface,
     /// What it puts on the fibre.
     pub media: MediaInterface,
-    /// Host lanes in one data path.
+    /// Host lanes in one data path. If the module leaves that to the interface, it is the
+    /// interface's count, or 0 if that is not known.
     pub host_lanes: u8,
-    /// Media lanes in one data path.
+    /// The same for media lanes.
     pub media_lanes: u8,
     /// A bit for each host lane at which a data path may start.
     pub host_starts: u8,
     /// The same for media lanes.
     pub media_starts: Reading<u8>,
+    /// Whether it needs a network path (7.6), which this crate cannot bring up. That is taken to be so
+    /// if the module has page 16h, and several of the application's data paths share media lanes.
+    pub needs_network_path: bool,
 }
 
 impl Application {
@@ -54,15 +58,25 @@ impl<'a> Cmis<'a> {
                 _ => (ADVERTISEMENTS, 223 + 4 * (index - 8)),
             };
             let [host, code, lanes, host_starts] = self.0.array(place).ok()?;
+            let host = HostInterface(host);
+            let media = MediaInterface { media_type: self.0.byte((Page::Lower, 85)).ok()?, code };
+            let media_starts = self.0.byte((ADVERTISEMENTS, 176 + index));
+            let is_multiplex = media_starts
+                .is_ok_and(|starts| (1..host_starts.count_ones()).contains(&starts.count_ones()));
+            let count = |stated, implied: Option<u8>| match stated {
+                0 => implied.unwrap_or(0),
+                _ => stated,
+            };
             // Stale entries may follow the end of the list.
-            (!matches!(host, 0x00 | 0xff)).then_some(Application {
+            (!matches!(host.0, 0x00 | 0xff)).then_some(Application {
                 number: index + 1,
-                host: HostInterface(host),
-                media: MediaInterface { media_type: self.0.byte((Page::Lower, 85)).ok()?, code },
-                host_lanes: lanes >> 4,
-                media_lanes: lanes & 0xf,
+                host,
+                media,
+                host_lanes: count(lanes >> 4, host.lanes()),
+                media_lanes: count(lanes & 0xf, media.lanes()),
                 host_starts,
-                media_starts: self.0.byte((ADVERTISEMENTS, 176 + index)),
+                media_starts,
+                needs_network_path: is_multiplex && self.require(Pages::NETWORK_PATH).is_ok(),
             })
         })
     }

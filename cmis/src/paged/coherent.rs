@@ -1,4 +1,4 @@
-//! The performance pages of coherent modules, 34h and 35h.
+//! The performance pages of coherent modules, 34h and 35h (C-CMIS).
 
 use super::{Cmis, Pages, VdmType};
 use crate::module::supported;
@@ -75,13 +75,16 @@ impl Cmis<'_> {
         };
         // The units are those of a VDM type.
         let like = |kind, start: u8| {
-            spread(|index| Ok(VdmType(kind).scale(self.0.word((link, start + 2 * index))?)))
+            spread(|index| VdmType(kind).sample(self.0.word((link, start + 2 * index))?))
         };
         Ok(Performance {
             pre_fec_ber: ratio(long(144), long(128)),
             uncorrectable_ratio: ratio(short(176), short(168)),
             dispersion_ps_nm: spread(|index| {
-                Ok(i32::from_be_bytes(self.0.array((link, 128 + 4 * index))?) as f32)
+                match i32::from_be_bytes(self.0.array((link, 128 + 4 * index))?) {
+                    i32::MIN => Err(Missing::Invalid),
+                    dispersion => Ok(dispersion as f32),
+                }
             }),
             dgd_ps: like(136, 140),
             sopmd_ps2: like(137, 146),

@@ -1,6 +1,6 @@
-//! The diagnostics pages, 13h and 14h.
+//! The diagnostics pages, 13h and 14h (8.12, Table 8-100, and 8.13, Tables 8-125 to 8-127).
 
-use super::{Cmis, Pages, f16};
+use super::{Cmis, Pages, ber};
 use crate::map::LANES_IN_BANK;
 use crate::{Missing, Page, Reading};
 
@@ -57,6 +57,26 @@ impl Selector {
     }
 }
 
+super::states::codes! {
+    /// A test pattern. Those that end in Q are the forms for PAM4.
+    #[allow(missing_docs, reason = "the names are the standard's")]
+    Pattern {
+        Prbs31Q = 0,
+        Prbs31 = 1,
+        Prbs23Q = 2,
+        Prbs23 = 3,
+        Prbs15Q = 4,
+        Prbs15 = 5,
+        Prbs13Q = 6,
+        Prbs13 = 7,
+        Prbs9Q = 8,
+        Prbs9 = 9,
+        Prbs7Q = 10,
+        Prbs7 = 11,
+        Ssprq = 12,
+    }
+}
+
 /// What a pattern checker has counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -82,14 +102,16 @@ impl Cmis<'_> {
     /// The signal-to-noise ratio at an input, in dB.
     pub fn snr_db(self, side: Side, lane: usize) -> Reading<f32> {
         let (page, index) = self.diagnostics(Selector::Snr, 4 + side as u8, lane)?;
-        Ok(f32::from(u16::from_le_bytes(self.0.array((page, 208 + 32 * side as u8 + 2 * index))?))
-            / 256.0)
+        match u16::from_le_bytes(self.0.array((page, 208 + 32 * side as u8 + 2 * index))?) {
+            0 => Err(Missing::Invalid),
+            raw => Ok(f32::from(raw) / 256.0),
+        }
     }
 
     /// The BER of a test pattern at an input.
     pub fn pattern_ber(self, side: Side, lane: usize) -> Reading<f32> {
         let (page, index) = self.diagnostics(Selector::PatternBer, 0, lane)?;
-        self.0.word((page, 192 + 16 * side as u8 + 2 * index)).map(f16)
+        self.0.word((page, 192 + 16 * side as u8 + 2 * index)).and_then(ber)
     }
 
     /// The counts of a test pattern at an input.
@@ -98,7 +120,11 @@ impl Cmis<'_> {
         let (page, index) = self.diagnostics(selector, 1, lane)?;
         let count =
             |start: u8| self.0.array((page, start + 16 * (index % 4))).map(u64::from_le_bytes);
-        let (errors, bits) = (count(192)?, count(200)?);
+        let errors = count(192)?;
+        let bits = count(200)?;
+        if errors == u64::MAX || bits == u64::MAX {
+            return Err(Missing::Invalid);
+        }
         Ok(ErrorCounts { errors, bits: bits & !1, lost_sync: bits & 1 == 1 })
     }
 

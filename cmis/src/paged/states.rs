@@ -1,4 +1,4 @@
-//! The states of a module and of its data paths.
+//! The states of a module and of its data paths (6.3; Table 8-4, and Tables 8-82 to 8-97).
 
 use super::Cmis;
 use crate::map::{LANES_IN_BANK, STATUS};
@@ -38,6 +38,8 @@ macro_rules! codes {
         }
     };
 }
+
+pub(super) use codes;
 
 codes! {
     /// A module's power state.
@@ -112,6 +114,8 @@ pub struct DataPath {
     pub application: Option<u8>,
     /// The path's first host lane.
     pub first_lane: usize,
+    /// Whether its application is accepted, and waits for the path to be initialised (DPInitPending).
+    pub is_init_pending: bool,
 }
 
 impl Cmis<'_> {
@@ -138,6 +142,7 @@ impl Cmis<'_> {
             config_status: nibble(202)?.into(),
             application: Some(config >> 4).filter(|&number| number != 0),
             first_lane: lane - usize::from(index) + usize::from(config >> 1 & 7),
+            is_init_pending: self.is_version_5() && self.0.bit((page, 235), index) == Ok(true),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Versatile diagnostics monitoring: up to 256 further monitors in each bank.
+//! Versatile diagnostics monitoring: up to 256 further monitors in each bank (8.22).
 
 use super::{Cmis, Pages, VdmType};
 use crate::map::LANES_IN_BANK;

@@ -1,8 +1,8 @@
-//! The names, units and formats of VDM monitors.
+//! The names, units and formats of VDM monitors (8.22, and C-CMIS for types from 128).
 
 use core::fmt;
 
-use super::f16;
+use super::{ber, f16};
 use crate::{Missing, Reading};
 
 /// What a VDM monitor measures. The constants are the types most asked for.
@@ -50,12 +50,16 @@ impl VdmType {
         }
     }
 
-    /// The most negative number, and the greatest of a few types, stand for no valid sample.
+    /// Each type has a value that stands for no valid sample (CMIS 5.4, Table 7-8).
     pub(super) fn sample(self, raw: u16) -> Reading<f32> {
-        match (self.0, raw) {
-            (2..=4, 0x8000) | (1 | 9..=26, u16::MAX) => Err(Missing::Invalid),
-            _ => Ok(self.scale(raw)),
-        }
+        let is_signed = matches!(self.describe(), Some((.., Format::Signed(_))));
+        let is_no_sample = match self.0 {
+            9..=16 => return ber(raw),
+            1 | 17..=34 => raw == u16::MAX,
+            5..=8 | 77..=83 | 139 | 140 | 147 | 151 => raw == 0,
+            _ => is_signed && raw == 0x8000,
+        };
+        if is_no_sample { Err(Missing::Invalid) } else { Ok(self.scale(raw)) }
     }
 
     fn describe(self) -> Option<(&'static str, &'static str, Format)> {

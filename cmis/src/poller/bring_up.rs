@@ -2,24 +2,16 @@
 
 use core::time::Duration;
 
-use super::job::{Job, bytes};
-use super::layout::{Layout, lanes};
-use super::plan::{MODULE_STATUS, data_paths};
-use super::{Config, Next, Ports};
+use super::Ports;
+use super::job::Job;
+use super::layout::Layout;
+use super::paths::{Paths, advertisements};
+use super::registers::control;
+use super::task::{Context, Flow, Halt, Wait, after, after_wait};
+use crate::Page;
 use crate::map::{CONTROL, LANES_IN_BANK};
-use crate::paged::{Cmis, ConfigStatus, DataPathState, Durations, ModuleState};
-use crate::{Module, Page};
-
-const DEINIT: u8 = 128;
-const TX_DISABLE: u8 = 130;
-const APPLY: u8 = 143;
-const STAGED: u8 = 145;
-const MODULE_CONTROL: u8 = 26;
-/// The software's request for low power, the pin's right to make one, and the reset.
-const LOW_POWER_AND_RESET: u8 = 0b0101_1000;
-
-/// How long a module may go on showing its answer to the last configuration.
-const STALE_STATUS: Duration = Duration::from_millis(100);
+use crate::paged::{Cmis, ConfigStatus, ModuleState};
+use crate::trace::trace;
 
 /// A step of bring-up that waits for the module.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,6 +44,12 @@ pub enum BringUpError {
     /// No application has that speed on those lanes.
     #[error("the module has no application for these ports")]
     NoApplication,
+    /// The only application that fits, which has this number, needs a network path.
+    #[error("application {0} needs a network path (page 16h), which is not supported")]
+    NetworkPath(u8),
+    /// The poller [may not write](super::Config::is_read_only).
+    #[error("the module can only be read from here")]
+    ReadOnly,
     /// The module draws more than [`Ports::max_power_w`].
     #[error("the module draws more power than the cage supplies")]
     TooMuchPower,
@@ -69,12 +67,13 @@ pub enum BringUpError {
         /// Its reason.
         status: ConfigStatus,
     },
-    /// A step outlasted its limit.
+    /// A step outlasted its limit, at each of the [attempts](super::Config::bring_up_attempts). This is
+    /// the first that did.
     #[error("the step {step:?} took more than {limit:?}")]
     Timeout {
         /// The step.
         step: Step,
-        /// What the module advertises for it, and the margin.
+        /// What was allowed for it.
         limit: Duration,
     },
     /// The module was reset or swapped meanwhile.
@@ -82,277 +81,125 @@ pub enum BringUpError {
     Interrupted,
 }
 
-/// The sequence, in order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Action {
-    ReadModule,
-    ReadPaths,
-    ReadControls,
     Choose,
-    HoldDown,
-    DisableTx,
-    LeaveLowPower,
-    Stage,
+    TakeDown,
     Apply,
+    AwaitConfiguration,
     Release,
-    EnableTx,
-    Await(Step),
-}
-
-const SEQUENCE: [Action; 16] = [
-    Action::ReadModule,
-    Action::ReadPaths,
-    Action::ReadControls,
-    Action::Choose,
-    Action::HoldDown,
-    Action::DisableTx,
-    Action::LeaveLowPower,
-    Action::Await(Step::PowerUp),
-    Action::Await(Step::Deactivate),
-    Action::Stage,
-    Action::Apply,
-    Action::Await(Step::Configure),
-    Action::Release,
-    Action::Await(Step::Init),
-    Action::EnableTx,
-    Action::Await(Step::TxOn),
-];
-
-/// What a wait does next.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Look {
-    First,
-    Module,
-    Paths,
-    Judge,
+    Done,
 }
 
 #[derive(Debug)]
 pub(super) struct BringUp {
     ports: Ports,
+    action: Action,
+    failures: u8,
+    /// It is the cause, since a module that is stuck fails an earlier step the next time.
+    first_timeout: Option<BringUpError>,
     layout: Layout,
-    position: u8,
-    /// When the present wait began.
-    since: Duration,
-    look: Look,
-    /// When its next, or latest, pair of reads begins.
-    pub(super) looks_at: Duration,
-    /// The deinit and Tx disable masks, as they are to be written.
-    deinit: u8,
-    tx_disable: u8,
-    was_powering_down: bool,
+    paths: Paths,
 }
-
-/// The application's number, or `None` for a flat module, which needs nothing done.
-pub(super) type Ending = Result<Option<u8>, BringUpError>;
 
 impl BringUp {
     pub(super) fn new(ports: Ports) -> Self {
-        let (since, looks_at) = (Duration::ZERO, Duration::ZERO);
         Self {
             ports,
+            action: Action::Choose,
+            failures: 0,
+            first_timeout: None,
             layout: Layout::default(),
-            position: 0,
-            since,
-            look: Look::First,
-            looks_at,
-            deinit: 0,
-            tx_disable: 0,
-            was_powering_down: false,
+            paths: Paths::default(),
         }
     }
 
-    /// Takes the control page, which has no place in the cache, from the start of its bytes.
-    pub(super) fn take_controls(&mut self, page: &[u8]) {
-        [self.deinit, self.tx_disable] =
-            [DEINIT, TX_DISABLE].map(|offset| page[usize::from(offset - 128)]);
-    }
-
-    pub(super) fn next(
-        &mut self,
-        now: Duration,
-        module: Module<'_>,
-        config: &Config,
-    ) -> Next<Ending> {
-        self.try_next(now, module, config).unwrap_or_else(|error| Next::Done(Err(error)))
-    }
-
-    fn try_next(
-        &mut self,
-        now: Duration,
-        module: Module<'_>,
-        config: &Config,
-    ) -> Result<Next<Ending>, BringUpError> {
-        let cmis = module.cmis().ok_or(BringUpError::NotSupported)?;
-        if cmis.is_flat() {
-            return Ok(Next::Done(Ok(None)));
-        }
-        if cmis.revision().is_ok_and(|(major, _)| major < 4) {
-            return Err(BringUpError::NotSupported);
-        }
-        if usize::from(self.ports.first_lane) >= module.lane_count() {
-            return Err(BringUpError::NoApplication);
-        }
-        let Some(&action) = SEQUENCE.get(usize::from(self.position)) else {
-            return Ok(Next::Done(Ok(Some(self.layout.application))));
-        };
-        let (bank, layout) = (self.ports.first_lane / LANES_IN_BANK as u8, self.layout);
-        let control = Page::Upper { bank, number: CONTROL };
-        let job = match action {
-            Action::ReadModule => Some(MODULE_STATUS),
-            Action::ReadPaths => Some(data_paths(bank)),
-            Action::ReadControls => Some(Job::read(control, const { &[bytes(DEINIT, 3)] })),
-            Action::Choose if self.choose(cmis)? => {
-                return Ok(Next::Done(Ok(Some(self.layout.application))));
-            }
-            Action::Choose => None,
-            Action::HoldDown => Some(Job::write(control, DEINIT, &[self.deinit])),
-            Action::DisableTx => Some(Job::write(control, TX_DISABLE, &[self.tx_disable])),
-            Action::LeaveLowPower => {
-                let requests = module
-                    .byte((Page::Lower, MODULE_CONTROL))
-                    .ok()
-                    .filter(|byte| byte & LOW_POWER_AND_RESET != 0);
-                requests.map(|byte| {
-                    Job::write(Page::Lower, MODULE_CONTROL, &[byte & !LOW_POWER_AND_RESET])
-                })
-            }
-            Action::Stage => {
-                let (first, end) = (
-                    layout.affected_host.trailing_zeros(),
-                    8 - layout.affected_host.leading_zeros(),
-                );
-                Some(Job::write(
-                    control,
-                    STAGED + first as u8,
-                    &layout.configs[first as usize..end as usize],
-                ))
-            }
-            Action::Apply => Some(Job::write(control, APPLY, &[layout.affected_host])),
-            Action::Release => Some(Job::write(control, DEINIT, &[self.deinit & !layout.host])),
-            Action::EnableTx => Some(Job::write(
-                control,
-                TX_DISABLE,
-                &[self.tx_disable & !(layout.media | layout.affected_media)],
-            )),
-            Action::Await(step) => match self.wait(step, now, cmis, config)? {
-                Some(next) => return Ok(next),
-                None => None,
-            },
-        };
-        (self.position, self.look) = (self.position + 1, Look::First);
-        Ok(job.map_or(Next::Again, Next::Now))
-    }
-
-    /// Lays out the ports, and says whether they are up already.
-    fn choose(&mut self, cmis: Cmis<'_>) -> Result<bool, BringUpError> {
-        check_health(cmis)?;
-        if self
-            .ports
-            .max_power_w
-            .zip(cmis.max_power_w().ok())
-            .is_some_and(|(most, drawn)| drawn > most)
-        {
-            return Err(BringUpError::TooMuchPower);
-        }
-        durations(cmis)?;
-        self.layout = Layout::choose(cmis, &self.ports)?;
-        // A module that is only now powered up would start every lane that is not held.
-        let is_ready = cmis.state() == Ok(ModuleState::Ready);
-        let others = if is_ready { 0 } else { u8::MAX };
-        self.deinit |= self.layout.affected_host | others;
-        self.tx_disable |= self.layout.affected_media;
-        self.was_powering_down = cmis.state() == Ok(ModuleState::PoweringDown);
-        Ok(is_ready && self.layout.is_up(cmis, self.layout.host))
-    }
-
-    /// Reads the module's state and its paths' by turns. `None` once the step is over.
-    fn wait(
-        &mut self,
-        step: Step,
-        now: Duration,
-        cmis: Cmis<'_>,
-        config: &Config,
-    ) -> Result<Option<Next<Ending>>, BringUpError> {
-        self.look = match self.look {
-            Look::First | Look::Module => {
-                if self.look == Look::First {
-                    (self.since, self.looks_at) = (now, now);
-                }
-                self.look = Look::Paths;
-                return Ok(Some(Next::Now(MODULE_STATUS)));
-            }
-            Look::Paths => {
-                self.look = Look::Judge;
-                return Ok(Some(Next::Now(data_paths(self.layout.bank))));
-            }
-            Look::Judge => Look::Module,
-        };
-        check_health(cmis)?;
-        if self.has_ended(step, cmis)? {
+    /// Ends with the application's number, or `None` for a flat module, which needs nothing done.
+    pub(super) fn advance(&mut self, cx: &Context<'_>) -> Flow<Option<u8>, BringUpError> {
+        if cx.module.cmis().is_some_and(Cmis::is_flat) {
             return Ok(None);
         }
-        // Only a look that began after the deadline counts, so a slow caller causes no timeout.
-        let (limit, waited) = (self.limit(step, cmis, config)?, self.looks_at - self.since);
-        if waited >= limit {
-            return Err(BringUpError::Timeout { step, limit });
-        }
-        // The longer the wait has been, the less often the module is asked.
-        let pause = (waited / 8).min(config.monitor_interval).min(limit - waited);
-        self.looks_at = now.saturating_add(pause.max(config.retry_interval));
-        Ok(Some(Next::Again))
-    }
-
-    fn limit(&self, step: Step, cmis: Cmis<'_>, config: &Config) -> Result<Duration, BringUpError> {
-        let durations = durations(cmis)?;
-        let advertised = match step {
-            Step::PowerUp if self.was_powering_down => durations.power_down + durations.power_up,
-            Step::PowerUp => durations.power_up,
-            Step::Deactivate => durations.tx_turn_off + durations.deinit,
-            Step::Configure => config.configure_timeout,
-            Step::Init => durations.init,
-            Step::TxOn => durations.tx_turn_on,
-        };
-        Ok(advertised.saturating_add(config.step_margin))
-    }
-
-    fn has_ended(&self, step: Step, cmis: Cmis<'_>) -> Result<bool, BringUpError> {
-        use DataPathState::{Activated, Deactivated, Initialized, TxTurnOn};
-        let layout = &self.layout;
-        Ok(match step {
-            Step::PowerUp => cmis.state() == Ok(ModuleState::Ready),
-            Step::Deactivate => layout.all_are(cmis, layout.affected_host, &[Deactivated]),
-            Step::Configure => {
-                // Either answer may be left over from before.
-                let mut accepted = true;
-                for lane in lanes(layout.host & layout.affected_host).map(|lane| layout.lane(lane))
-                {
-                    match cmis
-                        .data_path(lane)
-                        .map_or(ConfigStatus::Undefined, |path| path.config_status)
-                    {
-                        ConfigStatus::Success => {}
-                        ConfigStatus::Undefined | ConfigStatus::InProgress => accepted = false,
-                        _ if self.looks_at - self.since < STALE_STATUS => accepted = false,
-                        status => return Err(BringUpError::Rejected { lane, status }),
+        loop {
+            match self.attempt(cx) {
+                Err(Halt::Failed(error @ BringUpError::Timeout { .. })) => {
+                    trace!("bring-up: {:?}", error);
+                    let first = self.first_timeout.unwrap_or(error);
+                    let failures = self.failures + 1;
+                    if failures == cx.config.bring_up_attempts {
+                        return Err(first.into());
                     }
+                    *self = Self { failures, first_timeout: Some(first), ..Self::new(self.ports) };
                 }
-
-                accepted && layout.is_active(cmis, layout.host)
+                flow => return flow.map(|()| Some(self.layout.application)),
             }
-            Step::Init => layout.all_are(cmis, layout.host, &[Initialized, TxTurnOn, Activated]),
-            Step::TxOn => layout.is_up(cmis, layout.host),
-        })
+        }
     }
-}
 
-fn check_health(cmis: Cmis<'_>) -> Result<(), BringUpError> {
-    match cmis.state() {
-        Ok(ModuleState::Fault) => Err(BringUpError::Fault(cmis.fault_cause().unwrap_or(0))),
-        _ => Ok(()),
+    fn attempt(&mut self, cx: &Context<'_>) -> Flow<(), BringUpError> {
+        let cmis = cx.cmis()?;
+        if usize::from(self.ports.first_lane) >= cx.module.lane_count() {
+            return Err(BringUpError::NoApplication.into());
+        }
+        let bank = self.ports.first_lane / LANES_IN_BANK as u8;
+        let page = Page::Upper { bank, number: CONTROL };
+        loop {
+            let Layout { host, affected_host, configs, .. } = self.layout;
+            self.action = match self.action {
+                Action::Choose => {
+                    self.paths.watch.refresh(cx, bank)?;
+                    self.choose(cx, cmis)?
+                }
+                Action::TakeDown => {
+                    self.paths.take_down(cx)?;
+                    let lanes = affected_host.trailing_zeros() as usize
+                        ..8 - affected_host.leading_zeros() as usize;
+                    let job =
+                        Job::write(page, control::DP_CONFIG + lanes.start as u8, &configs[lanes]);
+                    return after(job, &mut self.action, Action::Apply);
+                }
+                Action::Apply => {
+                    let job = Job::write(page, control::APPLY_DP_INIT, &[affected_host]);
+                    return after(job, &mut self.action, Action::AwaitConfiguration);
+                }
+                Action::AwaitConfiguration => {
+                    let is_active = |cmis: Cmis<'_>, _| self.layout.is_active(cmis, host);
+                    self.paths.watch.until_configured(
+                        cx,
+                        bank,
+                        host & affected_host,
+                        &is_active,
+                    )?;
+                    Action::Release
+                }
+                Action::Release => {
+                    self.paths.release(cx)?;
+                    // The outcome then comes with the new application's limits.
+                    return after_wait(Wait::Round, &mut self.action, Action::Done);
+                }
+                Action::Done => return Ok(()),
+            };
+            trace!("bring-up: {:?}", self.action);
+        }
     }
-}
 
-fn durations(cmis: Cmis<'_>) -> Result<Durations, BringUpError> {
-    Ok(cmis.advertisements().map_err(|_| BringUpError::MissingPage(Page::upper(1)))?.durations)
+    /// Lays out the ports. If they are up already, there is nothing to do.
+    fn choose(&mut self, cx: &Context<'_>, cmis: Cmis<'_>) -> Flow<Action, BringUpError> {
+        let power = self.ports.max_power_w.zip(cmis.max_power_w().ok());
+        if power.is_some_and(|(most, drawn)| drawn > most) {
+            return Err(BringUpError::TooMuchPower.into());
+        }
+        advertisements(cmis)?;
+        self.layout = Layout::choose(cmis, &self.ports)?;
+        let Layout { bank, host, media, affected_host, affected_media, .. } = self.layout;
+        if cmis.state() == Ok(ModuleState::Ready) && affected_host == 0 {
+            return Ok(Action::Done);
+        }
+        cx.check_writable()?;
+        // A module that is not ready has nothing up, whatever its lanes say.
+        self.layout.affected_host = if affected_host == 0 { host } else { affected_host };
+        self.paths =
+            Paths::for_ports(bank, [self.layout.affected_host, host], [affected_media, media]);
+        Ok(Action::TakeDown)
+    }
 }

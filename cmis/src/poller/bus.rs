@@ -8,13 +8,13 @@ use core::time::Duration;
 
 use super::Config;
 use super::job::{Job, Work};
-use crate::memory::Sheet;
+use super::registers::lower::{BANK_SELECT, PAGE_SELECT};
+use super::task::Scratch;
+use crate::memory::{PAGE_LEN, Sheet, mask};
 use crate::{Module, Page, Spec};
 
 const MAIN_ADDRESS: u8 = 0x50;
 const A2_ADDRESS: u8 = 0x51;
-const BANK_SELECT: u8 = 126;
-const PAGE_SELECT: u8 = 127;
 /// More NACKs in a row than any hold-off explains.
 const NACKS_OF_A_RESTART: u8 = 10;
 
@@ -25,6 +25,7 @@ pub(super) struct Rules {
     identifier: Option<u8>,
     is_paged: bool,
     has_banks: bool,
+    shows_page: bool,
     max_read_len: u8,
     after_write: Duration,
     after_select: Duration,
@@ -32,7 +33,7 @@ pub(super) struct Rules {
 
 impl Rules {
     /// What a module advertises is not relied on while it is `in_doubt`, as it may be another.
-    pub(super) fn of(module: Option<Module<'_>>, in_doubt: bool) -> Self {
+    pub(super) fn of(module: Option<Module<'_>>, in_doubt: bool, config: &Config) -> Self {
         let advertised = module.and_then(|module| module.cmis()?.advertisements().ok());
         let trusted = advertised.filter(|_| !in_doubt);
         let is_sff8636 = module.is_some_and(|module| module.spec() == Spec::Sff8636);
@@ -41,23 +42,31 @@ impl Rules {
             identifier: module.and_then(|module| module.byte((Page::Lower, 0)).ok()),
             is_paged: module.is_some_and(Module::is_paged),
             has_banks: advertised.is_some_and(|advertised| advertised.banks > 1),
+            shows_page: !config.driver_selects_pages,
             max_read_len: trusted.map_or(8, |advertised| advertised.max_read_len as u8),
             after_write,
-            after_select: trusted.map_or(after_write, |advertised| advertised.page_change),
+            after_select: match config.driver_selects_pages {
+                true => Duration::ZERO,
+                false => trusted.map_or(after_write, |advertised| advertised.page_change),
+            },
         }
     }
 }
 
-/// One transaction: `write`, and then a read of `read_len` bytes.
-pub(super) struct Transaction {
+/// One transaction: a write of `write_len` bytes after the offset, or a read.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Access {
     pub(super) address: u8,
-    pub(super) write: heapless::Vec<u8, 9>,
+    pub(super) offset: u8,
+    pub(super) write_len: u8,
     pub(super) read_len: u8,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
     Done,
+    /// A trigger was not acknowledged, and may or may not have been taken.
+    Unsure,
     /// The module would not show that page.
     NoPage,
     /// The module has been reset or swapped.
@@ -74,20 +83,22 @@ enum Stage {
     /// Did it take the page?
     Confirm,
     Work,
-
-    Vouch,
+    /// Is it still there? If so, this is the job's outcome.
+    Vouch(Outcome),
 }
 
 #[derive(Debug)]
 pub(super) struct Bus {
     pub(super) job: Option<Job>,
     stage: Stage,
-    /// What the job has read so far.
+    /// What the job has read so far. For a write, the bytes that are known have been written.
     pub(super) staged: Sheet,
     /// The bank and page that the module should be on.
     selected: Option<[u8; 2]>,
     /// The module must be left alone until then.
     pub(super) free_at: Duration,
+    /// Until then a command is running, so NACKs mean nothing.
+    pub(super) excused_until: Duration,
     /// When the job met a NACK and last made progress, and how many it has met in a row.
     stalled_since: Option<Duration>,
     nacks: u8,
@@ -101,6 +112,7 @@ impl Bus {
             staged: Sheet::EMPTY,
             selected: None,
             free_at: Duration::ZERO,
+            excused_until: Duration::ZERO,
             nacks: 0,
             stalled_since: None,
         }
@@ -108,49 +120,65 @@ impl Bus {
 
     /// Forgets the module, but not the time for which it must be left alone.
     pub(super) fn abandon(&mut self) {
-        *self = Self { free_at: self.free_at, ..Self::new() };
+        *self = Self { free_at: self.free_at, excused_until: self.excused_until, ..Self::new() };
     }
 
     pub(super) fn start(&mut self, job: Job, rules: &Rules) {
-        (self.job, self.staged, self.stalled_since) = (Some(job), Sheet::EMPTY, None);
+        self.job = Some(job);
+        self.staged = Sheet::EMPTY;
+        self.stalled_since = None;
         self.stage = if rules.identifier.is_some() { Stage::Greet } else { Stage::Work };
     }
 
-    pub(super) fn transaction(&self, job: &Job, rules: &Rules) -> Transaction {
-        let transaction = |address, offset, data: &[u8], read_len| Transaction {
-            address,
-            write: [offset].iter().chain(data).copied().collect(),
-            read_len,
-        };
-        let address = if job.page == Page::A2 { A2_ADDRESS } else { MAIN_ADDRESS };
-        match (self.stage, job.work) {
-            (Stage::Select, _) => match wanted(job, rules).unwrap_or_default() {
-                // The bank takes effect only if it is written with the page.
-                both if rules.has_banks => transaction(MAIN_ADDRESS, BANK_SELECT, &both, 0),
-                [_, number] => transaction(MAIN_ADDRESS, PAGE_SELECT, &[number], 0),
-            },
-            (Stage::Work, Work::Write { offset, len, bytes }) => {
-                transaction(address, offset, &bytes[..len.into()], 0)
-            }
-            (Stage::Work, Work::Read { .. }) => {
+    /// The job's next transaction. A long write is cut to `room` bytes.
+    pub(super) fn access(&self, job: &Job, rules: &Rules, room: usize) -> Access {
+        let read =
+            |offset, read_len| Access { address: MAIN_ADDRESS, offset, write_len: 0, read_len };
+        let write = |offset, write_len| Access { write_len, ..read(offset, 0) };
+        match self.stage {
+            // The bank takes effect only if it is written with the page.
+            Stage::Select if rules.has_banks => write(BANK_SELECT, 2),
+            Stage::Select => write(PAGE_SELECT, 1),
+            Stage::Work => {
                 let (offset, len) =
-                    job.next_read(self.staged.known(), rules.max_read_len).unwrap_or((0, 1));
-                transaction(address, offset, &[], len)
+                    job.next_access(self.staged.known(), rules.max_read_len).unwrap_or((0, 1));
+                let access = match job.is_read() {
+                    true => read(offset, len),
+                    false => write(offset, usize::from(len).min(room.max(8)) as u8),
+                };
+                Access {
+                    address: if job.page == Page::A2 { A2_ADDRESS } else { MAIN_ADDRESS },
+                    ..access
+                }
             }
             // Page 00h would prove nothing, so there the identifier is the better check.
-            _ if self.selected.is_some_and(|[_, number]| number != 0) => {
-                transaction(MAIN_ADDRESS, BANK_SELECT, &[], 2)
+            _ if rules.shows_page && self.selected.is_some_and(|[_, number]| number != 0) => {
+                read(BANK_SELECT, 2)
             }
-            _ => transaction(MAIN_ADDRESS, 0, &[], 1),
+            _ => read(0, 1),
         }
     }
 
-    /// Takes the answer to [`transaction`](Self::transaction), and gives the job's outcome if that
-    /// ends it.
+    /// Fills in the bytes that an [`access`](Self::access) writes after its offset.
+    pub(super) fn data(&self, job: &Job, offset: u8, scratch: &Scratch, data: &mut [u8]) {
+        let len = data.len();
+        match (job.page, job.work) {
+            _ if len == 0 => {}
+            (Page::Upper { bank, number }, _) if self.stage == Stage::Select => {
+                data.copy_from_slice(&[bank, number][2 - len..]);
+            }
+            (_, Work::Write { bytes, .. }) => data.copy_from_slice(&bytes[..len]),
+            (_, Work::Trigger { command }) => data.copy_from_slice(&command.to_be_bytes()),
+            _ => data.copy_from_slice(scratch.slice(offset, len)),
+        }
+    }
+
+    /// Takes the answer to an [`access`](Self::access), and gives the job's outcome if that ends it.
     pub(super) fn answered(
         &mut self,
         now: Duration,
         job: &Job,
+        access: Access,
         rules: &Rules,
         bytes: &[u8],
     ) -> Option<Outcome> {
@@ -165,22 +193,25 @@ impl Bus {
             }
             (bytes, _) => bytes.first() == rules.identifier.as_ref(),
         };
+        let index = usize::from(access.offset) % PAGE_LEN;
+        let mut next = Stage::Work;
         match self.stage {
             Stage::Select => {
-                (self.selected, self.free_at) =
-                    (wanted(job, rules), now.saturating_add(rules.after_select));
+                self.selected = wanted(job, rules);
+                self.free_at = now.saturating_add(rules.after_select);
                 self.stage = Stage::Confirm;
                 return None;
             }
-            Stage::Work if matches!(job.work, Work::Write { .. }) => {
-                self.free_at = now.saturating_add(rules.after_write);
-                self.stage = Stage::Vouch;
-                return None;
+            Stage::Work if job.is_read() => {
+                self.staged.set(index, bytes);
+                self.stalled_since = None;
             }
             Stage::Work => {
-                let offset = self.transaction(job, rules).write[0];
-                self.staged.set(usize::from(offset) % 128, bytes);
+                self.staged.set_known(self.staged.known() | mask(index, access.write_len.into()));
                 self.stalled_since = None;
+                self.free_at = now.saturating_add(rules.after_write);
+                // After a reset in the hold-off, the next piece would land on page 00h.
+                next = Stage::Greet;
             }
             // A module shows page 00h for one that it lacks, as it does after a reset.
             Stage::Confirm if !is_as_left && !was_silent && bytes.get(1) == Some(&0) => {
@@ -188,34 +219,46 @@ impl Bus {
                 return Some(Outcome::NoPage);
             }
             _ if !is_as_left => return Some(Outcome::Disturbed),
-            Stage::Vouch => return Some(Outcome::Done),
+            Stage::Vouch(outcome) => return Some(outcome),
             Stage::Greet if wanted(job, rules).is_some_and(|page| Some(page) != self.selected) => {
                 self.stage = Stage::Select;
                 return None;
             }
             Stage::Greet | Stage::Confirm => {}
         }
-        let has_work = matches!(job.work, Work::Write { .. })
-            || job.next_read(self.staged.known(), 1).is_some();
-        self.stage = if has_work { Stage::Work } else { Stage::Vouch };
+        let has_work = job.next_access(self.staged.known(), 1).is_some();
+        self.stage = if has_work { next } else { Stage::Vouch(Outcome::Done) };
         (!has_work && rules.identifier.is_none()).then_some(Outcome::Done)
     }
 
     pub(super) fn refused(
         &mut self,
         now: Duration,
+        job: &Job,
         rules: &Rules,
         config: &Config,
     ) -> Option<Outcome> {
-        self.free_at = now.saturating_add(config.retry_interval);
-        let stalled = now - *self.stalled_since.get_or_insert(now);
-        self.stage = match self.stage {
-            Stage::Work | Stage::Select if rules.identifier.is_some() => Stage::Greet,
-            stage => stage,
+        // A write that was taken after all has its hold-off.
+        let is_write = self.stage == Stage::Select || self.stage == Stage::Work && !job.is_read();
+        let hold_off = if is_write { rules.after_write } else { Duration::ZERO };
+        self.free_at = now.saturating_add(config.retry_interval.max(hold_off));
+        self.stage = match (self.stage, job.work) {
+            (Stage::Work, Work::Trigger { .. }) => Stage::Vouch(Outcome::Unsure),
+            (Stage::Select, _) => {
+                // It may have been taken, so neither page would prove a reset.
+                self.selected = None;
+                Stage::Greet
+            }
+            (Stage::Work, _) if rules.identifier.is_some() => Stage::Greet,
+            (stage, _) => stage,
         };
+        if now < self.excused_until {
+            return None;
+        }
+        let stalled = now - *self.stalled_since.get_or_insert(now);
         self.nacks = self.nacks.saturating_add(1);
         // An SFP with no second address would otherwise hold up every round.
-        let is_only_a2 = self.nacks == 1 && self.job.is_some_and(|job| job.page == Page::A2);
+        let is_only_a2 = self.nacks == 1 && job.page == Page::A2;
         let patience = config.absent_after / if is_only_a2 { 20 } else { 1 };
         // A module that answers its checks, but never the work, lacks the page or the address.
         (stalled >= patience).then_some(if self.nacks > 1 {

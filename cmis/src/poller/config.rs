@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-/// A [`Poller`](super::Poller)'s timers.
+/// A [`Poller`](super::Poller)'s timers, and what its bus can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -25,6 +25,20 @@ pub struct Config {
     pub configure_timeout: Duration,
     /// Added to the limit of each step of bring-up, as modules advertise too little. Default: 1 s.
     pub step_margin: Duration,
+    /// An advertised time of 1 s or less is first multiplied by this, as SONiC does. Default: 10.
+    pub short_step_factor: u8,
+    /// How often bring-up is tried if a step takes too long; at least 1. Default: 3.
+    pub bring_up_attempts: u8,
+    /// How long a module may take to start new firmware and take commands again. Default: 60 s.
+    pub restart_timeout: Duration,
+    /// How long a laser may take to tune, which it does not advertise. Default: 120 s.
+    pub tuning_timeout: Duration,
+    /// Whether to write nothing but the choice of page. VDM statistics then stay unread, and all that
+    /// would change the module is refused. Default: false.
+    pub is_read_only: bool,
+    /// Whether a driver below chooses the page for each access, as Linux's do. The page register then
+    /// cannot show a reset, and one shows only by the module's silence. Default: false.
+    pub driver_selects_pages: bool,
 }
 
 impl Config {
@@ -38,6 +52,12 @@ impl Config {
         freeze_timeout: Duration::from_secs(1),
         configure_timeout: Duration::from_secs(10),
         step_margin: Duration::from_secs(1),
+        short_step_factor: 10,
+        bring_up_attempts: 3,
+        restart_timeout: Duration::from_secs(60),
+        tuning_timeout: Duration::from_secs(120),
+        is_read_only: false,
+        driver_selects_pages: false,
     };
 
     pub(super) fn check(&self) -> Result<(), ConfigError> {
@@ -49,7 +69,20 @@ impl Config {
             ("absent_after", self.absent_after),
         ];
         let zero = intervals.into_iter().find(|(_, interval)| interval.is_zero());
-        zero.map_or(Ok(()), |(field, _)| Err(ConfigError { field, rule: "must not be zero" }))
+        let counts = [
+            ("short_step_factor", self.short_step_factor),
+            ("bring_up_attempts", self.bring_up_attempts),
+        ];
+        let zero = zero.map(|it| it.0).or(counts.into_iter().find(|it| it.1 == 0).map(|it| it.0));
+        zero.map_or(Ok(()), |field| Err(ConfigError { field, rule: "must not be zero" }))
+    }
+
+    /// What is allowed for a change of state that the module advertises as taking this long.
+    pub(super) fn allowance(&self, advertised: Duration) -> Duration {
+        match advertised <= Duration::from_secs(1) {
+            true => advertised * self.short_step_factor.into(),
+            false => advertised,
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! What goes into a poller and what comes out.
 
-use super::BringUpError;
+use super::{BringUpError, FirmwareOutcome, ManageError};
 
-/// A buffer of this length holds what any transaction writes.
-pub const MAX_WRITE_LEN: usize = 9;
+/// A buffer of this length holds the longest write. Any of 9 bytes or more will do: writes are then cut
+/// to fit, which slows only a firmware download.
+pub const MAX_WRITE_LEN: usize = 129;
 /// A buffer of this length holds what any transaction reads.
 pub const MAX_READ_LEN: usize = 128;
 
@@ -61,6 +62,12 @@ pub enum Output {
     /// Bring-up has ended: with the application's number, or `None` for a flat module, which needs
     /// none.
     BringUp(Result<Option<u8>, BringUpError>),
+    /// A command or a download waits for [`feed`](super::Poller::feed).
+    NeedsData,
+    /// A request for the firmware has ended.
+    Firmware(FirmwareOutcome),
+    /// Any other request that manages the module has ended.
+    Done(Result<(), ManageError>),
 }
 
 /// A poller was misused. Nothing that a module does is an error.
@@ -77,7 +84,7 @@ pub enum Error {
         /// Its `read_len`.
         expected: usize,
     },
-    /// An earlier request of the kind has not ended, or its outcome has not been polled.
+    /// An earlier request has not ended, or its outcome has not been polled.
     #[error("an earlier request has not ended")]
     Busy,
 }

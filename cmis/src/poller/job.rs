@@ -1,5 +1,6 @@
 //! One page's worth of work for the bus.
 
+use super::registers::cdb;
 use crate::memory::mask;
 use crate::{Page, Spec};
 
@@ -39,10 +40,25 @@ pub(super) enum Work {
         spans: &'static [Span],
         only: [u8; 16],
     },
+    /// Reads into the task's [`Scratch`](super::task::Scratch) too. Here and in `Send`, `access_len` is
+    /// the most for one transaction, or 0 for the module's usual limit.
+    Fetch {
+        span: Span,
+        access_len: u8,
+    },
     Write {
         offset: u8,
         len: u8,
         bytes: [u8; 8],
+    },
+    /// Writes from the task's scratch page.
+    Send {
+        span: Span,
+        access_len: u8,
+    },
+    /// Starts a CDB command. It is never repeated, since a write that fails may still have been taken.
+    Trigger {
+        command: u16,
     },
 }
 
@@ -61,26 +77,48 @@ impl Job {
         Self { page, work: Work::Write { offset, len: data.len() as u8, bytes } }
     }
 
+    pub(super) const fn fetch(page: Page, span: Span) -> Self {
+        Self { page, work: Work::Fetch { span, access_len: 0 } }
+    }
+
+    pub(super) const fn send(page: Page, span: Span) -> Self {
+        Self { page, work: Work::Send { span, access_len: 0 } }
+    }
+
+    pub(super) const fn is_read(&self) -> bool {
+        matches!(self.work, Work::Read { .. } | Work::Fetch { .. })
+    }
+
     /// A bit for each byte that the job speaks for, whether it reads it or not.
     pub(super) fn covered(&self) -> u128 {
         match self.work {
             Work::Read { spans, .. } => spans.iter().fold(0, |all, span| all | span.mask()),
-            Work::Write { .. } => 0,
+            Work::Fetch { span, .. } => span.mask(),
+            _ => 0,
         }
     }
 
-    /// The offset and length of the next read, given the bytes that are `done`.
-    pub(super) fn next_read(&self, done: u128, max_len: u8) -> Option<(u8, u8)> {
-        let Work::Read { spans, only } = self.work else { return None };
-        spans.iter().find_map(|span| {
-            let left = span.mask() & u128::from_le_bytes(only) & !done;
+    /// The offset and length of the next access, given the bytes that are `done`.
+    pub(super) fn next_access(&self, done: u128, max_read_len: u8) -> Option<(u8, u8)> {
+        let piece = |span: &Span, only: u128, max_len: u8| {
+            let left = span.mask() & only & !done;
             let index = (left != 0).then(|| left.trailing_zeros())?;
             let run = (left >> index).trailing_ones() as u8;
-            Some((
-                self.page.start() + index as u8,
-                if span.width > 1 { span.width } else { run.min(max_len) },
-            ))
-        })
+            let len = if span.width > 1 { span.width } else { run.min(max_len) };
+            Some((self.page.start() + index as u8, len))
+        };
+        match self.work {
+            Work::Read { spans, only } => {
+                spans.iter().find_map(|span| piece(span, u128::from_le_bytes(only), max_read_len))
+            }
+            Work::Fetch { span, access_len: 0 } => piece(&span, u128::MAX, max_read_len),
+            Work::Send { span, access_len: 0 } => piece(&span, u128::MAX, 8),
+            Work::Fetch { span, access_len } | Work::Send { span, access_len } => {
+                piece(&span, u128::MAX, access_len)
+            }
+            Work::Write { offset, len, .. } => piece(&bytes(offset, len), u128::MAX, len),
+            Work::Trigger { .. } => piece(&bytes(cdb::CMD_ID, 2), u128::MAX, 2),
+        }
     }
 }
 

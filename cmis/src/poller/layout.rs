@@ -1,8 +1,12 @@
 //! Choosing an application, and the lanes that it takes.
 
 use super::BringUpError;
-use crate::map::LANES_IN_BANK;
-use crate::paged::{Application, Cmis, DataPathState};
+use super::registers::status;
+use crate::map::{LANES_IN_BANK, STATUS, banked};
+use crate::paged::{Application, Cmis, DataPath, DataPathState};
+
+/// The bit of a lane's configuration that gives the host its signal-integrity controls.
+pub(super) const EXPLICIT_CONTROL: u8 = 1;
 
 /// What to bring up: so many ports of one speed, side by side.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,6 +42,26 @@ impl Ports {
     }
 }
 
+/// Some of the eight lanes of one bank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Lanes {
+    /// The bank: 0 for lanes 0 to 7.
+    pub bank: u8,
+    /// A bit for each lane, the lowest first.
+    pub mask: u8,
+}
+
+impl Lanes {
+    /// All of the first bank, which is all that most modules have.
+    pub const ALL: Self = Self::of(u8::MAX);
+
+    /// Those of the first bank that have their bits in `mask`.
+    pub const fn of(mask: u8) -> Self {
+        Self { bank: 0, mask }
+    }
+}
+
 /// The lanes of one bank, as masks, and what each is to be given.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Layout {
@@ -63,9 +87,13 @@ impl Layout {
         };
         let mut layouts = cmis
             .applications()
-            .filter(fits)
+            .filter(|application| fits(application) && !application.needs_network_path)
             .filter_map(|application| Self::of(cmis, ports, &application));
-        let first = layouts.next().ok_or(BringUpError::NoApplication)?;
+        let Some(first) = layouts.next() else {
+            let refused = cmis.applications().find(|it| fits(it) && it.needs_network_path);
+            return Err(refused
+                .map_or(BringUpError::NoApplication, |it| BringUpError::NetworkPath(it.number)));
+        };
         // One that is already up is as good as the first, and costs no traffic.
         Ok([first]
             .into_iter()
@@ -85,18 +113,15 @@ impl Layout {
                 usize::from(ports.first_lane) % LANES_IN_BANK
                     + port * usize::from(application.host_lanes),
             )?;
-            (layout.host, layout.media) = (layout.host | host, layout.media | media);
+            layout.host |= host;
+            layout.media |= media;
             if !layout.is_up(cmis, host) {
                 layout.affected_host |= host;
                 layout.affected_media |= media;
             }
         }
 
-        let old_path = |lane| {
-            let path = cmis.data_path(bank * LANES_IN_BANK + lane).ok()?;
-            let old = cmis.applications().find(|old| Some(old.number) == path.application)?;
-            Some((masks(&old, path.first_lane % LANES_IN_BANK)?, path.state))
-        };
+        let old_path = |lane| active_path(cmis, bank * LANES_IN_BANK + lane);
         for ((host, media), _) in lanes(layout.affected_host).filter_map(old_path) {
             layout.affected_host |= host;
             layout.affected_media |= media;
@@ -111,6 +136,14 @@ impl Layout {
         for lane in 0..LANES_IN_BANK {
             if masks(application, lane).is_some_and(|(host, _)| host & !free == 0) {
                 free &= !layout.place(application, lane)?.0;
+            }
+        }
+        // Signal-integrity settings stay, if the lane keeps its application.
+        for (lane, config) in (0..).zip(&mut layout.configs) {
+            let active =
+                cmis.0.byte((banked(STATUS, bank * LANES_IN_BANK), status::DP_CONFIG + lane));
+            if active == Ok(*config | EXPLICIT_CONTROL) && *config != 0 {
+                *config |= EXPLICIT_CONTROL;
             }
         }
         Some(layout)
@@ -139,27 +172,37 @@ impl Layout {
     }
 
     pub(super) fn is_up(&self, cmis: Cmis<'_>, mask: u8) -> bool {
-        self.is_active(cmis, mask) && self.all_are(cmis, mask, &[DataPathState::Activated])
-    }
-
-    pub(super) fn all_are(&self, cmis: Cmis<'_>, mask: u8, states: &[DataPathState]) -> bool {
-        lanes(mask).all(|lane| {
-            cmis.data_path(self.lane(lane)).is_ok_and(|path| states.contains(&path.state))
-        })
+        let is_running =
+            |path: DataPath| path.state == DataPathState::Activated && !path.is_init_pending;
+        self.is_active(cmis, mask) && lanes_where(cmis, self.bank, is_running) & mask == mask
     }
 }
 
-pub(crate) fn lanes(mask: u8) -> impl DoubleEndedIterator<Item = usize> + Clone {
+pub(super) fn lanes(mask: u8) -> impl DoubleEndedIterator<Item = usize> + Clone {
     (0..LANES_IN_BANK).filter(move |lane| mask >> lane & 1 == 1)
+}
+
+/// The host lanes of a bank whose data paths pass a test.
+pub(super) fn lanes_where(cmis: Cmis<'_>, bank: u8, test: impl Fn(DataPath) -> bool) -> u8 {
+    let passes =
+        |lane: &usize| cmis.data_path(usize::from(bank) * LANES_IN_BANK + lane).is_ok_and(&test);
+    lanes(u8::MAX).filter(passes).fold(0, |mask, lane| mask | 1 << lane)
+}
+
+/// The host and media lanes of the data path that a host lane is in, and its state.
+pub(super) fn active_path(cmis: Cmis<'_>, lane: usize) -> Option<((u8, u8), DataPathState)> {
+    let path = cmis.data_path(lane).ok()?;
+    let application = cmis.applications().find(|it| Some(it.number) == path.application)?;
+    Some((masks(&application, path.first_lane % LANES_IN_BANK)?, path.state))
 }
 
 /// The host and media lanes of a data path that starts at a host lane, if one can.
 ///
 /// The n-th allowed start on one side goes with the n-th on the other. Where there are fewer on the
 /// media side, paths share its last.
-pub(crate) fn masks(application: &Application, start: usize) -> Option<(u8, u8)> {
+fn masks(application: &Application, start: usize) -> Option<(u8, u8)> {
     let run = |start: usize, len: u8| u8::try_from(((1u32 << len) - 1) << start).ok();
-    // A count of zero leaves it to the interface's name, which has at most the host's.
+    // An interface whose count is not known has at most the host's.
     let media_lanes =
         Some(application.media_lanes).filter(|&count| count > 0).unwrap_or(application.host_lanes);
     let rank = lanes(application.host_starts).position(|lane| lane == start)?;

@@ -1,4 +1,4 @@
-//! Watching one cage, and bringing up its module, through I2C transactions that the caller makes.
+//! Watching one cage and managing its module, through I2C transactions that the caller makes.
 //!
 //! The crate's front page has a whole drive loop. The poller must be the module's only user: there
 //! is one page register, and reading a flag clears it.
@@ -9,10 +9,16 @@ mod cache;
 mod config;
 mod event;
 mod job;
-pub(crate) mod layout;
+mod layout;
+mod lifecycle;
+mod manage;
+mod news;
+mod paths;
 mod plan;
+mod registers;
 mod routine;
 mod schedule;
+mod task;
 
 use core::time::Duration;
 
@@ -21,38 +27,40 @@ pub use config::{Config, ConfigError};
 pub use event::{
     BufferTooSmall, Error, Event, MAX_READ_LEN, MAX_WRITE_LEN, Output, Stats, Transmit,
 };
-pub use layout::Ports;
+pub use layout::{Lanes, Ports};
+pub use manage::{
+    CdbStatus, Engine, FirmwareImage, FirmwareOutcome, FirmwareProgress, FirmwareRequest,
+    FirmwareSlot, FirmwareStage, Grid, MAX_LPL_LEN, ManageError, Tuning,
+};
 
-use self::bring_up::{BringUp, Ending};
-use self::bus::{Bus, Rules};
+use self::bring_up::BringUp;
+use self::bus::{Access, Bus, Outcome, Rules};
 use self::cache::Cache;
 use self::job::{Job, latched};
-use self::routine::{Cursor, Routine};
-use self::schedule::{Diagnostics, News, Owner};
+use self::lifecycle::Cage;
+use self::manage::{FACTORY_PASSWORD, Reply};
+use self::news::News;
+use self::routine::Routine;
+use self::schedule::{Diagnostics, Interrupt, Owner, Request};
+use self::task::{Scratch, Task};
 use crate::paged::Selector;
 use crate::{Missing, Module, Reading};
 
-/// What a task wants next.
-enum Next<T> {
-    Now(Job),
-    /// This job, after the retry interval.
-    Later(Job),
-    /// It has moved on without a job.
-    Again,
-    Done(T),
-}
-
-#[derive(Debug)]
-enum Request {
+/// The transaction that the caller has.
+#[derive(Debug, Clone, Copy)]
+enum InFlight {
     None,
-    Running(BringUp),
-    Ended(Ending),
+    /// A timeout has found one ready, and that has yet to be polled.
+    Ready,
+    Awaited(Access),
+    /// Its result must come, and no longer matters.
+    Abandoned(Access),
 }
 
 /// Keeps a copy of one module's memory fresh, within the rules of the bus.
 ///
 /// It holds `PAGES` pages. The default is enough for all of an eight-lane module, or for four banks
-/// without VDM, in 4 KiB. What does not fit is [`Missing::NotCaptured`]: allow 18 more for
+/// without VDM, in 4.5 KiB. What does not fit is [`Missing::NotCaptured`]: allow 18 more for
 /// each further bank with VDM.
 #[derive(Debug)]
 pub struct Poller<const PAGES: usize = 24> {
@@ -60,24 +68,18 @@ pub struct Poller<const PAGES: usize = 24> {
     cache: Cache<PAGES>,
     bus: Bus,
     now: Duration,
-    /// Whose job is on the bus.
+    cage: Cage,
     owner: Owner,
-    /// The read length of the transaction that awaits its result, and whether that still matters.
-    in_flight: Option<(u8, bool)>,
-    /// A timeout has found a transaction ready, and that has yet to be polled.
-    has_timed_out: bool,
+    in_flight: InFlight,
 
-    /// When to look for a module, while none is known.
-    probe_at: Option<Duration>,
-    /// The module has been read once, and announced or about to be.
-    is_known: bool,
     routine: Routine,
-    /// The answer to an interrupt, and when it may start.
-    urgent: Option<Cursor>,
-    urgent_at: Duration,
-    interrupted: bool,
-    bring_up: Request,
+    interrupt: Interrupt,
     diagnostics: Option<Diagnostics>,
+    request: Request,
+    scratch: Scratch,
+    /// What the last request has left in `scratch`.
+    reply: Option<Reply>,
+    password: u32,
 
     news: News,
     updated_at: Option<Duration>,
@@ -109,16 +111,15 @@ impl<const PAGES: usize> Poller<PAGES> {
             bus: Bus::new(),
             now: Duration::ZERO,
             owner: Owner::Probe,
-            in_flight: None,
-            has_timed_out: false,
-            probe_at: Some(Duration::ZERO),
-            is_known: false,
-            routine: Routine::new(),
-            urgent: None,
-            urgent_at: Duration::ZERO,
-            interrupted: false,
-            bring_up: Request::None,
+            cage: Cage::Empty { probe_at: Duration::ZERO },
+            in_flight: InFlight::None,
+            routine: Routine::new(Duration::ZERO, Duration::ZERO),
+            interrupt: Interrupt::default(),
             diagnostics: None,
+            request: Request::None,
+            scratch: Scratch([0; _]),
+            reply: None,
+            password: FACTORY_PASSWORD,
             news: News::default(),
             updated_at: None,
             nacks: 0,
@@ -137,19 +138,17 @@ impl<const PAGES: usize> Poller<PAGES> {
         buf: &mut [u8],
     ) -> Result<Option<Transmit>, BufferTooSmall> {
         self.advance(now);
-        self.has_timed_out = false;
+        if let InFlight::Ready = self.in_flight {
+            self.in_flight = InFlight::None;
+        }
         let Some(job) = self.ready_job() else { return Ok(None) };
-        let transaction = self.bus.transaction(&job, &self.rules());
-        let len = transaction.write.len();
-        buf.get_mut(..len)
-            .ok_or(BufferTooSmall { needed: len })?
-            .copy_from_slice(&transaction.write);
-        self.in_flight = Some((transaction.read_len, true));
-        Ok(Some(Transmit {
-            address: transaction.address,
-            len,
-            read_len: transaction.read_len.into(),
-        }))
+        let access = self.bus.access(&job, &self.rules(), buf.len().saturating_sub(1));
+        let len = 1 + usize::from(access.write_len);
+        let bytes = buf.get_mut(..len).ok_or(BufferTooSmall { needed: len })?;
+        bytes[0] = access.offset;
+        self.bus.data(&job, access.offset, &self.scratch, &mut bytes[1..]);
+        self.in_flight = InFlight::Awaited(access);
+        Ok(Some(Transmit { address: access.address, len, read_len: access.read_len.into() }))
     }
 
     /// Takes a transaction's result, a change of a pin, or a timeout. Time that steps back stands
@@ -162,17 +161,19 @@ impl<const PAGES: usize> Poller<PAGES> {
         match event {
             Event::Done(bytes) => self.take_result(Some(bytes))?,
             Event::Nack => self.take_result(None)?,
-            Event::Interrupt => self.interrupted = true,
+            Event::Interrupt => self.interrupt.is_asserted = true,
             Event::Present(false) => self.lose_module(),
-            Event::Present(true) => self.probe_at = self.probe_at.map(|_| self.now),
-            Event::Timeout => self.has_timed_out = self.ready_job().is_some(),
+            Event::Present(true) => self.on_presence(),
+            Event::Timeout if self.ready_job().is_some() => self.in_flight = InFlight::Ready,
+            Event::Timeout => {}
         }
         Ok(())
     }
 
     /// The job whose next transaction may go now. It starts one that is due.
     fn ready_job(&mut self) -> Option<Job> {
-        if self.in_flight.is_some() || self.now < self.bus.free_at {
+        let is_awaited = matches!(self.in_flight, InFlight::Awaited(_) | InFlight::Abandoned(_));
+        if is_awaited || self.now < self.bus.free_at {
             return None;
         }
         self.bus.job.or_else(|| self.start_job()).filter(|_| self.now >= self.bus.free_at)
@@ -184,20 +185,23 @@ impl<const PAGES: usize> Poller<PAGES> {
     }
 
     fn take_result(&mut self, bytes: Option<&[u8]>) -> Result<(), Error> {
-        let (expected, matters) = self.in_flight.ok_or(Error::Unexpected)?;
-        if bytes.is_some_and(|bytes| bytes.len() != usize::from(expected)) {
-            return Err(Error::WrongLength { expected: expected.into() });
-        }
-        self.in_flight = None;
-        self.nacks = self.nacks.saturating_add(bytes.is_none().into());
-        let (Some(job), rules) = (self.bus.job.filter(|_| matters), self.rules()) else {
-            return Ok(());
+        let (InFlight::Awaited(access) | InFlight::Abandoned(access)) = self.in_flight else {
+            return Err(Error::Unexpected);
         };
+        let expected = access.read_len.into();
+        if bytes.is_some_and(|bytes| bytes.len() != expected) {
+            return Err(Error::WrongLength { expected });
+        }
+        let matters = matches!(self.in_flight, InFlight::Awaited(_));
+        self.in_flight = InFlight::None;
+        self.nacks = self.nacks.saturating_add(bytes.is_none().into());
+        let Some(job) = self.bus.job.filter(|_| matters) else { return Ok(()) };
+        let rules = self.rules();
         let outcome = match bytes {
-            Some(bytes) => self.bus.answered(self.now, &job, &rules, bytes),
+            Some(bytes) => self.bus.answered(self.now, &job, access, &rules, bytes),
             // An empty cage is not worth retrying before the next interval.
-            None if self.owner == Owner::Probe && !self.is_known => Some(bus::Outcome::Silent),
-            None => self.bus.refused(self.now, &rules, &self.config),
+            None if matches!(self.cage, Cage::Empty { .. }) => Some(Outcome::Silent),
+            None => self.bus.refused(self.now, &job, &rules, &self.config),
         };
         if let Some(outcome) = outcome {
             self.end_job(&job, outcome);
@@ -206,18 +210,19 @@ impl<const PAGES: usize> Poller<PAGES> {
     }
 
     /// When to send [`Event::Timeout`]. Ask once [`poll_transmit`](Self::poll_transmit) has given
-    /// `None`. There is none while a transaction awaits its result, or after a timeout until it is polled.
+    /// `None`. There is none while a transaction awaits its result, or after a timeout until it is
+    /// polled. There may be none while a download waits to be [fed](Self::feed).
     pub fn poll_timeout(&self) -> Option<Duration> {
-        (self.in_flight.is_none() && !self.has_timed_out)
-            .then(|| self.next_due().max(self.bus.free_at))
+        let InFlight::None = self.in_flight else { return None };
+        Some(self.next_due()?.max(self.bus.free_at))
     }
 
     /// Gives news.
     pub fn poll_output(&mut self) -> Option<Output> {
-        self.news.poll(self.is_known).or_else(|| {
-            let Request::Ended(ending) = self.bring_up else { return None };
-            self.bring_up = Request::None;
-            Some(Output::BringUp(ending))
+        self.news.poll(self.cage.is_known()).or_else(|| {
+            let Request::Ended(output) = self.request else { return None };
+            self.request = Request::None;
+            Some(output)
         })
     }
 
@@ -235,12 +240,12 @@ impl<const PAGES: usize> Poller<PAGES> {
     pub fn module(&self) -> Reading<Module<'_>> {
         match Module::new(&self.cache) {
             Err(Missing::NotSupported) => Err(Missing::NotSupported),
-            module => module.ok().filter(|_| self.is_known).ok_or(Missing::NoModule),
+            module => module.ok().filter(|_| self.cage.is_known()).ok_or(Missing::NoModule),
         }
     }
 
     /// When the last whole round of monitors ended. A module that has fallen silent keeps its old
-    /// readings until it counts as removed.
+    /// readings until it counts as removed. So does one with a data path in DPInit.
     pub fn updated_at(&self) -> Option<Duration> {
         self.updated_at
     }
@@ -265,14 +270,7 @@ impl<const PAGES: usize> Poller<PAGES> {
     /// # Errors
     /// [`Error::Busy`].
     pub fn bring_up(&mut self, ports: Ports) -> Result<(), Error> {
-        if !matches!(self.bring_up, Request::None) {
-            return Err(Error::Busy);
-        }
-        self.bring_up = Request::Running(BringUp::new(ports));
-        if !self.is_known {
-            self.end_bring_up(Err(BringUpError::NoModule));
-        }
-        Ok(())
+        self.begin(Task::BringUp(BringUp::new(ports)))
     }
 
     /// Has page 14h of the first bank show something, and reads it. [`Output::Diagnostics`] says
@@ -284,15 +282,13 @@ impl<const PAGES: usize> Poller<PAGES> {
         if self.diagnostics.is_some() {
             return Err(Error::Busy);
         }
-        self.diagnostics = self.is_known.then_some(Diagnostics::Select(selector));
-        self.news.diagnostics |= !self.is_known;
+        self.diagnostics = self.cage.is_known().then_some(Diagnostics::Select(selector));
+        self.news.diagnostics |= !self.cage.is_known();
         Ok(())
     }
 
     fn rules(&self) -> Rules {
-        Rules::of(
-            Module::new(&self.cache).ok().filter(|_| self.owner != Owner::Probe),
-            self.news.disturbed,
-        )
+        let module = Module::new(&self.cache).ok().filter(|_| self.owner != Owner::Probe);
+        Rules::of(module, matches!(self.cage, Cage::Reidentifying { .. }), &self.config)
     }
 }

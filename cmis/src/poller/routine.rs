@@ -1,28 +1,56 @@
-//! The work that recurs: discovery once, then monitors and the name plate at their intervals.
+//! The work that recurs: monitors and the name plate at their intervals, and what seldom changes when
+//! it may have.
+//!
+//! ```text
+//!  Rest --> Discovery, if due --> Status --> Limits, if stale --> Monitors --> Freeze, Samples, Thaw --> Rest
+//!                                   +-- while a data path is in DPInit ----------------------------------^
+//! ```
 
 use core::time::Duration;
 
+use super::Config;
 use super::job::{Job, bytes};
-use super::plan::{self, List, VDM_CONTROL};
-use super::{Config, Next};
+use super::plan::{self, List};
+use super::registers::vdm;
 use crate::Module;
-use crate::paged::ModuleState;
+use crate::paged::{DataPathState, ModuleState};
 
 const FREEZE_REQUEST: u8 = 1 << 7;
 const FREEZE_DONE: u8 = 1 << 7;
 const UNFREEZE_DONE: u8 = 1 << 6;
-const HANDSHAKE: Job = Job::read(VDM_CONTROL, &[bytes(144, 2)]);
+const HANDSHAKE: Job = Job::read(vdm::PAGE, &[bytes(vdm::FREEZE, 2)]);
+
+/// What the routine wants next.
+pub(super) enum Next {
+    Now(Job),
+    /// This job, after the retry interval.
+    Later(Job),
+    /// It has moved on without a job.
+    Again,
+    /// A round has ended.
+    Done {
+        has_readings: bool,
+    },
+}
 
 /// A place in a [`List`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Cursor(pub(super) List, pub(super) u16);
+pub(super) struct Cursor {
+    pub(super) list: List,
+    index: u16,
+}
 
 impl Cursor {
+    pub(super) const fn new(list: List) -> Self {
+        Self { list, index: 0 }
+    }
+
     /// The next job that `fits`, which it moves past.
     pub(super) fn next(&mut self, module: Module<'_>, fits: &dyn Fn(&Job) -> bool) -> Option<Job> {
         loop {
-            self.1 += 1;
-            if let Some(job) = self.0.entry(module, usize::from(self.1 - 1))?.filter(fits) {
+            let slot = self.list.entry(module, self.index.into())?;
+            self.index += 1;
+            if let Some(job) = slot.filter(fits) {
                 return Some(job);
             }
         }
@@ -43,117 +71,177 @@ enum Step {
 #[derive(Debug)]
 pub(super) struct Routine {
     step: Step,
-    /// Discovery missed a page, and so is tried again at the name plate's interval.
-    is_incomplete: bool,
-    monitors_at: Duration,
+    /// When a round next starts, and when one next includes each part.
+    round_at: Duration,
     name_plate_at: Duration,
+    discovery_at: Duration,
+    has_stale_limits: bool,
+    /// Before then, a module that has just started may show registers that are not valid.
+    valid_at: Duration,
+    /// When a data path was first seen in DPInit, if one still is.
+    init_since: Option<Duration>,
 }
 
 impl Routine {
-    /// Begins with discovery. The name plate is checked straight after, in case the module changed
-    /// meanwhile.
-    pub(super) const fn new() -> Self {
+    /// Its first round is at `start`, and reads everything.
+    pub(super) const fn new(start: Duration, valid_at: Duration) -> Self {
         Self {
-            step: Step::Read(Cursor(List::Discovery, 0)),
-            is_incomplete: false,
-            monitors_at: Duration::ZERO,
+            step: Step::Rest,
+            round_at: start,
             name_plate_at: Duration::ZERO,
+            discovery_at: Duration::ZERO,
+            has_stale_limits: true,
+            valid_at,
+            init_since: None,
         }
     }
 
-    pub(super) fn note_missing_page(&mut self) {
-        self.is_incomplete |= matches!(self.step, Step::Read(Cursor(List::Discovery, _)));
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.step == Step::Rest
     }
 
     /// The earliest time at which [`next`](Self::next) has something.
     pub(super) fn due(&self) -> Duration {
-        if self.step == Step::Rest { self.monitors_at } else { Duration::ZERO }
+        if self.is_at_rest() { self.round_at } else { Duration::ZERO }
     }
 
-    /// The next job, or `Done` when a round of monitors has ended.
+    /// Has a round start as soon as it can, and read the limits again.
+    pub(super) fn hurry(&mut self) {
+        self.round_at = Duration::ZERO;
+        self.has_stale_limits = true;
+    }
+
+    pub(super) fn note_new_state(&mut self) {
+        self.has_stale_limits = true;
+    }
+
+    pub(super) fn note_missing_page(&mut self, now: Duration, config: &Config) {
+        if matches!(self.step, Step::Read(Cursor { list: List::Discovery | List::Limits, .. })) {
+            self.discovery_at = self.discovery_at.min(now.saturating_add(config.identity_interval));
+        }
+    }
+
+    /// Whether monitors must be left alone, since a data path is being initialised (6.3.3.5). One that
+    /// is overdue does not count, or the module would never be watched again.
+    pub(super) fn must_keep_quiet(
+        &mut self,
+        now: Duration,
+        module: Module<'_>,
+        config: &Config,
+    ) -> bool {
+        let Some(cmis) = module.cmis() else { return false };
+        let is_in_init =
+            |lane| cmis.data_path(lane).is_ok_and(|path| path.state == DataPathState::Init);
+        self.init_since =
+            (0..module.lane_count()).any(is_in_init).then(|| self.init_since.unwrap_or(now));
+        let advertised = cmis.advertisements().map_or(Duration::ZERO, |it| it.durations.init);
+        self.init_since.is_some_and(|since| now - since < config.allowance(advertised))
+    }
+
+    pub(super) fn note_release(&mut self) {
+        self.init_since = None;
+    }
+
     pub(super) fn next(
         &mut self,
         now: Duration,
         module: Module<'_>,
         config: &Config,
         fits: &dyn Fn(&Job) -> bool,
-    ) -> Next<()> {
-        let handshake = module.array::<2>((VDM_CONTROL, 144));
+    ) -> Next {
+        let handshake = module.array::<2>((vdm::PAGE, vdm::FREEZE));
         // Time is counted in looks, so that a slow caller causes no timeout.
         let is_late = |looks| config.retry_interval.saturating_mul(looks) > config.freeze_timeout;
-        let (step, job) = match self.step {
-            Step::Rest
-                if self.is_incomplete
-                    && now >= self.name_plate_at
-                    && !self.name_plate_at.is_zero() =>
-            {
-                (self.is_incomplete, self.name_plate_at) = (false, Duration::ZERO);
-                (Step::Read(Cursor(List::Discovery, 0)), None)
+        match self.step {
+            Step::Rest if now >= self.discovery_at => {
+                self.discovery_at = if now < self.valid_at { self.valid_at } else { Duration::MAX };
+                // The name plate is checked straight after, in case the module changed meanwhile.
+                self.name_plate_at = Duration::ZERO;
+                self.has_stale_limits = true;
+                self.read(List::Discovery)
             }
-            // The name plate comes first, so that a round never leaves the module on page 00h.
-            Step::Rest => {
-                self.monitors_at = now.saturating_add(config.monitor_interval);
-                let is_due = now >= self.name_plate_at;
-                if is_due {
-                    self.name_plate_at = now.saturating_add(config.identity_interval);
-                }
-                (
-                    Step::Read(Cursor(List::Status, 0)),
-                    is_due.then(|| plan::name_plate(module.spec())),
-                )
-            }
-            Step::Read(mut cursor) => match (cursor.next(module, fits), cursor.0, handshake) {
-                (Some(job), ..) => (Step::Read(cursor), Some(job)),
-                (None, List::Discovery, _) => (Step::Rest, None),
-                (None, List::Status, _) if needs_freeze(module) => (Step::Freeze, Some(HANDSHAKE)),
-                (None, List::Status, _) => (samples(false), None),
-                (None, List::Samples { .. }, Ok([control, _])) if control & FREEZE_REQUEST != 0 => {
-                    let thaw = Job::write(VDM_CONTROL, 144, &[control & !FREEZE_REQUEST]);
-                    (Step::AwaitThaw(0), Some(thaw))
-                }
-                (None, List::Samples { .. }, _) => return self.rest(),
+            Step::Rest => self.begin_monitoring(now, module, config),
+            Step::Read(mut cursor) => match cursor.next(module, fits) {
+                Some(job) => self.go(Step::Read(cursor), job),
+                None => self.after(cursor.list, now, module, config),
             },
             Step::Freeze => match handshake {
                 Ok([control, _]) if control & FREEZE_REQUEST == 0 => {
-                    let freeze = Job::write(VDM_CONTROL, 144, &[control | FREEZE_REQUEST]);
-                    (Step::AwaitFreeze(0), Some(freeze))
+                    let freeze = Job::write(vdm::PAGE, vdm::FREEZE, &[control | FREEZE_REQUEST]);
+                    self.go(Step::AwaitFreeze(0), freeze)
                 }
                 // A freeze that someone left behind holds old statistics, and is only undone.
-                _ => (samples(false), None),
+                _ => self.read(List::Samples { frozen: false }),
             },
             Step::AwaitFreeze(looks) => match handshake {
-                Ok([_, status]) if looks > 0 && status & FREEZE_DONE != 0 => (samples(true), None),
-                _ if is_late(looks) => (samples(false), None),
-                _ => return self.ask(Step::AwaitFreeze(looks.saturating_add(1)), looks > 0),
+                Ok([_, status]) if looks > 0 && status & FREEZE_DONE != 0 => {
+                    self.read(List::Samples { frozen: true })
+                }
+                _ if is_late(looks) => self.read(List::Samples { frozen: false }),
+                _ => self.ask(Step::AwaitFreeze(looks.saturating_add(1)), looks > 0),
             },
             Step::AwaitThaw(looks) => match handshake {
                 // A module that never froze has nothing to thaw.
                 Ok([_, status])
                     if looks > 0 && (status & UNFREEZE_DONE != 0 || status & FREEZE_DONE == 0) =>
                 {
-                    return self.rest();
+                    self.rest(true)
                 }
-                _ if is_late(looks) => return self.rest(),
-                _ => return self.ask(Step::AwaitThaw(looks.saturating_add(1)), looks > 0),
+                _ if is_late(looks) => self.rest(true),
+                _ => self.ask(Step::AwaitThaw(looks.saturating_add(1)), looks > 0),
             },
-        };
-        self.step = step;
-        job.map_or(Next::Again, Next::Now)
+        }
     }
 
-    fn ask(&mut self, step: Step, again: bool) -> Next<()> {
+    /// The name plate comes first, so that a round never leaves the module on page 00h.
+    fn begin_monitoring(&mut self, now: Duration, module: Module<'_>, config: &Config) -> Next {
+        self.round_at = now.saturating_add(config.monitor_interval);
+        if now < self.name_plate_at {
+            return self.read(List::Status);
+        }
+        self.name_plate_at = now.saturating_add(config.identity_interval);
+        self.go(Step::Read(Cursor::new(List::Status)), plan::name_plate(module.spec()))
+    }
+
+    fn after(&mut self, list: List, now: Duration, module: Module<'_>, config: &Config) -> Next {
+        match list {
+            List::Discovery => self.begin_monitoring(now, module, config),
+            List::Status if self.must_keep_quiet(now, module, config) => self.rest(false),
+            List::Status if core::mem::take(&mut self.has_stale_limits) => self.read(List::Limits),
+            List::Status | List::Limits => self.read(List::Monitors),
+            List::Monitors if !config.is_read_only && needs_freeze(module) => {
+                self.go(Step::Freeze, HANDSHAKE)
+            }
+            List::Monitors => self.read(List::Samples { frozen: false }),
+            List::Samples { .. } => match module.byte((vdm::PAGE, vdm::FREEZE)) {
+                Ok(control) if control & FREEZE_REQUEST != 0 && !config.is_read_only => {
+                    let thaw = Job::write(vdm::PAGE, vdm::FREEZE, &[control & !FREEZE_REQUEST]);
+                    self.go(Step::AwaitThaw(0), thaw)
+                }
+                _ => self.rest(true),
+            },
+        }
+    }
+
+    fn read(&mut self, list: List) -> Next {
+        self.step = Step::Read(Cursor::new(list));
+        Next::Again
+    }
+
+    fn go(&mut self, step: Step, job: Job) -> Next {
+        self.step = step;
+        Next::Now(job)
+    }
+
+    fn ask(&mut self, step: Step, again: bool) -> Next {
         self.step = step;
         if again { Next::Later(HANDSHAKE) } else { Next::Now(HANDSHAKE) }
     }
 
-    fn rest(&mut self) -> Next<()> {
+    fn rest(&mut self, has_readings: bool) -> Next {
         self.step = Step::Rest;
-        Next::Done(())
+        Next::Done { has_readings }
     }
-}
-
-const fn samples(frozen: bool) -> Step {
-    Step::Read(Cursor(List::Samples { frozen }, 0))
 }
 
 /// A module without statistics may never answer a freeze, nor one that is not at full power.

@@ -2,6 +2,7 @@
 //! own loses only its name.
 
 mod interfaces;
+mod lanes;
 mod names;
 
 use core::fmt;

@@ -3,37 +3,11 @@
 use std::time::Duration;
 
 use cmis::paged::{ConfigStatus, DataPathState};
-use cmis::poller::{BringUpError, Error, Output, Ports, Step};
-use cmis::{Image, Module, Page};
+use cmis::poller::{BringUpError, Error, Output, Step};
+use cmis::{Module, Page};
 
 use crate::support::modules::{dr8, qsfp28, two_banks, with_vdm};
-use crate::support::{Cage, SECOND, dumps, page};
-
-/// Just plugged in, and so in low power.
-fn cold(image: &Image) -> Cage {
-    let mut cage = Cage::unread(image);
-    cage.module.reset(Duration::ZERO);
-    cage.await_news(Output::Inserted);
-    cage
-}
-
-/// Each lane's application if it is activated, and else 0, as the module itself has it.
-fn carrying(cage: &Cage) -> Vec<u8> {
-    let module = cage.module.module();
-    let paths =
-        (0..module.lane_count()).map(|lane| module.cmis().unwrap().data_path(lane).unwrap());
-    paths
-        .map(|path| {
-            path.application.filter(|_| path.state == DataPathState::Activated).unwrap_or(0)
-        })
-        .collect()
-}
-
-fn at(first_lane: u8, count: u8, speed_gbps: u16) -> Ports {
-    let mut ports = Ports::new(count, speed_gbps);
-    ports.first_lane = first_lane;
-    ports
-}
+use crate::support::{Cage, SECOND, at, dumps, page};
 
 #[test]
 fn a_cold_module_starts_only_the_ports_that_are_asked_for() {
@@ -42,12 +16,12 @@ fn a_cold_module_starts_only_the_ports_that_are_asked_for() {
         (at(0, 8, 100), 3, [3; 8]),
         (at(4, 1, 400), 2, [0, 0, 0, 0, 2, 2, 2, 2]),
     ] {
-        let mut cage = cold(&with_vdm());
+        let mut cage = Cage::cold(&with_vdm());
         let rounds = cage.rounds;
         assert_eq!(cage.bring_up(ports), Ok(Some(number)));
         assert!(cage.rounds > rounds + 5, "monitoring goes on");
         cage.run_for(20 * SECOND);
-        assert_eq!(carrying(&cage), lanes);
+        assert_eq!(cage.carrying(), lanes);
     }
 }
 
@@ -59,9 +33,9 @@ fn ports_that_are_up_and_their_neighbours_are_not_disturbed() {
     cage.poller.bring_up(at(4, 4, 100)).unwrap();
     while cage.news.is_empty() {
         cage.step(Duration::MAX);
-        assert_eq!(carrying(&cage)[..4], [2; 4]);
+        assert_eq!(cage.carrying()[..4], [2; 4]);
     }
-    assert_eq!(carrying(&cage), [2, 2, 2, 2, 3, 3, 3, 3]);
+    assert_eq!(cage.carrying(), [2, 2, 2, 2, 3, 3, 3, 3]);
     assert_eq!(
         (cage.news.remove(0), cage.bring_up(at(0, 1, 800))),
         (Output::BringUp(Ok(Some(3))), Ok(Some(1)))
@@ -73,21 +47,21 @@ fn a_port_that_is_up_stays_up_even_if_it_is_asked_for_again_or_shares_a_laser() 
     let mut muxponder = dr8();
     muxponder.set(Page::Lower, 92, &[0x41]).set(page(1), 177, &[0x01]);
     for (image, ports) in [(dr8(), at(0, 2, 400)), (muxponder, at(4, 1, 400))] {
-        let mut cage = cold(&image);
+        let mut cage = Cage::cold(&image);
         cage.bring_up(at(0, 1, 400)).unwrap();
         cage.poller.bring_up(ports).unwrap();
         while cage.news.is_empty() {
             cage.step(Duration::MAX);
-            assert_eq!(carrying(&cage)[..4], [2; 4]);
+            assert_eq!(cage.carrying()[..4], [2; 4]);
         }
-        assert_eq!(carrying(&cage), [2; 8]);
+        assert_eq!(cage.carrying(), [2; 8]);
     }
 }
 
 #[test]
 fn no_laser_is_left_disabled_by_an_odd_advertisement() {
     for (page, offset, byte) in [(Page::Lower, 92, 0x40), (page(1), 177, 0x01)] {
-        let mut cage = cold(dr8().set(page, offset, &[byte]));
+        let mut cage = Cage::cold(dr8().set(page, offset, &[byte]));
         assert_eq!(cage.bring_up(at(0, 2, 400)), Ok(Some(2)));
         assert_eq!(cage.module.module().bytes(Page::upper(0x10), 130, 1), Ok(&[0][..]));
     }
@@ -104,7 +78,7 @@ fn a_module_that_is_powering_down_is_given_time_to_finish() {
 fn a_second_bank_is_brought_up_alone() {
     let mut cage = Cage::new(&two_banks());
     assert_eq!(cage.bring_up(at(8, 2, 400)), Ok(Some(2)));
-    assert_eq!(carrying(&cage), [[1; 8], [2; 8]].concat());
+    assert_eq!(cage.carrying(), [[1; 8], [2; 8]].concat());
 }
 
 #[test]
@@ -125,7 +99,7 @@ fn what_cannot_work_is_refused_before_any_write() {
         .into_iter()
         .chain([(weak, BringUpError::TooMuchPower)])
     {
-        let mut cage = cold(&dr8());
+        let mut cage = Cage::cold(&dr8());
         assert_eq!((cage.bring_up(ports), cage.writes()), (Err(error), vec![]));
     }
     for image in [qsfp28(), dr8().set(Page::Lower, 1, &[0x30]).clone()] {
@@ -146,15 +120,15 @@ fn each_failure_names_its_step_and_its_advertised_limit() {
     let status = ConfigStatus::InvalidSignalIntegrity;
     type Spoil<'a> = &'a dyn Fn(&mut Cage);
     let cases: [(bool, Spoil, _); 7] = [
-        (true, &|cage| cage.module.behaviour.pace_percent = 150, timeout(Step::PowerUp, 10_000)),
+        (true, &|cage| cage.module.behaviour.pace_percent = 400, timeout(Step::PowerUp, 10_000)),
         (
             false,
             &|cage| cage.module.behaviour.stuck_in = Some(DataPathState::Deinit),
-            timeout(Step::Deactivate, 550),
+            timeout(Step::Deactivate, 5500),
         ),
         (
             false,
-            &|cage| cage.module.behaviour.configure_time = 20 * SECOND,
+            &|cage| cage.module.behaviour.configure_time = 40 * SECOND,
             timeout(Step::Configure, 10_000),
         ),
         (
@@ -165,7 +139,7 @@ fn each_failure_names_its_step_and_its_advertised_limit() {
         (
             false,
             &|cage| cage.module.behaviour.stuck_in = Some(DataPathState::TxTurnOn),
-            timeout(Step::TxOn, 500),
+            timeout(Step::TxOn, 5000),
         ),
         (
             false,
@@ -175,7 +149,7 @@ fn each_failure_names_its_step_and_its_advertised_limit() {
         (false, &|cage| cage.module.fail(1), BringUpError::Fault(1)),
     ];
     for (is_cold, spoil, error) in cases {
-        let mut cage = if is_cold { cold(&dr8()) } else { Cage::new(&dr8()) };
+        let mut cage = if is_cold { Cage::cold(&dr8()) } else { Cage::new(&dr8()) };
         spoil(&mut cage);
         assert_eq!(cage.bring_up(at(0, 2, 400)), Err(error));
     }
@@ -185,13 +159,13 @@ fn each_failure_names_its_step_and_its_advertised_limit() {
 fn a_fault_at_any_step_ends_it_truthfully_and_a_second_try_works() {
     let mut image = dr8();
     image.set(page(1), 144, &[0x33]).set(page(1), 167, &[0x33, 0x22]);
-    let mut clean = cold(&image);
+    let mut clean = Cage::cold(&image);
     let before = clean.log.len();
     clean.bring_up(at(0, 2, 400)).unwrap();
     for (step, fault) in
         (before..clean.log.len()).flat_map(|step| (0..3).map(move |fault| (step, fault)))
     {
-        let mut cage = cold(&image);
+        let mut cage = Cage::cold(&image);
         cage.poller.bring_up(at(0, 2, 400)).unwrap();
         while cage.log.len() < step {
             cage.step(Duration::MAX);
@@ -212,7 +186,7 @@ fn a_fault_at_any_step_ends_it_truthfully_and_a_second_try_works() {
         }
         cage.run_for(3 * SECOND);
         cage.news.clear();
-        assert_eq!((cage.bring_up(at(0, 2, 400)), carrying(&cage)), (Ok(Some(2)), vec![2; 8]));
+        assert_eq!((cage.bring_up(at(0, 2, 400)), cage.carrying()), (Ok(Some(2)), vec![2; 8]));
     }
 }
 
@@ -226,14 +200,21 @@ fn every_application_of_every_whole_dump_comes_up_in_turn() {
         else {
             continue;
         };
-        let mut cage = cold(&image);
+        let mut cage = Cage::cold(&image);
         cage.module.behaviour.pace_percent = 1;
         for application in cmis.applications() {
             let mut ports = at(0, 1, 0);
             ports.application = Some(application.number);
-            assert_eq!(cage.bring_up(ports), Ok(Some(application.number)), "{name}");
-            assert_eq!(carrying(&cage)[0], application.number);
             count += 1;
+            if name.contains("800g-zr") && application.host_lanes < 8 {
+                assert_eq!(
+                    cage.bring_up(ports),
+                    Err(BringUpError::NetworkPath(application.number))
+                );
+                continue;
+            }
+            assert_eq!(cage.bring_up(ports), Ok(Some(application.number)), "{name}");
+            assert_eq!(cage.carrying()[0], application.number);
         }
     }
     assert!(count > 50);

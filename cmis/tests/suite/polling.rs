@@ -76,6 +76,9 @@ fn every_dump_survives_a_fault_at_every_step_at_length() {
     // This capture stops within the serial number, where a module must answer with something.
     let (_, cut_short) = all.iter_mut().find(|(name, _)| name.contains("fs-100g-dac")).unwrap();
     cut_short.set(crate::support::page(0), 208, &[0; 48]);
+    // This one was taken in DPInit, when its monitors must be left alone.
+    let (_, in_init) = all.iter_mut().find(|(name, _)| name.contains("200g-fr4")).unwrap();
+    in_init.set(crate::support::page(0x11), 128, &[0x44; 2]);
     assert_eq!(all.len(), 30);
     all.iter().for_each(|(name, image)| survives_a_fault_at_every_step(name, image));
 }

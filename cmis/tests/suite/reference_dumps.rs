@@ -192,8 +192,17 @@ fn applications_vdm_and_coherent_pages_have_their_expected_values() {
                 json!([one.group + 1, one.kind.0, one.lane.unwrap_or(15)])
                     == json!(theirs.as_array().unwrap()[..3])
             });
+            // SONiC shows these values of Table 7-8 as if they were samples.
+            let is_no_sample = match theirs[1].as_u64().unwrap() {
+                5..=8 | 139 | 140 | 147 | 151 => theirs[3] == 0.0,
+                9..=16 => theirs[3] == 0.5,
+                _ => false,
+            };
             assert!(
-                same.any(|one| one.monitor.value.is_ok_and(|value| is_near(value, &theirs[3]))),
+                same.any(|one| match one.monitor.value {
+                    Ok(value) => !is_no_sample && is_near(value, &theirs[3]),
+                    Err(missing) => is_no_sample && missing == cmis::Missing::Invalid,
+                }),
                 "{name}: {theirs}"
             );
             checked[1] += 1;

@@ -12,9 +12,10 @@ use crate::support::{Cage, SECOND, assert_near, page};
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 #[test]
-fn a_steady_poll_takes_under_10_ms_of_the_bus_and_a_poller_at_most_4_kib() {
+fn a_steady_poll_takes_under_10_ms_of_the_bus_and_a_poller_at_most_4608_bytes() {
     let mut cage = Cage::new(&dr8());
-    cage.run_for(SECOND / 2);
+    // A new module is read a second time after two seconds.
+    cage.run_for(2 * SECOND + SECOND / 2);
     let second = |_| {
         cage.log.clear();
         cage.run_for(SECOND);
@@ -31,9 +32,9 @@ fn a_steady_poll_takes_under_10_ms_of_the_bus_and_a_poller_at_most_4_kib() {
     assert!(
         seconds[0] > Duration::ZERO
             && seconds[29] <= 10 * MILLISECOND
-            && size_of::<Poller>() <= 4096
+            && size_of::<Poller>() <= 4608
     );
-    assert_eq!((seconds.iter().filter(|&&time| time > seconds[0]).count(), cage.rounds), (3, 31));
+    assert_eq!((seconds.iter().filter(|&&time| time > seconds[0]).count(), cage.rounds), (3, 33));
 }
 
 #[test]

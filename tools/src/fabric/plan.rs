@@ -79,7 +79,9 @@ impl Hardware {
     pub(super) fn breakouts(&self) -> Result<[u32; 2]> {
         for (gbps, flag) in self.rates().into_iter().zip(["--nic-gbps", "--uplink-gbps"]) {
             ensure!(
-                [1, 2, 4, 8].iter().any(|&ways| u64::from(gbps) * ways == self.port_gbps.into()),
+                [1, 2, 4, 8]
+                    .iter()
+                    .any(|&ways| u64::from(gbps) * ways == u64::from(self.port_gbps)),
                 "{flag} {gbps} is not a port of {} Gb/s, whole or broken out in 2, 4 or 8",
                 self.port_gbps
             );

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cmis::emulator::Emulator;
-use cmis::poller::{BringUpError, Config, Event, Output, Poller, Ports};
+use cmis::paged::DataPathState;
+use cmis::poller::{
+    BringUpError, Config, Error, Event, MAX_WRITE_LEN, ManageError, Output, Poller, Ports,
+};
 use cmis::{Image, Linear, Memory, Module, Page};
 
 pub const SECOND: Duration = Duration::from_secs(1);
@@ -29,6 +32,10 @@ pub struct Cage<const PAGES: usize = 24> {
     pub news: Vec<Output>,
     pub rounds: usize,
     pub raised_flags: usize,
+    /// What is still to be fed, and the most at a time.
+    pub data: Vec<u8>,
+    pub piece_len: usize,
+    pub buffer_len: usize,
 }
 
 impl Cage {
@@ -38,6 +45,51 @@ impl Cage {
         cage.await_news(Output::Inserted);
         cage
     }
+
+    /// Just plugged in, and so in low power.
+    pub fn cold(dump: &dyn Memory) -> Self {
+        let mut cage = Self::unread(dump);
+        cage.module.reset(Duration::ZERO);
+        cage.await_news(Output::Inserted);
+        cage
+    }
+
+    /// Makes a request, and waits for its outcome.
+    pub fn manage(
+        &mut self,
+        request: impl FnOnce(&mut Poller) -> Result<(), Error>,
+    ) -> Result<(), ManageError> {
+        request(&mut self.poller).unwrap();
+        loop {
+            if let Output::Done(result) = self.next_news() {
+                assert_eq!(self.module.violations(), []);
+                return result;
+            }
+        }
+    }
+
+    /// Each lane's application if it is activated, and else 0, as the module itself has it.
+    pub fn carrying(&self) -> Vec<u8> {
+        let module = self.module.module();
+        let paths =
+            (0..module.lane_count()).map(|lane| module.cmis().unwrap().data_path(lane).unwrap());
+        paths
+            .map(|path| {
+                path.application.filter(|_| path.state == DataPathState::Activated).unwrap_or(0)
+            })
+            .collect()
+    }
+
+    /// The module's own bytes.
+    pub fn bytes(&self, number: u8, offset: u8, len: usize) -> &[u8] {
+        self.module.module().bytes(page(number), offset, len).unwrap()
+    }
+}
+
+pub fn at(first_lane: u8, count: u8, speed_gbps: u16) -> Ports {
+    let mut ports = Ports::new(count, speed_gbps);
+    ports.first_lane = first_lane;
+    ports
 }
 
 impl<const PAGES: usize> Cage<PAGES> {
@@ -55,12 +107,15 @@ impl<const PAGES: usize> Cage<PAGES> {
             news: vec![],
             rounds: 0,
             raised_flags: 0,
+            data: vec![],
+            piece_len: usize::MAX,
+            buffer_len: MAX_WRITE_LEN,
         }
     }
 
     /// Makes one transaction, or else waits for the next but not past `limit`.
     pub fn step(&mut self, limit: Duration) {
-        let mut write = [0; 9];
+        let mut write = vec![0; self.buffer_len];
         if let Some(transmit) = self.poller.poll_transmit(self.now, &mut write).unwrap() {
             let (write, mut read) = (&write[..transmit.len], vec![0; transmit.read_len]);
             let result = self.module.transact(self.now, transmit.address, write, &mut read);
@@ -81,7 +136,7 @@ impl<const PAGES: usize> Cage<PAGES> {
                 .unwrap();
             self.take_news();
         } else if !self.take_news() {
-            let next = self.poller.poll_timeout().unwrap();
+            let next = self.poller.poll_timeout().unwrap_or(Duration::MAX);
             assert!(next > self.now, "the poller spins");
             self.now = next.min(limit);
         }
@@ -93,6 +148,10 @@ impl<const PAGES: usize> Cage<PAGES> {
             match output {
                 Output::Readings => self.rounds += 1,
                 Output::Flags => self.raised_flags += 1,
+                Output::NeedsData if !self.data.is_empty() => {
+                    let len = self.poller.feed(&self.data[..self.piece_len.min(self.data.len())]);
+                    self.data.drain(..len);
+                }
                 _ => self.news.push(output),
             }
         }

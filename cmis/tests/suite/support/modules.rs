@@ -25,6 +25,7 @@ pub fn dr8() -> Image {
         .set(page(0), 148, b"DR8             A1SN0001")
         .set(page(0), 201, &[64])
         .set(page(1), 144, &[0x57]) // Deinit 500 ms, init 5 s.
+        .set(page(1), 155, &[0x0a]) // Tx can be disabled and squelched.
         .set(page(1), 167, &[0x58, 0x35]) // Power up 10 s, Tx off 50 ms, Tx on 500 ms.
         .set(page(1), 176, &[0x01, 0x11, 0xff])
         .set(page(2), 128, &[75, 0, 0xfb, 0, 70, 0, 0, 0])
@@ -45,6 +46,41 @@ pub fn with_vdm() -> Image {
         .set(page(0x28), 136, &[0xff, 0xff, 15, 0, 0xff, 0xff, 17, 0])
         .set(page(0x2c), 128, &[])
         .set(page(0x2f), 128, &[0]);
+    image
+}
+
+/// The same, with CDB: 01h:163 is `features`, and 164 is `length_extension`.
+pub fn with_cdb(features: u8, length_extension: u8) -> Image {
+    let mut image = dr8();
+    image.set(Page::Lower, 39, &[2, 7]).set(page(1), 163, &[features, length_extension]);
+    image
+}
+
+/// 400ZR at 193.1 THz and −10 dBm. It has grids of 100, 75, 33 and 150 GHz from 191.3 to 196.1 THz,
+/// fine tuning of ±6 GHz in steps of 100 MHz, and powers from −14 to −8 dBm.
+pub fn tunable() -> Image {
+    let words = |all: &[i16]| Vec::from_iter(all.iter().flat_map(|word| word.to_be_bytes()));
+    let mut image = dr8();
+    image
+        .set(Page::Lower, 86, &[0x11, 0x3e, 0x81, 0x01, 0xff])
+        .set(page(1), 155, &[0x4a])
+        .set(page(4), 128, &[0xe0, 0xc0])
+        .set(page(4), 150, &words(&[-18, 30, -54, 90, -72, 120, -72, 114]))
+        .set(page(4), 190, &words(&[100, -6000, 6000, i16::MIN, -1400, -800]))
+        .set(page(0x12), 128, &[0x52])
+        .set(page(0x12), 168, &193_100_000_u32.to_be_bytes())
+        .set(page(0x12), 200, &words(&[-1000]));
+    image
+}
+
+/// 800G with every loopback and pattern engine, by lane. They have PRBS31Q, PRBS31 and PRBS9Q.
+pub fn with_tests() -> Image {
+    let mut image = dr8();
+    image
+        .set(page(1), 142, &[0x20])
+        .set(page(0x13), 128, &[0x7f, 0x10, 0x03, 0xff, 3, 1, 3, 1, 3, 1, 3, 1])
+        .set(page(0x13), 142, &[0xff])
+        .set(page(0x14), 128, &[]);
     image
 }
 

@@ -1,0 +1,51 @@
+//! The outputs that wait to be polled. Each kind coalesces.
+
+use core::mem::take;
+
+use super::Output;
+
+#[derive(Debug, Default)]
+pub(super) struct News {
+    /// The caller believes that there is a module.
+    is_announced: bool,
+    pub(super) removed: bool,
+    pub(super) swapped: bool,
+    pub(super) reset: bool,
+    pub(super) readings: bool,
+    pub(super) flags: bool,
+    pub(super) diagnostics: bool,
+    pub(super) needs_data: bool,
+}
+
+impl News {
+    pub(super) fn forget_module(&mut self) {
+        self.reset = false;
+        self.readings = false;
+        self.flags = false;
+    }
+
+    /// News of a module waits until that `is_known`.
+    pub(super) fn poll(&mut self, is_known: bool) -> Option<Output> {
+        if take(&mut self.removed) && take(&mut self.is_announced) {
+            return Some(Output::Removed);
+        }
+        if is_known && !self.is_announced {
+            self.is_announced = true;
+            self.swapped = false;
+            self.reset = false;
+            return Some(Output::Inserted);
+        }
+        let of_the_module = [
+            (&mut self.swapped, Output::Swapped),
+            (&mut self.reset, Output::Reset),
+            (&mut self.flags, Output::Flags),
+            (&mut self.readings, Output::Readings),
+        ];
+        let of_requests = [
+            (&mut self.diagnostics, Output::Diagnostics),
+            (&mut self.needs_data, Output::NeedsData),
+        ];
+        let mut all = of_the_module.into_iter().filter(|_| is_known).chain(of_requests);
+        all.find_map(|(is_due, output)| take(is_due).then_some(output))
+    }
+}
