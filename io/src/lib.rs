@@ -6,6 +6,8 @@
 #[cfg(not(unix))]
 compile_error!("scaleup-io needs a Unix system");
 
+#[cfg(feature = "cmis")]
+pub mod cmis;
 #[cfg(any(feature = "ttp", feature = "failover"))]
 mod driver;
 #[cfg(feature = "failover")]

@@ -272,7 +272,8 @@ impl Bus {
 /// The bank and page that a job needs selected, if any.
 fn wanted(job: &Job, rules: &Rules) -> Option<[u8; 2]> {
     match job.page {
-        Page::Upper { bank, number } if rules.is_paged => Some([bank, number]),
+        // A driver may still have the page of the module before.
+        Page::Upper { bank, number } if rules.is_paged || !rules.shows_page => Some([bank, number]),
         _ => None,
     }
 }

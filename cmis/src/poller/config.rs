@@ -37,7 +37,8 @@ pub struct Config {
     /// would change the module is refused. Default: false.
     pub is_read_only: bool,
     /// Whether a driver below chooses the page for each access, as Linux's do. The page register then
-    /// cannot show a reset, and one shows only by the module's silence. Default: false.
+    /// cannot show a reset, and one shows only by the module's silence. The name plate is read in
+    /// every round. Default: false.
     pub driver_selects_pages: bool,
 }
 

@@ -17,6 +17,9 @@ pub enum Event<'a> {
     Done(&'a [u8]),
     /// The transaction was not acknowledged, or failed in another way.
     Nack,
+    /// The transaction failed because a [driver below](super::Config::driver_selects_pages) cannot reach
+    /// the page. Unlike a NACK, it is not tried again at once.
+    NoPage,
     /// The interrupt pin is asserted.
     Interrupt,
     /// The presence pin has changed. Without this, a module's absence shows only in its silence.

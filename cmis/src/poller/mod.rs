@@ -44,7 +44,7 @@ use self::routine::Routine;
 use self::schedule::{Diagnostics, Interrupt, Owner, Request};
 use self::task::{Scratch, Task};
 use crate::paged::Selector;
-use crate::{Missing, Module, Reading};
+use crate::{Missing, Module, Page, Reading};
 
 /// The transaction that the caller has.
 #[derive(Debug, Clone, Copy)]
@@ -159,8 +159,7 @@ impl<const PAGES: usize> Poller<PAGES> {
     pub fn handle_event(&mut self, now: Duration, event: Event<'_>) -> Result<(), Error> {
         self.advance(now);
         match event {
-            Event::Done(bytes) => self.take_result(Some(bytes))?,
-            Event::Nack => self.take_result(None)?,
+            Event::Done(_) | Event::Nack | Event::NoPage => self.take_result(event)?,
             Event::Interrupt => self.interrupt.is_asserted = true,
             Event::Present(false) => self.lose_module(),
             Event::Present(true) => self.on_presence(),
@@ -184,7 +183,8 @@ impl<const PAGES: usize> Poller<PAGES> {
         self.now = self.now.max(now);
     }
 
-    fn take_result(&mut self, bytes: Option<&[u8]>) -> Result<(), Error> {
+    fn take_result(&mut self, result: Event<'_>) -> Result<(), Error> {
+        let bytes = if let Event::Done(bytes) = result { Some(bytes) } else { None };
         let (InFlight::Awaited(access) | InFlight::Abandoned(access)) = self.in_flight else {
             return Err(Error::Unexpected);
         };
@@ -201,6 +201,7 @@ impl<const PAGES: usize> Poller<PAGES> {
             Some(bytes) => self.bus.answered(self.now, &job, access, &rules, bytes),
             // An empty cage is not worth retrying before the next interval.
             None if matches!(self.cage, Cage::Empty { .. }) => Some(Outcome::Silent),
+            None if result == Event::NoPage && job.page != Page::Lower => Some(Outcome::NoPage),
             None => self.bus.refused(self.now, &job, &rules, &self.config),
         };
         if let Some(outcome) = outcome {
@@ -279,10 +280,18 @@ impl<const PAGES: usize> Poller<PAGES> {
     /// # Errors
     /// [`Error::Busy`].
     pub fn read_diagnostics(&mut self, selector: Selector) -> Result<(), Error> {
+        self.read_diagnostics_of(0, selector)
+    }
+
+    /// As [`read_diagnostics`](Self::read_diagnostics), for any bank.
+    ///
+    /// # Errors
+    /// [`Error::Busy`].
+    pub fn read_diagnostics_of(&mut self, bank: u8, selector: Selector) -> Result<(), Error> {
         if self.diagnostics.is_some() {
             return Err(Error::Busy);
         }
-        self.diagnostics = self.cage.is_known().then_some(Diagnostics::Select(selector));
+        self.diagnostics = self.cage.is_known().then_some(Diagnostics::Select(bank, selector));
         self.news.diagnostics |= !self.cage.is_known();
         Ok(())
     }

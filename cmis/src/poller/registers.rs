@@ -92,7 +92,7 @@ pub(super) mod diagnostics {
 
 /// Page 14h, their results (8.13, Tables 8-125 to 8-127).
 pub(super) mod results {
-    pub const PAGE: super::Page = super::Page::upper(0x14);
+    pub const NUMBER: u8 = 0x14;
     pub const SELECTOR: u8 = 128;
     pub const DATA: u8 = 192;
 }

@@ -196,7 +196,8 @@ impl Routine {
     /// The name plate comes first, so that a round never leaves the module on page 00h.
     fn begin_monitoring(&mut self, now: Duration, module: Module<'_>, config: &Config) -> Next {
         self.round_at = now.saturating_add(config.monitor_interval);
-        if now < self.name_plate_at {
+        // Without the page register, nothing else would show a swap.
+        if now < self.name_plate_at && !config.driver_selects_pages {
             return self.read(List::Status);
         }
         self.name_plate_at = now.saturating_add(config.identity_interval);

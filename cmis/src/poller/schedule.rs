@@ -30,9 +30,10 @@ pub(super) enum Owner {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Diagnostics {
-    Select(Selector),
+    /// Each has its bank first.
+    Select(u8, Selector),
     /// The hold-off after the write is also the time that the page needs to change.
-    Read(Selector),
+    Read(u8, Selector),
     End,
 }
 
@@ -223,16 +224,23 @@ impl<const PAGES: usize> Poller<PAGES> {
         const COUNTS: &[Span] = &[SHOWN, values(results::DATA, 8, 8)];
         const WORDS: &[Span] = &[SHOWN, values(results::DATA, 32, 2)];
         let cmis = self.module().ok().and_then(Module::cmis);
-        let has_page = cmis.is_some_and(|cmis| cmis.require(Pages::DIAGNOSTICS).is_ok());
+        let banks = cmis
+            .filter(|cmis| cmis.require(Pages::DIAGNOSTICS).is_ok())
+            .map_or(0, |cmis| cmis.banks());
+        let page = |bank| crate::Page::Upper { bank, number: results::NUMBER };
         let (next, job) = match self.diagnostics.take()? {
-            Diagnostics::Select(selector) if has_page && !self.config.is_read_only => (
-                Diagnostics::Read(selector),
-                Job::write(results::PAGE, results::SELECTOR, &[selector.code()]),
-            ),
-            Diagnostics::Read(Selector::Counts { .. }) => {
-                (Diagnostics::End, Job::read(results::PAGE, COUNTS))
+            Diagnostics::Select(bank, selector)
+                if usize::from(bank) < banks && !self.config.is_read_only =>
+            {
+                (
+                    Diagnostics::Read(bank, selector),
+                    Job::write(page(bank), results::SELECTOR, &[selector.code()]),
+                )
             }
-            Diagnostics::Read(_) => (Diagnostics::End, Job::read(results::PAGE, WORDS)),
+            Diagnostics::Read(bank, Selector::Counts { .. }) => {
+                (Diagnostics::End, Job::read(page(bank), COUNTS))
+            }
+            Diagnostics::Read(bank, _) => (Diagnostics::End, Job::read(page(bank), WORDS)),
             _ => {
                 self.news.diagnostics = true;
                 return None;

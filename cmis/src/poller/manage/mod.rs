@@ -99,7 +99,7 @@ impl Management {
 
 /// These requests, and [`bring_up`](Self::bring_up), run one at a time while monitoring goes on. Each
 /// fails with [`Error::Busy`] until the outcome of the one before has been polled. Unless it says
-/// otherwise, its outcome is [`Output::Done`]. They need CMIS 4.0 or later.
+/// otherwise, its outcome is [`Output::Done`]. All but `read_page` need CMIS 4.0 or later.
 impl<const PAGES: usize> Poller<PAGES> {
     fn manage(&mut self, task: Management) -> Result<(), Error> {
         self.begin(Task::Manage(task, Management::advance))
