@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use cmis::paged::{Cmis, Observable};
-use cmis::{Alarms, Lane, Missing, Module, Monitor, Reading};
+use cmis::{Alarms, Lane, LaneFlags, Missing, Module, Monitor, Reading};
 
 fn show(reading: Reading<impl Display>) -> String {
     let text = reading.map_or_else(|missing| missing.to_string(), |value| value.to_string());
@@ -97,6 +97,13 @@ pub fn print(out: &mut impl Write, module: Module<'_>) -> Result<()> {
     rows.extend(
         cmis.and_then(|cmis| cmis.state().ok()).map(|state| row([&"state", &format!("{state:?}")])),
     );
+    let frequencies = (0..module.lane_count()).filter(|&lane| module.lane(lane).exists);
+    let frequencies = frequencies.filter_map(|lane| cmis?.laser_frequency_mhz(lane).ok());
+    rows.extend(
+        frequencies
+            .filter(|&mhz| mhz > 0)
+            .map(|mhz| row([&"laser", &format!("{} THz", f64::from(mhz) / 1e6)])),
+    );
     if module.has_monitors() {
         let (temperature, voltage) = (module.temperature(), module.voltage());
         rows.push(row([
@@ -118,6 +125,12 @@ pub fn print(out: &mut impl Write, module: Module<'_>) -> Result<()> {
         print_lanes(out, module)?;
     }
     cmis.map_or(Ok(()), |cmis| print_cmis(out, cmis, module.lane_count()))
+}
+
+/// A lane's flags, but for those of a media lane that the module lacks.
+pub fn real_flags(lane: &Lane) -> LaneFlags {
+    let host_faults = LaneFlags::HOST_SIDE - LaneFlags::STATE_CHANGED;
+    lane.flags.unwrap_or_default() & if lane.exists { LaneFlags::all() } else { host_faults }
 }
 
 fn print_lanes(out: &mut impl Write, module: Module<'_>) -> Result<()> {
@@ -157,9 +170,14 @@ fn print_lanes(out: &mut impl Write, module: Module<'_>) -> Result<()> {
             .iter()
             .any(|power| power.value.is_ok_and(|it| it.mw() > 0.001))
     };
-    rows.extend(
-        module.lanes().enumerate().filter(|(_, lane)| lane.exists || is_lit(lane)).map(lane_row),
-    );
+    for (index, lane) in module.lanes().enumerate() {
+        if lane.exists || is_lit(&lane) {
+            rows.push(lane_row((index, lane)));
+        } else if !real_flags(&lane).is_empty() {
+            let names = Vec::from_iter(real_flags(&lane).iter_names().map(|flag| flag.0));
+            rows.push(row([&(index + 1), &"host side only", &"", &"", &names.join(" ")]));
+        }
+    }
     rows.push(row([
         &"limits",
         &alarms(&first.tx_bias),
@@ -178,7 +196,8 @@ fn print_cmis(out: &mut impl Write, cmis: Cmis<'_>, lane_count: usize) -> Result
         let runs = used.chunk_by(|a, b| (a.1.first_lane, a.1.state) == (b.1.first_lane, b.1.state));
         let runs =
             runs.map(|run| format!("{}-{} {:?}", run[0].0, run[run.len() - 1].0, run[0].1.state));
-        let lanes = format!("{}:{}", it.host_lanes, it.media_lanes);
+        let multiplex = if it.needs_network_path { " (network path)" } else { "" };
+        let lanes = format!("{}:{}{multiplex}", it.host_lanes, it.media_lanes);
         rows.push(row([&it.number, &it.host, &it.media, &lanes, &Vec::from_iter(runs).join(", ")]));
     }
     if rows.len() > 1 {

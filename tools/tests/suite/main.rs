@@ -1,6 +1,7 @@
 //! The tests, a topic a file. They are one program, since many take far longer to build.
 
 mod bad_input;
+mod cmis_ctl;
 mod cmis_dump;
 mod fabric_plan;
 mod fabric_run;

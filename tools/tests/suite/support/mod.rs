@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 pub const TTPCAT: &str = env!("CARGO_BIN_EXE_ttpcat");
+pub const CMIS_CTL: &str = env!("CARGO_BIN_EXE_cmis-ctl");
 pub const CMIS_DUMP: &str = env!("CARGO_BIN_EXE_cmis-dump");
 pub const LINK_SCORE: &str = env!("CARGO_BIN_EXE_link-score");
 pub const TWINPATH: &str = env!("CARGO_BIN_EXE_twinpath");
