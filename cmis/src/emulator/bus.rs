@@ -73,7 +73,7 @@ impl Emulator {
         for (index, byte) in bytes.iter_mut().enumerate() {
             let at = page.start() + ((usize::from(offset) + index) % 128) as u8;
             *byte = match (page, at) {
-                (Page::Upper { .. }, _) | (Page::Lower, 3) if is_blank => 0,
+                (Page::Upper { .. }, _) if is_blank => 0,
                 (Page::Lower, 37) if self.command.is_some() => self.cdb_status(),
                 (Page::Upper { number: 0x12, .. }, _)
                     if let Some(byte) = self.read_laser(page, at) =>

@@ -161,9 +161,11 @@ impl<const PAGES: usize> Poller<PAGES> {
     fn is_still_starting(&self, job: &Job) -> bool {
         let staged = &self.bus.staged;
         let read = || (0..PAGE_LEN).filter_map(|index| Some(staged.get(index..index + 1)?[0]));
-        let is_blank = read().all(|byte| byte == 0) || read().all(|byte| byte == 0xff);
         let has_states =
             Module::new(&self.cache).ok().and_then(Module::cmis).is_some_and(|it| !it.is_flat());
+        // It may have come to life in the middle of the job, so the name plate's first bytes decide.
+        let telling = || read().take(if job.page == IDENTITY && has_states { 8 } else { PAGE_LEN });
+        let is_blank = telling().all(|byte| byte == 0) || telling().all(|byte| byte == 0xff);
         let state = staged.get(usize::from(lower::STATE)..usize::from(lower::STATE) + 1);
         self.cage.valid_at().is_some_and(|valid_at| self.now < valid_at)
             && match job.page {

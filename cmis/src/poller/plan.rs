@@ -74,8 +74,12 @@ pub(super) fn data_paths(bank: u8) -> Job {
 type Slot = Option<Option<Job>>;
 
 fn discovery(cmis: Cmis<'_>, index: usize) -> Slot {
-    const LOWER: &[Span] =
-        &[bytes(0, 4), bytes(39, 2), bytes(lower::LOW_POWER_RESTRICTIONS, 1), bytes(85, 33)];
+    const LOWER: &[Span] = &[
+        bytes(0, 4),
+        bytes(lower::CDB_STATUS, 4),
+        bytes(lower::LOW_POWER_RESTRICTIONS, 1),
+        bytes(85, 33),
+    ];
     let if_it_has = |pages, job| cmis.require(pages).is_ok().then_some(job);
     Some(match index {
         0 => Some(Job::read(Page::Lower, LOWER)),

@@ -57,7 +57,9 @@ fn command(text: &str) -> Option<Command<'_>> {
         layouts: if is_raw { &[Layout::Hexdump, Layout::Xxd] } else { &[Layout::Ethtool] },
         start: if is_raw { offset } else { 0 },
         host: call.host,
-        source: Source::port(device.into()),
+        source: Source::port(
+            call.namespace.map_or(device.into(), |name| alloc::format!("{name}/{device}")),
+        ),
         heading: Some(heading),
     })
 }

@@ -1,4 +1,4 @@
-//! SONiC's `sfputil`. Its rows are those of `hexdump -C`, and people write its headings by hand
+//! SONiC's `sfputil`, whose layout `cmis-ctl dump` has too. Its rows are those of `hexdump -C`, and people write its headings by hand
 //! above the rows of other tools.
 //!
 //! ```text
@@ -20,7 +20,7 @@ pub(super) fn read(text: &str) -> Option<Line<'_>> {
     port(text)
         .map(Line::Port)
         .or_else(|| heading(text).map(Line::Heading))
-        .or_else(|| command(text).map(Line::Command))
+        .or_else(|| command(text).or_else(|| own_command(text)).map(Line::Command))
 }
 
 fn port(text: &str) -> Option<&str> {
@@ -97,4 +97,12 @@ fn command(text: &str) -> Option<Command<'_>> {
     let source = call.value(&["p", "port"]).map_or(Source::Unknown, |it| Source::port(it.into()));
     let layouts = &[Layout::Hexdump];
     Some(Command { layouts, host: call.host, source, heading: Some(heading), start: 0 })
+}
+
+/// `cmis-ctl --interface NAME dump`, or the same with another way to the module.
+fn own_command(text: &str) -> Option<Command<'_>> {
+    let call = Call::find(text, &["cmis-ctl"]).filter(|call| call.args.contains(&"dump"))?;
+    let source = Source::port(call.value(&["interface", "optoe", "i2c", "emulate"])?.into());
+    let layouts = &[Layout::Hexdump];
+    Some(Command { layouts, host: call.host, source, heading: Some(Heading::default()), start: 0 })
 }

@@ -8,6 +8,8 @@ const MAX_HOST_LEN: usize = 253;
 /// One program's part of a command line.
 pub(super) struct Call<'a> {
     pub(super) host: Option<&'a str>,
+    /// The network namespace, after `ip netns exec`.
+    pub(super) namespace: Option<&'a str>,
     pub(super) args: Vec<&'a str>,
 }
 
@@ -33,11 +35,13 @@ impl<'a> Call<'a> {
         let remote = before().skip_while(|&word| word != "ssh").nth(1);
         let login = remote
             .filter(|word| !word.starts_with('-'))
-            .or_else(|| before().filter(|word| word.contains('@')).last());
+            .or_else(|| before().filter(|word| word.contains('@')).last())
+            .or_else(|| bare_prompt(before()));
         let host = login
             .and_then(|login| login.rsplit('@').next()?.split([':', ']', '#', '$', '>']).next())
             .filter(|host| (1..=MAX_HOST_LEN).contains(&host.len()));
-        Some(Self { host, args })
+        let namespace = before().skip_while(|&word| word != "netns").nth(2);
+        Some(Self { host, namespace, args })
     }
 
     pub(super) fn has(&self, names: &[&str]) -> bool {
@@ -51,6 +55,14 @@ impl<'a> Call<'a> {
             None => self.args.get(index + 1).copied().filter(|_| is_option(arg, names)),
         })
     }
+}
+
+/// The start of a prompt with no user in it, such as `sw1:~#`, `sw1 ~ #` or `[sw1 ~]$`.
+fn bare_prompt<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let first = words.next()?.trim_start_matches('[');
+    let has_end =
+        [first].into_iter().chain(words.take(2)).any(|word| word.contains(['#', '$', '>']));
+    (has_end && first.starts_with(|c: char| c.is_ascii_alphanumeric())).then_some(first)
 }
 
 /// Word processors turn hyphens into dashes.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use cmis::Page;
 use cmis::poller::{CdbStatus, Error, ManageError, Output, Ports};
 
-use crate::support::modules::{dr8, with_cdb};
+use crate::support::modules::{dr8, flat_cable, with_cdb};
 use crate::support::{Cage, SECOND, page};
 
 /// One instance, in the background, with sixteen pages of EPL.
@@ -37,6 +37,7 @@ fn check_codes_are_the_standards_and_the_trigger_comes_last_and_alone() {
 #[test]
 fn the_status_is_read_as_one_byte() {
     let mut cage = Cage::new(&with_cdb(BACKGROUND, 0));
+    cage.log.clear();
     assert_eq!(send(&mut cage, 0x0000, &[0, 0]), Ok(vec![2, 0]));
     let lengths =
         Vec::from_iter(cage.log.iter().filter(|it| it.write == [37]).map(|it| it.read_len));
@@ -179,4 +180,16 @@ fn a_failure_in_low_power_names_that_cause_if_the_module_warns_of_it() {
     let mut cage = Cage::cold(with_cdb(BACKGROUND, 0).set(Page::Lower, 62, &[0x8f]));
     cage.module.behaviour.cdb.warm_up_time = 100 * SECOND;
     assert_eq!(send(&mut cage, 0x0100, &[]), Err(ManageError::LowPower(0x0100)));
+}
+
+#[test]
+fn a_page_that_the_module_lacks_is_not_read_as_another() {
+    for (mut cage, lacking) in [
+        (Cage::new(&flat_cable()), page(0x11)),
+        (Cage::new(&dr8()), Page::Upper { bank: 1, number: 0x11 }),
+        (Cage::behind_a_driver(&dr8()), page(0x20)),
+    ] {
+        cage.poller.read_page(lacking).unwrap();
+        cage.await_news(Output::Done(Err(ManageError::NotSupported)));
+    }
 }

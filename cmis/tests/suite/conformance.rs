@@ -70,7 +70,7 @@ fn a_value_that_means_no_sample_is_missing_and_its_neighbour_is_not() {
 
 #[test]
 fn a_module_that_answers_with_zeros_while_it_starts_is_monitored() {
-    for millis in (100..=2000).step_by(100) {
+    for millis in (100..=2000).step_by(100).chain(1500..1620) {
         let mut cage = Cage::<24>::unread(&with_vdm());
         cage.module.behaviour.boot_time = Duration::from_millis(1);
         cage.module.behaviour.blank_time = Duration::from_millis(millis - 1);

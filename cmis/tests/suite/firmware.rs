@@ -79,7 +79,7 @@ fn an_update_sends_the_standards_commands_in_order() {
         [0x0040, 0x0041, 0x0100, 0x0101, 0x0104, 0x0107, 0x0100, 0x0109, 0x0100, 0x010a, 0x0100]
     );
     // The delay of the run command needs both of its bytes.
-    assert!(cage.writes().iter().any(|write| write[0] == 130 && write[7..] == [0, 0, 0x01, 0xf4]));
+    assert!(cage.writes().iter().any(|write| write[..] == [138, 0x01, 0xf4]));
     let images = Vec::from_iter(
         cage.poller.firmware_images().map(|(image, text)| format!("{image} {text}")),
     );
@@ -335,4 +335,81 @@ fn so_does_a_removal_or_a_cancellation() {
         survives(Fault::Removal, features);
         survives(Fault::Cancel, features);
     }
+}
+
+/// Whether there was news of a reset, and the outcome.
+fn finish(cage: &mut Cage) -> (bool, FirmwareOutcome) {
+    while cage.poller.firmware_progress().is_some() {
+        cage.step(Duration::MAX);
+    }
+    cage.run_for(3 * SECOND);
+    let has_reset = cage.news.contains(&Output::Reset);
+    let is_outcome =
+        |news: &Output| if let Output::Firmware(outcome) = news { Some(*outcome) } else { None };
+    (has_reset, cage.news.iter().find_map(is_outcome).unwrap())
+}
+
+#[test]
+fn a_reset_is_reported_even_if_a_commands_silence_and_a_driver_hide_it() {
+    for features in [BACKGROUND, 0x40] {
+        let fresh = || Cage::behind_a_driver(&with_cdb(features, 15));
+        let mut clean = fresh();
+        let start = clean.log.len();
+        update(&mut clean, 200);
+        for step in (start..clean.log.len()).step_by(3) {
+            let mut cage = fresh();
+            start_update(&mut cage, 200);
+            while cage.log.len() < step {
+                cage.step(Duration::MAX);
+            }
+            cage.module.reset(cage.now);
+            let (has_reset, outcome) = finish(&mut cage);
+            let runs_new = cage.module.running_firmware() != OLD;
+            assert_eq!(
+                (has_reset, version(outcome)),
+                (true, Some((2, 7 + u8::from(runs_new), 0))),
+                "{step}"
+            );
+        }
+
+        let mut cage = fresh();
+        cage.module.behaviour.cdb.new_image_boots = false;
+        start_update(&mut cage, 200);
+        let (has_reset, outcome) = finish(&mut cage);
+        assert_eq!((has_reset, outcome.result), (true, Err(ManageError::NotRunning)));
+    }
+}
+
+#[test]
+fn a_commit_fails_if_a_reset_brings_the_old_image_back_first() {
+    let mut cage = cage_with(BACKGROUND, |_| {});
+    cage.data = image(200);
+    request(&mut cage, FirmwareRequest::Download { len: 200 });
+    request(&mut cage, FirmwareRequest::Run { hitless: false });
+    cage.poller.firmware(FirmwareRequest::Commit).unwrap();
+    cage.module.reset(cage.now);
+    let outcome = outcome(&mut cage);
+    assert_eq!(
+        (outcome.result, version(outcome)),
+        (Err(ManageError::Interrupted), Some((2, 7, 0)))
+    );
+}
+
+#[test]
+fn a_download_that_leaves_no_valid_spare_image_is_no_success() {
+    let mut cage = cage_with(BACKGROUND, |it| it.has_one_bank = true);
+    cage.data = image(200);
+    assert_eq!(
+        request(&mut cage, FirmwareRequest::Download { len: 200 }).result,
+        Err(ManageError::NoImage)
+    );
+}
+
+#[test]
+fn commands_for_firmware_keep_to_their_own_access_length() {
+    let mut cage = cage_with(BACKGROUND, |_| {});
+    // The poller has read 01h:164 already, so only command 0041h tells it of this.
+    cage.run_for(3 * SECOND);
+    cage.module.image_mut().set(Page::upper(1), 164, &[0]);
+    assert_updates(&mut cage, 200);
 }

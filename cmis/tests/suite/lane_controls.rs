@@ -190,3 +190,31 @@ fn a_checker_counts_from_its_start_until_it_is_frozen() {
     assert_near(cmis.pattern_ber(Side::Media, 5).unwrap(), 1e-8);
     assert_eq!(cmis.pattern_ber(Side::Media, 4), Err(Missing::Invalid));
 }
+
+#[test]
+fn paths_come_back_after_their_new_settings_are_refused() {
+    let mut cage = Cage::new(with_equalisers().set(Page::Lower, 2, &[0x40]));
+    let status = cmis::paged::ConfigStatus::InvalidSignalIntegrity;
+    cage.module.behaviour.rejection = Some(status);
+    let outcome = cage.manage(|poller| {
+        poller.set_signal_integrity(Lanes::ALL, settings(|it| it.rx_amplitude = Some(0)))
+    });
+    assert_eq!(
+        outcome,
+        Err(ManageError::Paths(cmis::poller::BringUpError::Rejected { lane: 0, status }))
+    );
+    assert_eq!(cage.carrying(), [1; 8]);
+}
+
+#[test]
+fn a_pattern_that_the_module_does_not_keep_is_no_success() {
+    let mut cage = Cage::new(&with_tests());
+    cage.poller
+        .set_pattern(Engine::Generator(Side::Host), Lanes::ALL, Some(Pattern::Prbs9Q))
+        .unwrap();
+    while cage.news.is_empty() {
+        cage.module.image_mut().set(page(0x13), 148, &[0; 4]);
+        cage.step(Duration::MAX);
+    }
+    assert_eq!(cage.news, [Output::Done(Err(ManageError::NotTaken))]);
+}

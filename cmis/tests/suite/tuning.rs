@@ -124,3 +124,13 @@ fn a_slow_laser_is_waited_for_but_not_for_ever() {
         assert_eq!(tune(&mut cage, 193_700_000), outcome);
     }
 }
+
+#[test]
+fn the_present_channel_is_kept_if_it_reaches_the_frequency() {
+    let mut cage = Cage::new(&tunable());
+    cage.manage(|poller| poller.tune(0, tuning(Some(193_400_000), Some(Grid::Ghz75), None)))
+        .unwrap();
+    cage.log.clear();
+    assert_eq!(tune(&mut cage, 193_400_500), Ok(()));
+    assert_eq!(cage.writes(), [vec![128, 0x73], vec![152, 0x01, 0xf4]]);
+}

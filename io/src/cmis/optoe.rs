@@ -17,7 +17,8 @@ const PAGE_SELECT: u64 = 127;
 /// A module behind the optoe driver, as on SONiC and ONL switches.
 ///
 /// The driver shows no reset of the module, so one is noticed only by the module's silence. Lanes past
-/// the eighth need the driver's `max_bank_size` to be set.
+/// the eighth need the driver's `max_bank_size` to be set. For a CMIS module its `dev_class` must be 3, or
+/// it may reach no page but 00h.
 #[derive(Debug)]
 pub struct Optoe {
     eeprom: Eeprom<File>,
@@ -40,18 +41,16 @@ impl Optoe {
 
     /// Opens it for changing the module too.
     ///
-    /// The driver would split each write into single bytes, so its `write_max` is raised until this is
-    /// dropped.
+    /// The driver would split each write into single bytes, so its `write_max` is raised from the first
+    /// longer write until this is dropped.
     ///
     /// # Errors
-    /// If it cannot be opened, another `Optoe` has it open for writing, or `write_max` cannot be set.
+    /// If it cannot be opened, or another `Optoe` has it open for writing.
     pub fn open_writable(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = fs::canonicalize(path)?;
         let file = File::options().read(true).write(true).open(&path)?;
         super::lock(&file)?;
-        let write_max = WriteMax::raise(path.with_file_name("write_max")).map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot set its write_max: {error}"))
-        })?;
+        let write_max = WriteMax { path: path.with_file_name("write_max"), old: None };
         Ok(Self { eeprom: Eeprom::new(file), write_max: Some(write_max) })
     }
 }
@@ -64,6 +63,13 @@ impl Bus for Optoe {
         write: &[u8],
         read: &mut [u8],
     ) -> Result<(), BusError> {
+        // The choice of bank and page never reaches the driver.
+        if let (Some(write_max), [..126 | 128..=255, _, _, ..]) = (&mut self.write_max, write) {
+            let explain = |error: io::Error| {
+                io::Error::new(error.kind(), format!("cannot set its write_max: {error}"))
+            };
+            write_max.raise().map_err(|error| BusError::Broken(explain(error)))?;
+        }
         self.eeprom.transact(address, write, read)
     }
 
@@ -73,7 +79,7 @@ impl Bus for Optoe {
     }
 }
 
-/// The driver's setting, with its old value if it has one.
+/// The driver's setting, with its old value once it has been raised.
 #[derive(Debug)]
 struct WriteMax {
     path: PathBuf,
@@ -81,12 +87,12 @@ struct WriteMax {
 }
 
 impl WriteMax {
-    fn raise(path: PathBuf) -> io::Result<Self> {
-        let old = path.exists().then(|| fs::read_to_string(&path)).transpose()?;
-        if old.is_some() {
-            fs::write(&path, PAGE_LEN.to_string())?;
+    fn raise(&mut self) -> io::Result<()> {
+        if self.old.is_none() && self.path.exists() {
+            self.old = Some(fs::read_to_string(&self.path)?);
+            fs::write(&self.path, PAGE_LEN.to_string())?;
         }
-        Ok(Self { path, old })
+        Ok(())
     }
 }
 

@@ -202,7 +202,9 @@ fn optoe_raises_write_max_for_one_writer_at_a_time_and_puts_it_back() {
     let [eeprom, write_max] = ["eeprom", "write_max"].map(|name| folder.path().join(name));
     std::fs::write(&eeprom, [0; 256]).unwrap();
     std::fs::write(&write_max, "1\n").unwrap();
-    let writer = Optoe::open_writable(&eeprom).unwrap();
+    let mut writer = Optoe::open_writable(&eeprom).unwrap();
+    assert_eq!(std::fs::read_to_string(&write_max).unwrap(), "1\n");
+    writer.transact(SECOND, 0x50, &[122, 0, 0, 0, 0], &mut []).unwrap();
     assert_eq!(std::fs::read_to_string(&write_max).unwrap(), "128");
     assert_eq!(Optoe::open_writable(&eeprom).unwrap_err().kind(), io::ErrorKind::ResourceBusy);
     drop(writer);

@@ -74,6 +74,10 @@ pub fn read(path: &Path, page: Option<u8>, spec: Option<Spec>) -> Result<(String
     let text = uncoloured(&text);
     let dump = match Run::all_in(&text, page, spec) {
         Err(TextError::NoRows) if bytes.contains(&0) || bytes[0] == 0xff => {
+            ensure!(
+                !has_second_dump(&bytes),
+                "{name} has a second dump after the first; give one at a time"
+            );
             Dump::Binary(binary(&bytes, spec))
         }
         Err(TextError::NoRows) if regex!(r"(?i)identifier\s*:\s*0x").is_match(&text) => {
@@ -89,6 +93,19 @@ pub fn read(path: &Path, page: Option<u8>, spec: Option<Spec>) -> Result<(String
         runs => Dump::Text(runs.context(name.clone())?),
     };
     Ok((name, dump))
+}
+
+/// Whether a lower page and its page 00h come again. A module repeats page 00h alone for pages that it lacks.
+fn has_second_dump(bytes: &[u8]) -> bool {
+    let pages = Vec::from_iter(bytes.chunks_exact(128));
+    let is_page_0 = |page: &[u8]| {
+        let dump = Linear(page);
+        dump.bytes(Page::Lower, 0, 1).is_none() && dump.bytes(Page::upper(0), 128, 1).is_some()
+    };
+    pages.windows(2).skip(2).any(|pair| {
+        let is_new = pair[1] != pages[1] || pair[0][..2] == pages[0][..2];
+        pair[0][0] == pair[1][0] && is_new && is_page_0(pair[1]) && !is_page_0(pair[0])
+    })
 }
 
 fn binary(bytes: &[u8], spec: Option<Spec>) -> Image {
@@ -149,7 +166,9 @@ fn is_doubtful(module: Module<'_>, image: &Image) -> bool {
     image.pages().eq([Page::Lower])
         && match module.spec() {
             // Byte 1 is the revision of the standard.
-            Spec::Cmis => !(0x10..0x80).contains(&second),
+            Spec::Cmis => {
+                !(0x10..0x80).contains(&second) || module.voltage().value.is_ok_and(|it| it.0 < 1.0)
+            }
             Spec::Sff8636 => (0x10..0xff).contains(&second),
             _ => {
                 let vendor = image.bytes(Page::Lower, 20, 2).unwrap_or_default();

@@ -32,6 +32,8 @@ const CAPTURE_TIME: Duration = Duration::from_millis(100);
 const NO_REPLY_YET: [u8; 2] = [0xee, 0xee];
 /// Lengths from here stand for pages of the extended payload.
 const EPL_REPLY: u8 = 240;
+/// Only a reset brings this back. It shows one that a command's lawful silence has hidden.
+const NO_STATUS: CdbStatus = CdbStatus(0);
 const MAX_TRIGGERS: u8 = 3;
 const STATUS: Job = Job::read(Page::Lower, &[bytes(lower::CDB_STATUS, 1)]);
 
@@ -39,7 +41,8 @@ const STATUS: Job = Job::read(Page::Lower, &[bytes(lower::CDB_STATUS, 1)]);
 enum Phase {
     FeedLpl,
     CheckIdle,
-    JudgeIdle,
+    /// It says whether the module had a status before.
+    JudgeIdle(bool),
     WriteHeader,
     /// The rest of a password that is entered by command.
     WritePassword,
@@ -61,6 +64,8 @@ enum Receipt {
     NotTriggered,
     /// The trigger was not acknowledged.
     Unsure,
+    /// The same, and the module then fell silent. Either it took the command, or it was reset.
+    UnsureAndSilent,
     Acknowledged,
     SeenBusy,
 }
@@ -176,10 +181,17 @@ impl Command {
                     self.since = cx.now;
                     Phase::CheckIdle
                 }
-                Phase::CheckIdle => return self.look(cx, STATUS, Phase::JudgeIdle),
+                Phase::CheckIdle => {
+                    return self.look(cx, STATUS, Phase::JudgeIdle(status(cx) != NO_STATUS));
+                }
+                Phase::JudgeIdle(true) if status(cx) == NO_STATUS => {
+                    return Err(Halt::Wait(Wait::Restart));
+                }
                 // Someone else's command may still be running.
-                Phase::JudgeIdle if status(cx).is_busy() => return self.wait(cx, Phase::CheckIdle),
-                Phase::JudgeIdle => Phase::WriteHeader,
+                Phase::JudgeIdle(_) if status(cx).is_busy() => {
+                    return self.wait(cx, Phase::CheckIdle);
+                }
+                Phase::JudgeIdle(_) => Phase::WriteHeader,
                 Phase::WriteHeader if self.unlock == Unlock::Entering => {
                     let [a, b, c, d, e, f] = header(ENTER_PASSWORD, 0, &cx.password.to_be_bytes());
                     let job =
@@ -220,8 +232,11 @@ impl Command {
                     return after(job, &mut self.phase, Phase::Triggered);
                 }
                 Phase::Triggered => {
-                    self.receipt =
-                        if cx.is_unsure { Receipt::Unsure } else { Receipt::Acknowledged };
+                    self.receipt = match cx.is_unsure {
+                        true if cx.now - self.since >= CAPTURE_TIME => Receipt::UnsureAndSilent,
+                        true => Receipt::Unsure,
+                        false => Receipt::Acknowledged,
+                    };
                     Phase::Look
                 }
                 Phase::Look => {
@@ -253,7 +268,9 @@ impl Command {
             if Duration::from_millis(self.looked_ms.into()) < CAPTURE_TIME {
                 return self.wait(cx, Phase::Look);
             }
-            if self.receipt == Receipt::Unsure {
+            if self.receipt == Receipt::Unsure
+                || self.receipt == Receipt::UnsureAndSilent && status != NO_STATUS
+            {
                 let may_repeat = self.triggers < MAX_TRIGGERS;
                 return Ok(may_repeat
                     .then_some(Phase::Trigger)
@@ -267,8 +284,7 @@ impl Command {
         }
         *cx.excused_until = Duration::ZERO;
         match (status, self.unlock) {
-            // No command has been seen since a reset.
-            (CdbStatus(0), _) => Err(ManageError::Interrupted.into()),
+            (NO_STATUS, _) => Err(Halt::Wait(Wait::Restart)),
             (_, Unlock::Entering) => Ok(self.start_again(Unlock::Tried)),
             _ if status.is_success() => Ok(Phase::ReadReply),
             (CdbStatus::PASSWORD, Unlock::NotTried) => {

@@ -37,6 +37,8 @@ const RUN: u16 = 0x0109;
 const COMMIT: u16 = 0x010a;
 
 const MAX_HEADER_LEN: u8 = 112;
+/// Commands for firmware have a limit of their own, which need not be asked for if this is used.
+const LEAST_ACCESS_LEN: u16 = 8;
 const MAX_LPL_BLOCK_LEN: u16 = 116;
 /// How long the module waits before it restarts, so that the command's status can be read.
 const RUN_DELAY_MS: u16 = 500;
@@ -235,6 +237,10 @@ impl Firmware {
             Step::Run if is_triggered => Step::Verify,
             // Whatever runs now has not been seen running.
             Step::Commit => Step::Final,
+            // The reset has put the old image in the place of the one that was meant.
+            Step::Features | Step::Before if self.request == FirmwareRequest::Commit => {
+                self.fail(ManageError::Interrupted)
+            }
             Step::Run => Step::Check,
             step => step,
         };
@@ -282,7 +288,9 @@ impl Firmware {
     /// The step's command.
     fn prepare(&mut self, cx: &mut Context<'_>) -> Command {
         let limits = self.limits;
-        let plain = |id, lpl_len| Command::new(id, lpl_len, self.longest_ms.into());
+        let plain = |id, lpl_len| {
+            Command::new(id, lpl_len, self.longest_ms.into()).with_access_len(LEAST_ACCESS_LEN)
+        };
         match self.step {
             Step::Features => plain(MODULE_FEATURES, 0).with_reply(36),
             Step::Limits => plain(FIRMWARE_FEATURES, 0).with_reply(16),
@@ -313,10 +321,14 @@ impl Firmware {
                 cx.scratch.put(cdb::LPL, &[0, hitless.into(), high, low]);
                 self.run_at = cx.now;
                 self.restarts_before_run = self.restarts;
-                *cx.excused_until = self.restart_deadline(cx);
-                plain(RUN, 4)
+                // It may restart before it has answered.
+                let limit =
+                    (self.restart_deadline(cx) - cx.now).as_millis().try_into().unwrap_or(u32::MAX);
+                Command::new(RUN, 4, limit).with_access_len(LEAST_ACCESS_LEN)
             }
-            Step::Commit => Command::new(COMMIT, 0, UNSTATED_LIMIT_MS),
+            Step::Commit => {
+                Command::new(COMMIT, 0, UNSTATED_LIMIT_MS).with_access_len(LEAST_ACCESS_LEN)
+            }
             _ => plain(GET_INFO, 0).with_reply(Inventory::LEAST_LEN),
         }
     }
@@ -362,11 +374,13 @@ impl Firmware {
             }
             (Step::Complete, Ok(())) => Step::Check,
             (Step::Check, Ok(())) => {
-                // A module with one bank describes no other.
-                let mut others =
-                    inventory.inactive().filter(|image| image.version.is_some()).peekable();
-                if others.peek().is_some() && !others.any(|image| image.is_valid) {
-                    return Err(ManageError::NoImage.into());
+                // A module with one bank describes no other, and only running the image can tell it
+                // from one whose download is not valid.
+                let may_have_one_bank = inventory.inactive().all(|image| image.version.is_none());
+                match self.request {
+                    _ if inventory.inactive().any(|image| image.is_valid) => {}
+                    Request::Update { .. } if may_have_one_bank => {}
+                    _ => return Err(ManageError::NoImage.into()),
                 }
                 if matches!(self.request, Request::Download { .. }) {
                     Step::Final

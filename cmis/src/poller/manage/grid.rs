@@ -47,6 +47,10 @@ impl Grid {
         }
     }
 
+    pub(super) fn of_code(code: u8, revision: (u8, u8)) -> Option<Self> {
+        Self::BY_PREFERENCE.into_iter().find(|grid| grid.code(revision) == code)
+    }
+
     /// Channel n lies at (n + shift) × unit above the anchor, and n is a multiple of step. The unit is
     /// in thirds of a MHz.
     const fn formula(self) -> (i64, i64, i64) {

@@ -30,7 +30,7 @@ use super::schedule::{Pause, Request, Running};
 use super::task::{Context, Flow, Task, Upset, after};
 use super::{Error, Lanes, Output, Poller};
 use crate::paged::{Loopbacks, Pattern, SignalIntegrity};
-use crate::{Page, Text};
+use crate::{Module, Page, Spec, Text};
 
 /// The host's password, as a module leaves its factory.
 pub(super) const FACTORY_PASSWORD: u32 = 0x0000_1011;
@@ -39,8 +39,8 @@ pub(super) const FACTORY_PASSWORD: u32 = 0x0000_1011;
 pub(super) enum Management {
     Command(Command),
     Password(Password),
-    /// The page, until it has been asked for.
-    ReadPage(Option<Page>),
+    ReadPage(Page),
+    CheckPage(Page),
     Firmware(Firmware),
     Tune(Tune),
     Signal(Signal),
@@ -60,14 +60,21 @@ impl Management {
         match self {
             Self::Command(task) => task.advance(cx)?,
             Self::Password(task) => task.advance(cx)?,
-            &mut Self::ReadPage(Some(page)) => {
+            &mut Self::ReadPage(page) => {
+                can_have(cx.module, page).then_some(()).ok_or(ManageError::NotSupported)?;
                 return after(
                     Job::fetch(page, values(page.start(), 16, 8)),
                     self,
-                    Self::ReadPage(None),
+                    Self::CheckPage(page),
                 );
             }
-            Self::ReadPage(None) => {}
+            // A module shows page 00h for one that it lacks, and a driver may hide that.
+            Self::CheckPage(page) => {
+                let is_page_0 = cx.module.bytes(Page::upper(0), 128, 64) == Ok(&cx.scratch.0[..64]);
+                (!is_page_0 || *page == Page::upper(0))
+                    .then_some(())
+                    .ok_or(ManageError::NotSupported)?;
+            }
             Self::Firmware(task) => return task.advance(cx).map(Output::Firmware),
             Self::Tune(task) => task.advance(cx)?,
             Self::Signal(task) => task.advance(cx)?,
@@ -90,9 +97,20 @@ impl Management {
     pub(super) fn reply(&self, output: &Output) -> Option<Reply> {
         match (self, output) {
             (Self::Command(_), Output::Done(Ok(()))) => Some(Reply::Command),
-            (Self::ReadPage(_), Output::Done(Ok(()))) => Some(Reply::Page),
+            (Self::CheckPage(_), Output::Done(Ok(()))) => Some(Reply::Page),
             (Self::Firmware(task), _) => task.has_inventory().then_some(Reply::Inventory),
             _ => None,
+        }
+    }
+}
+
+fn can_have(module: Module<'_>, page: Page) -> bool {
+    match page {
+        Page::Lower | Page::Upper { bank: 0, number: 0 } => true,
+        Page::A2 => module.spec() == Spec::Sff8472,
+        Page::Upper { bank: 0, .. } => module.is_paged(),
+        Page::Upper { bank, number } => {
+            number >= 0x10 && module.cmis().is_some_and(|it| usize::from(bank) < it.banks())
         }
     }
 }
@@ -196,10 +214,11 @@ impl<const PAGES: usize> Poller<PAGES> {
         Ok(())
     }
 
-    /// Reads a whole page into [`reply`](Self::reply), eight bytes at a time. The pages from A0h have
+    /// Reads a whole page into [`reply`](Self::reply), eight bytes at a time, so a monitor in it may be torn.
+    /// The pages from A0h have
     /// a command's extended reply.
     pub fn read_page(&mut self, page: Page) -> Result<(), Error> {
-        self.manage(Management::ReadPage(Some(page)))
+        self.manage(Management::ReadPage(page))
     }
 
     /// The reply to [`command`](Self::command) or [`read_page`](Self::read_page), if that succeeded. It
@@ -223,8 +242,8 @@ impl<const PAGES: usize> Poller<PAGES> {
     /// Sets the frequency or the power of a media lane's laser.
     ///
     /// **A new channel interrupts traffic:** the lane's data paths are taken down and brought back. If
-    /// the module refuses the channel they stay down, so that it cannot send on a wrong one. A module in
-    /// low power is powered up with all lanes held down, so tune it before you bring it up.
+    /// the module refuses the channel they stay down, so that it cannot send on a wrong one, until
+    /// the next bring-up. A module in low power is powered up with all lanes held down, so tune it before you bring it up.
     pub fn tune(&mut self, lane: usize, tuning: Tuning) -> Result<(), Error> {
         self.manage(Management::Tune(Tune::new(lane, tuning)))
     }

@@ -7,11 +7,12 @@ use super::ManageError;
 use crate::Page;
 use crate::map::{CONTROL, LANES_IN_BANK, STATUS};
 use crate::paged::{Cmis, ControlSet, Controls, DataPathState, SignalIntegrity};
+use crate::poller::BringUpError;
 use crate::poller::job::{Job, bytes};
 use crate::poller::layout::{EXPLICIT_CONTROL, Lanes, active_path, lanes, lanes_where};
 use crate::poller::paths::Paths;
 use crate::poller::registers::{control, lower, status};
-use crate::poller::task::{Context, Flow, Scratch, after};
+use crate::poller::task::{Context, Flow, Halt, Scratch, after};
 use crate::trace::trace;
 
 /// The lanes' configuration, and then their controls.
@@ -30,6 +31,8 @@ enum Step {
     ApplyCold,
     AwaitCold,
     Release,
+    /// The old settings still hold after a refusal, so the paths can come back with them.
+    Restore(BringUpError),
     Verify,
 }
 
@@ -111,9 +114,13 @@ impl Signal {
                         Step::AwaitCold,
                     );
                 }
-                Step::AwaitCold => {
-                    self.paths.watch.until_answered(cx, bank, self.cold)?;
-                    Step::Release
+                Step::AwaitCold => match self.paths.watch.until_answered(cx, bank, self.cold) {
+                    Err(Halt::Failed(error)) if self.must_pause => Step::Restore(error),
+                    flow => flow.map(|()| Step::Release)?,
+                },
+                Step::Restore(error) => {
+                    self.paths.release(cx)?;
+                    return Err(ManageError::from(error).into());
                 }
                 Step::Release => {
                     if self.must_pause {

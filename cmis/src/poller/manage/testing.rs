@@ -236,7 +236,15 @@ impl Testing {
             Test::Loopback { kinds, is_on } => loopbacks(kinds)
                 .all(|(index, side)| is_set(LOOPBACK_CONTROLS + index as u8, side, is_on)),
             Test::Pattern { engine, pattern } => {
-                is_set(PATTERN_CONTROLS + 8 * engine.index(), engine.side(), pattern.is_some())
+                let block = PATTERN_CONTROLS + 8 * engine.index();
+                let is_by_lane = page.byte(PER_LANE_CAPABILITIES) >> engine.bit() & 1 == 1;
+                let mask = if is_by_lane { self.lanes_on(cmis, engine.side()).0 } else { 1 };
+                let codes = u32::from_le_bytes(page.array(block + 4));
+                let has = |pattern| {
+                    lanes(mask)
+                        .all(|lane| Pattern::from((codes >> (4 * lane)) as u8 & 0xf) == pattern)
+                };
+                is_set(block, engine.side(), pattern.is_some()) && pattern.is_none_or(has)
             }
             Test::Freeze => page.byte(MEASUREMENT_CONTROL) & FREEZE_COUNTS != 0,
         }

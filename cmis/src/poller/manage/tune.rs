@@ -32,7 +32,8 @@ const TOLERANCE_MHZ: u32 = 1500;
 pub struct Tuning {
     /// The frequency. One between two channels needs a module with fine tuning.
     pub frequency_mhz: Option<u32>,
-    /// The grid for it. Default: one of the module's that has the frequency, from 100 GHz down.
+    /// The grid for it. Default: the present one if its channel reaches the frequency, and else one
+    /// that has it, from 100 GHz down.
     pub grid: Option<Grid>,
     /// The output power.
     pub power_dbm: Option<f32>,
@@ -42,6 +43,7 @@ pub struct Tuning {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Step {
     Begin,
+    ReadCapabilities,
     Plan,
     AwaitIdle,
     TakeDown,
@@ -119,12 +121,21 @@ impl Tune {
                     let bank = self.bank();
                     self.paths.get_or_insert_default().watch.refresh(cx, bank)?;
                     self.since = cx.now;
+                    let channels = bytes(
+                        tuning::GRID_SPACING,
+                        tuning::FINE_TUNING_OFFSET - tuning::GRID_SPACING,
+                    );
+                    let job = Job::fetch(banked(tuning::NUMBER, self.lane), channels);
+                    return after(job, &mut self.step, Step::ReadCapabilities);
+                }
+                Step::ReadCapabilities => {
+                    self.old = self.settings(cx.scratch);
                     let job =
                         Job::fetch(laser::PAGE, bytes(laser::GRIDS, laser::END - laser::GRIDS));
                     return after(job, &mut self.step, Step::Plan);
                 }
                 Step::Plan => {
-                    self.plan(cx.scratch)?;
+                    self.plan(cx.scratch, cmis.revision().unwrap_or_default())?;
                     Step::AwaitIdle
                 }
                 Step::AwaitIdle => {
@@ -186,12 +197,17 @@ impl Tune {
     }
 
     /// Holds the request against page 04h.
-    fn plan(&mut self, capabilities: &Scratch) -> Result<(), ManageError> {
+    fn plan(&mut self, capabilities: &Scratch, revision: (u8, u8)) -> Result<(), ManageError> {
         if let Some(mhz) = self.tuning.frequency_mhz {
-            self.channel = Some(
-                Channel::find(capabilities, mhz, self.tuning.grid)
-                    .ok_or(ManageError::OutOfRange)?,
-            );
+            let find = |grid| Channel::find(capabilities, mhz, grid);
+            // If the present channel reaches it, the traffic can go on.
+            let present =
+                Grid::of_code(self.old.grid >> 4, revision).filter(|_| self.tuning.grid.is_none());
+            let present = present
+                .and_then(|grid| find(Some(grid)))
+                .filter(|it| it.number.cast_unsigned() == self.old.channel);
+            self.channel =
+                Some(present.or_else(|| find(self.tuning.grid)).ok_or(ManageError::OutOfRange)?);
         }
         if let Some(dbm) = self.tuning.power_dbm {
             let can_be_set = capabilities.byte(laser::POWER_FEATURES) & 1 << 7 != 0;

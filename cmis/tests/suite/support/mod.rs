@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cmis::emulator::Emulator;
+use cmis::emulator::{Emulator, Nack};
 use cmis::paged::DataPathState;
 use cmis::poller::{
     BringUpError, Config, Error, Event, MAX_WRITE_LEN, ManageError, Output, Poller, Ports,
@@ -36,6 +36,8 @@ pub struct Cage<const PAGES: usize = 24> {
     pub data: Vec<u8>,
     pub piece_len: usize,
     pub buffer_len: usize,
+    /// The page that a driver below selects for each access, if there is one.
+    driver_page: Option<u8>,
 }
 
 impl Cage {
@@ -43,6 +45,20 @@ impl Cage {
     pub fn new(dump: &dyn Memory) -> Self {
         let mut cage = Self::unread(dump);
         cage.await_news(Output::Inserted);
+        cage
+    }
+
+    /// Behind a driver that keeps the page register to itself.
+    pub fn behind_a_driver(dump: &dyn Memory) -> Self {
+        let mut config = Config::default();
+        config.driver_selects_pages = true;
+        let mut cage = Self {
+            poller: Poller::new(config).unwrap(),
+            driver_page: Some(0),
+            ..Self::unread(dump)
+        };
+        cage.await_news(Output::Inserted);
+        cage.run_for(3 * SECOND);
         cage
     }
 
@@ -110,6 +126,7 @@ impl<const PAGES: usize> Cage<PAGES> {
             data: vec![],
             piece_len: usize::MAX,
             buffer_len: MAX_WRITE_LEN,
+            driver_page: None,
         }
     }
 
@@ -118,7 +135,7 @@ impl<const PAGES: usize> Cage<PAGES> {
         let mut write = vec![0; self.buffer_len];
         if let Some(transmit) = self.poller.poll_transmit(self.now, &mut write).unwrap() {
             let (write, mut read) = (&write[..transmit.len], vec![0; transmit.read_len]);
-            let result = self.module.transact(self.now, transmit.address, write, &mut read);
+            let result = self.transact(transmit.address, write, &mut read);
             // Nine clocks a byte, addresses included, and one for each start and stop.
             let clocks = 2
                 + 9 * (1 + write.len())
@@ -140,6 +157,25 @@ impl<const PAGES: usize> Cage<PAGES> {
             assert!(next > self.now, "the poller spins");
             self.now = next.min(limit);
         }
+    }
+
+    fn transact(&mut self, address: u8, write: &[u8], read: &mut [u8]) -> Result<(), Nack> {
+        match (&mut self.driver_page, write) {
+            (Some(page), &[127, number]) => {
+                *page = number;
+                return Ok(());
+            }
+            (&mut Some(page), [128..=255, ..]) => {
+                let mut selected = [0];
+                self.module.transact(self.now, address, &[127], &mut selected)?;
+                if selected != [page] {
+                    self.module.transact(self.now, address, &[127, page], &mut [])?;
+                    self.now += SECOND / 100;
+                }
+            }
+            _ => {}
+        }
+        self.module.transact(self.now, address, write, read)
     }
 
     fn take_news(&mut self) -> bool {

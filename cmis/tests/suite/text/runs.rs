@@ -133,3 +133,30 @@ fn identifier_80h_is_laid_out_as_cmis() {
     bytes[0] = 0x80;
     assert_eq!(runs(&ethtool(&bytes, 0)), ["lower 00h"]);
 }
+
+#[test]
+fn every_way_to_name_another_device_starts_another_run() {
+    let first = sfputil(30, &[(0, name_plate(1))]);
+    let second = format!("Upper page 11h\n{}", hexdump(&[9; 128], 128));
+    for command in [
+        "swN:~# sfputil show eeprom-hexdump -p Ethernet0",
+        "swN# sfputil show eeprom-hexdump -p Ethernet0",
+        "[swN ~]$ sudo sfputil show eeprom-hexdump -p Ethernet0",
+        "swN ~ # sfputil show eeprom-hexdump -p Ethernet0",
+        "$ cmis-ctl --interface ethN dump",
+    ] {
+        let paste = |other| {
+            format!(
+                "{}\n{first}{}\n{second}",
+                command.replace('N', "1"),
+                command.replace('N', other)
+            )
+        };
+        assert_eq!([runs(&paste("1")).len(), runs(&paste("2")).len()], [1, 2], "{command}");
+    }
+    let command = |name, rest| format!("# ip netns exec {name} ethtool -m eth0 hex on{rest}\n");
+    let paste = command("a", "")
+        + &ethtool(&lower(30), 0)
+        + &command("b", " page 0x11 offset 128 length 128");
+    assert_eq!(runs(&(paste + &ethtool(&[9; 128], 128))), ["a/eth0 lower", "b/eth0 11h"]);
+}

@@ -133,6 +133,9 @@ pub fn tune(out: &mut impl Write, session: &mut Session, args: &Tune) -> Result<
             Some(ManageError::OutOfRange) => {
                 bail!("the laser does not offer that frequency, grid or power; nothing was changed")
             }
+            Some(ManageError::NotSupported) => bail!(
+                "the module shows no page 04h, or its power cannot be set; nothing was changed"
+            ),
             Some(ManageError::TuningRefused(_) | ManageError::NotTaken)
                 if !has_traffic(session)? =>
             {

@@ -122,7 +122,15 @@ fn main() -> ExitCode {
 
 fn run(out: &mut impl Write, session: &mut Session, command: &Command) -> Result<()> {
     match command {
-        Command::Show { json: false, .. } => Ok(report::print(out, session.monitored()?)?),
+        Command::Show { json: false, reading } => {
+            let module = session.monitored()?;
+            report::print(out, module)?;
+            let mut vdm = module.cmis().and_then(|cmis| cmis.vdm().ok()).into_iter().flatten();
+            if !reading.statistics && vdm.any(|one| one.kind.is_statistic()) {
+                writeln!(out, "\nFor the statistics that are not captured, add --statistics.")?;
+            }
+            Ok(())
+        }
         Command::Show { json: true, .. } => {
             let module = session.monitored()?;
             Ok(writeln!(out, "{}", json::describe(module, &dump::copy(module)))?)

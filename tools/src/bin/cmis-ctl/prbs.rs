@@ -35,8 +35,8 @@ pub struct Args {
     /// Only check a pattern that the other end sends
     #[arg(long)]
     check_only: bool,
-    /// Only stop a test that was left running
-    #[arg(long, conflicts_with_all = ["pattern", "duration"])]
+    /// Only stop the tests that were left running, on both sides
+    #[arg(long, conflicts_with_all = ["pattern", "duration", "side", "send_only", "check_only"])]
     stop: bool,
 }
 
@@ -56,7 +56,7 @@ impl Args {
         }
     }
 
-    fn engines(&self) -> impl DoubleEndedIterator<Item = Engine> {
+    fn engines(&self) -> impl Iterator<Item = Engine> {
         let generator = (!self.check_only).then_some(Engine::Generator(self.side()));
         generator.into_iter().chain((!self.send_only).then_some(Engine::Checker(self.side())))
     }
@@ -167,17 +167,20 @@ fn read_lane(session: &mut Session, side: Side, lane: usize) -> Result<Row> {
 /// It tries every engine, whatever becomes of the others.
 fn stop(session: &mut Session, args: &Args, banks: &[Lanes]) -> Result<()> {
     let mut outcome = Ok(());
-    for engine in args.engines().rev() {
+    let all = [Side::Host, Side::Media]
+        .into_iter()
+        .flat_map(|side| [Engine::Checker(side), Engine::Generator(side)]);
+    for engine in all.filter(|&engine| args.stop || args.engines().any(|used| used == engine)) {
         for &lanes in banks {
             match session.manage(|poller| poller.set_pattern(engine, lanes, None)) {
                 // What is refused in this way was never started by this tool.
-                Err(error) if error.downcast_ref() == Some(&ManageError::NotSupported) => {}
                 Err(error)
-                    if !args.stop
-                        && matches!(
-                            error.downcast_ref(),
-                            Some(ManageError::OutOfRange | ManageError::AllLanesOnly)
-                        ) => {}
+                    if matches!(
+                        error.downcast_ref(),
+                        Some(ManageError::NotSupported | ManageError::OutOfRange)
+                    ) => {}
+                Err(error)
+                    if !args.stop && error.downcast_ref() == Some(&ManageError::AllLanesOnly) => {}
                 result => outcome = outcome.and(result),
             }
         }

@@ -75,9 +75,15 @@ impl Session {
 
     pub fn cmis(&self) -> Result<Cmis<'_>> {
         let module = self.module()?;
-        module.cmis().with_context(|| {
+        let cmis = module.cmis().with_context(|| {
             format!("this needs a CMIS module, and {} is of {}", self.name, module.spec())
-        })
+        })?;
+        ensure!(
+            cmis.is_flat() || cmis.advertisements().is_ok(),
+            "page 01h of {} cannot be read; with optoe, see that the port's dev_class is 3",
+            self.name
+        );
+        Ok(cmis)
     }
 
     /// The module, once its monitors have been read.
@@ -129,10 +135,11 @@ impl Session {
         self.pause(3 * SLICE).context("nothing was changed")
     }
 
-    /// From now on, a first signal only asks the command to end in good order. A second ends the process.
+    /// From now on, a first signal only asks the command to end in good order. Only a second Ctrl-C
+    /// ends the process, since a terminal that goes away sends two hang-ups.
     pub fn catch_signals(&self) -> Result<()> {
+        flag::register_conditional_default(SIGINT, self.is_interrupted.clone())?;
         for signal in [SIGINT, SIGTERM, SIGHUP] {
-            flag::register_conditional_default(signal, self.is_interrupted.clone())?;
             flag::register(signal, self.is_interrupted.clone())?;
         }
         Ok(())
