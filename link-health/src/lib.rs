@@ -7,14 +7,17 @@
 extern crate std;
 
 pub mod broadcast;
+mod carrier;
 pub mod congestion;
 mod error;
 mod event;
 pub mod index;
+mod limit;
 mod math;
 mod module;
 pub mod monitor;
 mod reading;
+mod trace;
 
 pub use error::{BufferTooSmall, ConfigError, Error};
 pub use event::{Event, Stats};

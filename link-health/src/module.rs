@@ -7,26 +7,80 @@ use crc::{CRC_64_XZ, Crc, NoTable};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each name is a quantity and its unit")]
 pub struct Module {
-    pub(crate) id: u64,
+    /// `None` if the serial number could not be read.
+    pub(crate) id: Option<u64>,
     pub temperature_c: Limits,
     pub voltage_v: Limits,
     pub tx_bias_ma: Limits,
     pub tx_power_dbm: Limits,
     pub rx_power_dbm: Limits,
+    /// The pre-FEC BER that defeats its FEC, in place of the configured one.
+    pub fec_limit: Option<f32>,
+    /// The most that its fibre is meant to lose, in place of the configured figure: 3 dB for DR4.
+    pub path_loss_db: Option<f32>,
+    /// Whether it is coherent. One that reports OSNR, DGD or dispersion is taken to be.
+    pub is_coherent: bool,
+    /// Whether it is a copper cable. Its powers and bias are then passed over.
+    pub is_copper: bool,
 }
 
 impl Module {
     /// A module with no limits of its own. `serial` is anything that tells it from others.
+    ///
+    /// What a failed read leaves, such as nothing, zeros, `N/A` or `Unknown`, tells it from none. Such a
+    /// module is taken for the one before.
     pub const fn new(serial: &[u8]) -> Self {
         Self {
-            id: Crc::<u64, NoTable>::new(&CRC_64_XZ).checksum(serial),
+            id: if is_unread(serial) {
+                None
+            } else {
+                Some(Crc::<u64, NoTable>::new(&CRC_64_XZ).checksum(serial))
+            },
             temperature_c: Limits::NONE,
             voltage_v: Limits::NONE,
             tx_bias_ma: Limits::NONE,
             tx_power_dbm: Limits::NONE,
             rx_power_dbm: Limits::NONE,
+            fec_limit: None,
+            path_loss_db: None,
+            is_coherent: false,
+            is_copper: false,
         }
     }
+
+    /// Whether its serial number tells it from others.
+    pub const fn is_identified(&self) -> bool {
+        self.id.is_some()
+    }
+}
+
+const fn is_unread(serial: &[u8]) -> bool {
+    const MARKS: [&[u8]; 9] = [
+        b"",
+        b"-",
+        b"n/a",
+        b"na",
+        b"none",
+        b"null",
+        b"unknown",
+        b"not available",
+        b"not supported",
+    ];
+    // A short run of zeros may be a caller's own number for a module.
+    const LEAST_BLANK_LEN: usize = 9;
+    let text = serial.trim_ascii();
+    let mut index = 0;
+    while index < MARKS.len() {
+        if text.eq_ignore_ascii_case(MARKS[index]) {
+            return true;
+        }
+        index += 1;
+    }
+    let mut rest = text;
+    while let [0 | 0xff | b'0', others @ ..] = rest {
+        rest = others;
+    }
+    rest.is_empty() && text.len() >= LEAST_BLANK_LEN
 }
 
 /// The limits of one quantity. Limits that are out of order, all alike or beyond belief are set

@@ -87,7 +87,9 @@ impl Ladder {
             }
         }
         if safe < self.level && self.eases_at.is_some_and(|time| time <= now) {
-            (self.level, self.eased_at, self.eases_at) = (self.level - 1, Some(now), None);
+            self.level -= 1;
+            self.eased_at = Some(now);
+            self.eases_at = None;
         }
         self.eases_at = match safe < self.level {
             true => self.eases_at.or_else(|| {
@@ -145,7 +147,9 @@ impl Adviser {
 
     /// With nothing known, the advice stands and its timers stop.
     pub fn pause(&mut self) {
-        (self.switch_at, self.action.eases_at, self.tier.eases_at) = (None, None, None);
+        self.switch_at = None;
+        self.action.eases_at = None;
+        self.tier.eases_at = None;
     }
 
     pub fn timeout(&self) -> Option<Duration> {

@@ -1,8 +1,8 @@
 use core::time::Duration;
 
 use super::Weights;
-use crate::ConfigError;
 use crate::error::{require, rising};
+use crate::{ConfigError, limit};
 
 /// Scales a measure to a term between 0 and 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ impl Ramp {
         }
     }
 
-    const fn is_sound(self) -> bool {
+    const fn is_valid(self) -> bool {
         rising(&[-1e9, self.from, self.to, 1e9])
     }
 }
@@ -35,6 +35,8 @@ pub struct Config {
     pub weights: Weights,
     /// Default: 10 to 15 dB.
     pub tdec_db: Ramp,
+    /// Default: 2.8 to 4 dB, so that the limit of IEEE 802.3, 3.4 dB, is half way.
+    pub tdecq_db: Ramp,
     /// Default: 10 to 30 ps, which is from the mean that 400ZR modules tolerate to three times it.
     pub dgd_ps: Ramp,
     /// OSNR under its baseline. Default: 0.5 to 5 dB.
@@ -61,8 +63,10 @@ pub struct Config {
     /// The pre-FEC BER that defeats the FEC in use. The index is at most 50 there. From 1e-11 to
     /// 0.5. Default: 2.4e-4, for KP4.
     pub fec_limit: f32,
+    /// That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for oFEC.
+    pub coherent_fec_limit: f32,
     /// The cap follows log BER. It reaches 100 this many times under `fec_limit`, and 0 as many
-    /// times over. From 1.1 to 1e6. Default: 10.
+    /// times over. A coherent link has its square root. From 1.1 to 1e6. Default: 10.
     pub ber_margin: f32,
 
     /// Default: 85.
@@ -96,6 +100,7 @@ impl Config {
     pub const DEFAULT: Self = Self {
         weights: Weights::DEFAULT,
         tdec_db: Ramp { from: 10.0, to: 15.0 },
+        tdecq_db: Ramp { from: 2.8, to: 4.0 },
         dgd_ps: Ramp { from: 10.0, to: 30.0 },
         osnr_loss_db: Ramp { from: 0.5, to: 5.0 },
         bias_deviation_percent: Ramp { from: 10.0, to: 25.0 },
@@ -106,7 +111,8 @@ impl Config {
         power_window: 32,
         baseline_readings: 16,
         steepest_bias_percent_per_c: 2.0,
-        fec_limit: 2.4e-4,
+        fec_limit: limit::KP4,
+        coherent_fec_limit: limit::OFEC,
         ber_margin: 10.0,
         slow_down_below: 85.0,
         prepare_backup_below: 70.0,
@@ -124,20 +130,22 @@ impl Config {
     pub(super) const fn check(&self) -> Result<(), ConfigError> {
         let [light, medium, strong] = self.tier_limits;
         require! {
-            weights "must be at least 0 and sum to 1": self.weights.are_sound(),
-            tdec_db "must rise": self.tdec_db.is_sound(),
-            dgd_ps "must rise": self.dgd_ps.is_sound(),
-            osnr_loss_db "must rise": self.osnr_loss_db.is_sound(),
-            bias_deviation_percent "must rise": self.bias_deviation_percent.is_sound(),
-            power_deviation_db "must rise": self.power_deviation_db.is_sound(),
-            dispersion_ps_nm "must rise": self.dispersion_ps_nm.is_sound(),
-            eye_loss_percent "must rise": self.eye_loss_percent.is_sound(),
-            probe_change_db "must rise": self.probe_change_db.is_sound(),
+            weights "must be at least 0 and sum to 1": self.weights.are_valid(),
+            tdec_db "must rise": self.tdec_db.is_valid(),
+            tdecq_db "must rise": self.tdecq_db.is_valid(),
+            dgd_ps "must rise": self.dgd_ps.is_valid(),
+            osnr_loss_db "must rise": self.osnr_loss_db.is_valid(),
+            bias_deviation_percent "must rise": self.bias_deviation_percent.is_valid(),
+            power_deviation_db "must rise": self.power_deviation_db.is_valid(),
+            dispersion_ps_nm "must rise": self.dispersion_ps_nm.is_valid(),
+            eye_loss_percent "must rise": self.eye_loss_percent.is_valid(),
+            probe_change_db "must rise": self.probe_change_db.is_valid(),
             power_window "must be from 4 to 32": matches!(self.power_window, 4..=32),
             baseline_readings "must not be zero": self.baseline_readings > 0,
             steepest_bias_percent_per_c "must be from 0 to 3":
                 matches!(self.steepest_bias_percent_per_c, 0.0..=3.0),
             fec_limit "must be from 1e-11 to 0.5": matches!(self.fec_limit, 1e-11..=0.5),
+            coherent_fec_limit "must be from 1e-11 to 0.5": matches!(self.coherent_fec_limit, 1e-11..=0.5),
             ber_margin "must be from 1.1 to 1e6": matches!(self.ber_margin, 1.1..=1e6),
             switch_below "must be over 0 and under prepare_backup_below":
                 rising(&[0.0, self.switch_below, self.prepare_backup_below]),

@@ -2,9 +2,11 @@
 
 use super::spread::Spread;
 use super::{Config, Terms};
+use crate::carrier::Carrier;
+use crate::limit::FecLimit;
 use crate::math::{growth, ln};
-use crate::reading::{Carrier, OFF_MA, Sieve};
-use crate::{BiasBaseline, Reading};
+use crate::reading::{NO_BER, OFF_MA, Sanitizer};
+use crate::{BiasBaseline, Module, Reading};
 
 /// Readings of bias within this of each other can make a baseline.
 const STEADY_PERCENT: f32 = 5.0;
@@ -38,6 +40,7 @@ impl Baseline {
 #[derive(Debug, Clone, Copy)]
 struct Measures {
     tdec_db: Option<f32>,
+    tdecq_db: Option<f32>,
     dgd_ps: Option<f32>,
     osnr_loss_db: Option<f32>,
     bias_deviation_percent: Option<f32>,
@@ -65,6 +68,8 @@ pub(super) struct Lane {
     rx_power: Spread,
     temperature_c: Option<f32>,
     carrier: Carrier,
+    is_coherent: bool,
+    own_fec_limit: Option<f32>,
     pub ber: Option<f32>,
     pub lhi: Option<f32>,
 }
@@ -73,6 +78,7 @@ impl Lane {
     pub const NEW: Self = Self {
         measures: Measures {
             tdec_db: None,
+            tdecq_db: None,
             dgd_ps: None,
             osnr_loss_db: None,
             bias_deviation_percent: None,
@@ -92,14 +98,21 @@ impl Lane {
         rx_power: Spread::EMPTY,
         temperature_c: None,
         carrier: Carrier::UNKNOWN,
+        is_coherent: false,
+        own_fec_limit: None,
         ber: None,
         lhi: None,
     };
 
     /// Forgets all but the laser and any hard fault, which only a reading can clear.
     pub fn service(&mut self) {
-        let Self { laser, carrier, .. } = *self;
-        *self = Self { laser, carrier, ..Self::NEW };
+        let Self { laser, carrier, is_coherent, own_fec_limit, .. } = *self;
+        *self = Self { laser, carrier, is_coherent, own_fec_limit, ..Self::NEW };
+    }
+
+    pub fn set_module(&mut self, module: &Module) {
+        self.is_coherent |= module.is_coherent;
+        self.own_fec_limit = module.fec_limit;
     }
 
     pub fn set_bias_baseline(&mut self, baseline: BiasBaseline) {
@@ -114,18 +127,20 @@ impl Lane {
         self.carrier.is_down() || self.carrier.has_tx_fault()
     }
 
-    pub fn add(&mut self, reading: &Reading, mut sieve: Sieve<'_>, config: &Config) {
-        let Some(light) = self.carrier.update(reading, &mut sieve) else {
-            (self.measures, self.rx_power, self.ber) = (Self::NEW.measures, Spread::EMPTY, None);
+    pub fn add(&mut self, reading: &Reading, mut sanitizer: Sanitizer<'_>, config: &Config) {
+        let Some(light) = self.carrier.update(reading, &mut sanitizer) else {
+            self.measures = Self::NEW.measures;
+            self.rx_power = Spread::EMPTY;
+            self.ber = None;
             return;
         };
-        self.temperature_c = sieve.temperature(reading.temperature_c).or(self.temperature_c);
+        self.temperature_c = sanitizer.temperature(reading.temperature_c).or(self.temperature_c);
         if let Some(bias) = light.tx_bias_ma.filter(|&bias| bias >= OFF_MA) {
             self.measures.bias_deviation_percent = Some(self.bias_deviation(bias, config));
         }
         // What a receiver measures without a signal means nothing, and must not become a baseline.
         if !self.carrier.is_down() {
-            self.add_received(reading, light.rx_power_dbm, sieve, config);
+            self.add_received(reading, light.rx_power_dbm, sanitizer, config);
         }
     }
 
@@ -134,7 +149,8 @@ impl Lane {
         // A laser that is starting has no usual bias yet.
         let is_unsteady = 100.0 * (bias_ma - usual_bias.mean).abs() > STEADY_PERCENT * bias_ma;
         if usual_bias.count < config.baseline_readings && is_unsteady {
-            (*usual_bias, *usual_c) = (Baseline::UNKNOWN, Baseline::UNKNOWN);
+            *usual_bias = Baseline::UNKNOWN;
+            *usual_c = Baseline::UNKNOWN;
         }
         let warming = self.temperature_c.map_or(0.0, |now| now - usual_c.meet(now, config));
         let ratio = bias_ma / usual_bias.meet(bias_ma, config);
@@ -155,12 +171,15 @@ impl Lane {
         &mut self,
         reading: &Reading,
         rx_power: Option<f32>,
-        mut sieve: Sieve<'_>,
+        mut sanitizer: Sanitizer<'_>,
         config: &Config,
     ) {
-        let ber = sieve.ratio(reading.pre_fec_ber).filter(|&ber| self.carrier.vouches_for(ber));
-        self.ber = ber.or(self.ber);
-        let mut sift = |value| sieve.within(value, -1e9, 1e9);
+        let ber = sanitizer.ber(reading.pre_fec_ber).filter(|&ber| self.carrier.vouches_for(ber));
+        self.ber = if self.carrier.has_lost_its_ber() { Some(NO_BER) } else { ber.or(self.ber) };
+        self.is_coherent |= reading.is_coherent();
+        self.measures.tdecq_db = sanitizer.decibels(reading.tdecq_db).or(self.measures.tdecq_db);
+        let osnr = sanitizer.decibels(reading.osnr_db);
+        let mut sift = |value| sanitizer.within(value, -1e9, 1e9);
         let measures = &mut self.measures;
         measures.tdec_db = sift(reading.tdec_db).or(measures.tdec_db);
         measures.dgd_ps = sift(reading.dgd_ps).or(measures.dgd_ps);
@@ -169,7 +188,7 @@ impl Lane {
         if let Some(power) = rx_power {
             measures.power_deviation_db = Some(self.rx_power.add(power, config.power_window));
         }
-        if let Some(osnr) = sift(reading.osnr_db) {
+        if let Some(osnr) = osnr {
             measures.osnr_loss_db = Some(self.osnr_db.meet(osnr, config) - osnr);
         }
         if let Some(eye) = sift(reading.eye_opening) {
@@ -192,8 +211,10 @@ impl Lane {
         let probe = |band: usize| {
             term(measures.probe_changes_db.map(|changes| changes[band]), config.probe_change_db)
         };
+        let closures =
+            [term(measures.tdec_db, config.tdec_db), term(measures.tdecq_db, config.tdecq_db)];
         Terms {
-            tdec: term(measures.tdec_db, config.tdec_db).or_else(|| probe(2)).or_else(eye),
+            tdec: closures.into_iter().flatten().reduce(f32::max).or_else(|| probe(2)).or_else(eye),
             pmd: term(measures.dgd_ps, config.dgd_ps).or_else(|| probe(1)),
             osnr: term(measures.osnr_loss_db, config.osnr_loss_db).or_else(eye),
             bias: term(measures.bias_deviation_percent, config.bias_deviation_percent),
@@ -203,7 +224,7 @@ impl Lane {
             cap: if self.has_hard_fault() {
                 Some(0.0)
             } else {
-                self.ber.map(|ber| cap(ber, config))
+                self.ber.map(|ber| self.cap(ber, config))
             },
         }
     }
@@ -228,17 +249,30 @@ impl Lane {
             true if sum == 0.0 => terms.cap.or(Some(100.0)),
             // Rounding to thousandths keeps a sum such as 70 from landing just under a threshold.
             true => {
-                let thousandths = (1e5 * (1.0 - sum / present) + 0.5) as i32;
-                Some((thousandths as f32 / 1e3).min(terms.cap.unwrap_or(100.0)))
+                let index = |sum: f32| (1e5 * (1.0 - sum / present) + 0.5) as i32 as f32 / 1e3;
+                let mut lhi = index(sum);
+                // A laser that draws more still carries the traffic, so that is no reason to move it.
+                if let Some(bias) = terms.bias.filter(|_| terms.cap >= Some(config.slow_down_below))
+                {
+                    let without_bias = index(sum - weights.bias * bias);
+                    lhi = lhi.max(without_bias.min(config.switch_below + config.hysteresis));
+                }
+                Some(lhi.min(terms.cap.unwrap_or(100.0)))
             }
             false => terms.cap,
         };
     }
-}
 
-fn cap(ber: f32, config: &Config) -> f32 {
-    if ber * config.ber_margin <= config.fec_limit {
-        return 100.0;
+    fn cap(&self, ber: f32, config: &Config) -> f32 {
+        let limit = FecLimit::choose(
+            self.own_fec_limit,
+            self.is_coherent,
+            [config.fec_limit, config.coherent_fec_limit],
+        );
+        if ber * config.ber_margin <= limit.ber {
+            return 100.0;
+        }
+        let margin = ln(config.ber_margin) * if limit.is_coherent { 0.5 } else { 1.0 };
+        (50.0 + 50.0 / margin * ln(limit.ber / ber)).clamp(0.0, 100.0)
     }
-    (50.0 + 50.0 / ln(config.ber_margin) * ln(config.fec_limit / ber)).clamp(0.0, 100.0)
 }

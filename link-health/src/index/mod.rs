@@ -18,7 +18,8 @@ use lane::Lane;
 pub use weights::Weights;
 
 use crate::event::advance;
-use crate::reading::{OFF_MA, Sieve};
+use crate::reading::{OFF_MA, Sanitizer};
+use crate::trace::trace;
 use crate::{BiasBaseline, ConfigError, Error, Event, Stats};
 
 /// News from an [`Index`].
@@ -36,7 +37,7 @@ pub enum Output {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Terms {
-    /// From TDEC, or else the high-band probe, or else the eye.
+    /// From TDEC or TDECQ, or else the high-band probe, or else the eye.
     pub tdec: Option<f32>,
     /// From DGD, or else the middle-band probe.
     pub pmd: Option<f32>,
@@ -116,10 +117,10 @@ impl<const LANES: usize> Index<LANES> {
     /// If there is no such lane, or the baseline is beyond belief.
     pub fn set_bias_baseline(&mut self, lane: u8, baseline: BiasBaseline) -> Result<(), Error> {
         let lane = self.lanes.get_mut(usize::from(lane)).ok_or(Error::NoSuchLane(lane))?;
-        let is_sound = (OFF_MA / 2.0..=1e4).contains(&baseline.bias_ma)
+        let is_valid = (OFF_MA / 2.0..=1e4).contains(&baseline.bias_ma)
             && (-200.0..=300.0).contains(&baseline.temperature_c.unwrap_or(0.0))
             && (-5.0..=5.0).contains(&baseline.percent_per_c);
-        is_sound.then(|| lane.set_bias_baseline(baseline)).ok_or(Error::BadBaseline)
+        is_valid.then(|| lane.set_bias_baseline(baseline)).ok_or(Error::BadBaseline)
     }
 
     /// Takes a reading, news of the module, or the passing of time.
@@ -130,22 +131,31 @@ impl<const LANES: usize> Index<LANES> {
         match event {
             Event::Reading(lane, reading) => {
                 let lane = self.lanes.get_mut(usize::from(lane)).ok_or(Error::NoSuchLane(lane))?;
-                lane.add(reading, Sieve { bad_values: &mut self.stats.bad_values }, &self.config);
+                lane.add(
+                    reading,
+                    Sanitizer { bad_values: &mut self.stats.bad_values },
+                    &self.config,
+                );
                 lane.update_lhi(&self.config);
             }
             Event::Module(module) => {
-                if self.module_id.replace(module.id).is_some_and(|before| before != module.id) {
-                    self.lanes.fill(Lane::NEW);
-                    (self.adviser, self.polled) = (Adviser::NEW, None);
+                if self.module_id.zip(module.id).is_some_and(|(before, now)| before != now) {
+                    self.start_afresh();
+                }
+                self.module_id = module.id.or(self.module_id);
+                for lane in &mut self.lanes {
+                    lane.set_module(module);
+                    lane.update_lhi(&self.config);
                 }
             }
+            Event::Replaced => self.start_afresh(),
             Event::Serviced => {
                 for lane in &mut self.lanes {
                     lane.service();
                     lane.update_lhi(&self.config);
                 }
             }
-            Event::Timeout => {}
+            Event::FecHistogram(_) | Event::Timeout => {}
         }
         advance(&mut self.now, now, &mut self.stats.time_steps_back);
         self.lhi = self.worst_lhi();
@@ -159,6 +169,7 @@ impl<const LANES: usize> Index<LANES> {
     /// The advice, if it has changed.
     pub fn poll_output(&mut self) -> Option<Output> {
         let advice = self.adviser.advice.filter(|&advice| self.polled != Some(advice))?;
+        trace!("advice: {:?}", advice);
         self.polled = Some(advice);
         Some(Output::Advice(advice))
     }
@@ -186,6 +197,12 @@ impl<const LANES: usize> Index<LANES> {
     /// Counts of input that could not be used.
     pub fn stats(&self) -> Stats {
         self.stats
+    }
+
+    fn start_afresh(&mut self) {
+        self.lanes.fill(Lane::NEW);
+        self.adviser = Adviser::NEW;
+        self.polled = None;
     }
 
     fn worst_lhi(&self) -> Option<f32> {

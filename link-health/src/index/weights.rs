@@ -31,7 +31,7 @@ impl Weights {
     /// The defaults, with bias 0.05 and power 0.20.
     pub const LIQUID_COOLED: Self = Self { bias: 0.05, power: 0.20, ..Self::DEFAULT };
 
-    pub(super) const fn are_sound(self) -> bool {
+    pub(super) const fn are_valid(self) -> bool {
         let Self { tdec, pmd, osnr, bias, power, dispersion } = self;
         let least = tdec.min(pmd).min(osnr).min(bias).min(power).min(dispersion);
         least >= 0.0 && (tdec + pmd + osnr + bias + power + dispersion - 1.0).abs() < 1e-3

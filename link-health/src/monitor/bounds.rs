@@ -4,6 +4,11 @@ use super::Config;
 use super::scale::Scale;
 use crate::{Limits, Module};
 
+/// The low alarm of a receiver for up to 10 km.
+pub(super) const USUAL_RX_ALARM_DBM: f32 = -12.0;
+/// The least that a 400ZR receiver must work with.
+const COHERENT_RX_ALARM_DBM: f32 = -20.0;
+
 /// What limits of one quantity can be believed.
 pub(super) struct Plausible {
     low: (f32, f32),
@@ -17,7 +22,8 @@ pub(super) const TEMPERATURE: Plausible =
 pub(super) const VOLTAGE: Plausible =
     Plausible { low: (0.5, 6.0), high: (0.5, 6.5), approach: 0.08 };
 const TX_BIAS: Plausible = Plausible { low: (0.0, 500.0), high: (1.0, 1000.0), approach: 4.0 };
-const TX_POWER: Plausible = Plausible { low: (-41.0, 10.0), high: (-20.0, 30.0), approach: 1.0 };
+pub(super) const TX_POWER: Plausible =
+    Plausible { low: (-41.0, 10.0), high: (-20.0, 30.0), approach: 1.0 };
 pub(super) const RX_POWER: Plausible =
     Plausible { low: (-35.0, -1.0), high: (-20.0, 30.0), approach: 2.0 };
 
@@ -29,7 +35,7 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub const fn are_sound(limits: Limits, plausible: &Plausible) -> bool {
+    pub const fn are_valid(limits: Limits, plausible: &Plausible) -> bool {
         const fn within(limit: Option<f32>, (least, most): (f32, f32)) -> bool {
             let Some(limit) = limit else { return true };
             least <= limit && limit <= most
@@ -49,7 +55,7 @@ impl Bounds {
 
     /// A side on which the module gives no limit takes the fallback's.
     const fn new(own: Limits, fallback: Limits, plausible: &Plausible, low_margin: f32) -> Self {
-        let own = if Self::are_sound(own, plausible) { own } else { Limits::NONE };
+        let own = if Self::are_valid(own, plausible) { own } else { Limits::NONE };
         let low = if own.low_alarm.is_some() || own.low_warning.is_some() { own } else { fallback };
         let high =
             if own.high_alarm.is_some() || own.high_warning.is_some() { own } else { fallback };
@@ -81,17 +87,43 @@ pub(super) struct AllBounds {
     pub tx_bias: Bounds,
     pub tx_power: Bounds,
     pub rx_power: Bounds,
+    /// `None` for a coherent link, which may have amplifiers.
+    pub path_loss: Option<Scale>,
 }
 
 impl AllBounds {
-    pub const fn new(module: &Module, config: &Config) -> Self {
-        let margin = config.rx_warning_margin_db;
+    pub const fn new(module: &Module, config: &Config, is_coherent: bool) -> Self {
+        let mut rx_fallback = config.rx_power_dbm;
+        if is_coherent && let Some(alarm) = &mut rx_fallback.low_alarm {
+            *alarm = alarm.min(COHERENT_RX_ALARM_DBM);
+        }
+        let tx_fallback = if is_coherent { Limits::NONE } else { config.tx_power_dbm };
+        let rx_power =
+            Bounds::new(module.rx_power_dbm, rx_fallback, &RX_POWER, config.rx_warning_margin_db);
+        // The low scale is of the negated power.
+        let rx_floor = if rx_power.low.critical.is_finite() {
+            rx_power.low.critical
+        } else {
+            rx_power.low.warning
+        };
+        let budget = match module.path_loss_db {
+            Some(budget @ 0.0..=100.0) => budget,
+            _ if rx_floor.is_finite() => {
+                config.path_loss_db + (rx_floor + USUAL_RX_ALARM_DBM).max(0.0)
+            }
+            _ => config.path_loss_db,
+        };
         Self {
             temperature: Bounds::new(module.temperature_c, config.temperature_c, &TEMPERATURE, 0.0),
             voltage: Bounds::new(module.voltage_v, config.voltage_v, &VOLTAGE, 0.0),
             tx_bias: Bounds::new(module.tx_bias_ma, Limits::NONE, &TX_BIAS, 0.0),
-            tx_power: Bounds::new(module.tx_power_dbm, Limits::NONE, &TX_POWER, 0.0),
-            rx_power: Bounds::new(module.rx_power_dbm, config.rx_power_dbm, &RX_POWER, margin),
+            tx_power: Bounds::new(module.tx_power_dbm, tx_fallback, &TX_POWER, 0.0),
+            rx_power,
+            path_loss: if is_coherent {
+                None
+            } else {
+                Some(Scale::within(0.4, budget + config.monitor_error_db))
+            },
         }
     }
 }

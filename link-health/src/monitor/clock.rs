@@ -3,33 +3,25 @@
 use core::time::Duration;
 
 use super::series::HOURS_A_DAY;
-use super::stored::stored;
 
 const HOUR: u64 = 3600;
 /// A clock that runs behind for this long is right, and the earlier time was wrong.
 const PATIENCE: Duration = Duration::from_hours(24);
+pub(super) const SLOWEST_PACE: Duration = Duration::from_hours(24);
 
 #[derive(Debug, Clone)]
 pub(super) struct Clock {
-    now: Option<Duration>,
+    pub now: Option<Duration>,
     /// Days begin with the first reading, so that the first is whole.
     pub hour_of_day: u8,
     /// When the last that had something to judge by came.
     pub last_reading: Option<Duration>,
     /// When the module's start-up ends.
     pub started_at: Option<Duration>,
-    behind_since: Option<Duration>,
+    pub behind_since: Option<Duration>,
+    /// The longest recent time between two readings.
+    pub pace: Option<Duration>,
 }
-
-stored!(Clock {
-    now: Option<Duration>,
-    hour_of_day: u8,
-    last_reading: Option<Duration>,
-    started_at: Option<Duration>,
-    behind_since: Option<Duration>,
-} if |clock| {
-    clock.hour_of_day < HOURS_A_DAY
-});
 
 impl Clock {
     pub const UNSET: Self = Self {
@@ -38,6 +30,7 @@ impl Clock {
         last_reading: None,
         started_at: None,
         behind_since: None,
+        pace: None,
     };
 
     pub fn now(&self) -> Duration {
@@ -48,7 +41,8 @@ impl Clock {
     pub fn advance(&mut self, now: Duration, steps_back: &mut u64) -> u64 {
         let before = *self.now.get_or_insert(now);
         if now >= before {
-            (self.now, self.behind_since) = (Some(now), None);
+            self.now = Some(now);
+            self.behind_since = None;
             return now.as_secs() / HOUR - before.as_secs() / HOUR;
         }
         *steps_back += 1;
@@ -56,10 +50,30 @@ impl Clock {
         let since = self.behind_since.map_or(now, |since| since.min(now));
         self.behind_since = Some(since);
         if now - since >= PATIENCE {
-            (self.now, self.behind_since) = (Some(now), None);
+            self.now = Some(now);
+            self.behind_since = None;
             self.started_at = self.started_at.map(|time| time.min(now));
         }
         0
+    }
+
+    pub fn note_reading(&mut self) {
+        let now = self.now();
+        let gap =
+            self.last_reading.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last));
+        // The lanes of one round come close together, and say nothing of the pace.
+        if gap.as_secs() > 0 {
+            let remembered = self.pace.unwrap_or_default().saturating_sub(gap);
+            self.pace = Some(gap.max(remembered).min(SLOWEST_PACE));
+        }
+    }
+
+    /// How long the link may be without a reading.
+    pub fn allowed_silence(&self, least: Duration) -> Duration {
+        let has_run =
+            self.last_reading.zip(self.started_at).is_some_and(|(last, start)| last > start);
+        let unknown = if has_run { Duration::ZERO } else { SLOWEST_PACE };
+        self.pace.unwrap_or(unknown).saturating_mul(3).max(least)
     }
 
     pub fn hour_has_reading(&self) -> bool {

@@ -2,7 +2,7 @@ use core::time::Duration;
 
 use super::bounds::{self, Bounds};
 use crate::error::{require, rising};
-use crate::{ConfigError, Limits};
+use crate::{ConfigError, Limits, limit};
 
 /// How far a quantity may move from its baseline before a warning. A finding enters `watch` at
 /// three quarters of either distance.
@@ -15,7 +15,7 @@ pub struct Change {
 }
 
 impl Change {
-    const fn is_sound(self) -> bool {
+    const fn is_valid(self) -> bool {
         positive(self.average) && positive(self.sudden)
     }
 }
@@ -29,10 +29,26 @@ pub struct Config {
     pub temperature_c: Limits,
     /// For a module without usable limits. Default: warnings at 3.3 V ± 5%, alarms at ± 10%.
     pub voltage_v: Limits,
-    /// For a module without usable limits. Default: a low alarm at -12 dBm.
+    /// For a module without usable limits. Default: a low alarm at -12 dBm, a high warning at 5 and an
+    /// alarm at 6. A coherent module's low alarm is -20 dBm at most.
     pub rx_power_dbm: Limits,
+    /// For a direct-detect module without usable limits. Default: warnings at -11 and 7 dBm, which no
+    /// Ethernet transmitter may reach, and alarms at -14 and 8.
+    pub tx_power_dbm: Limits,
     /// The low receive warning is at least this far inside the alarm. Default: 2 dB.
     pub rx_warning_margin_db: f32,
+
+    /// The most that a fibre is meant to lose, for a module that states no figure. One whose receive alarm
+    /// is under -12 dBm has that much more. Default: 6.5 dB, which covers the modules for up to 10 km.
+    pub path_loss_db: f32,
+    /// Added to that, since the two ends' monitors may be so far out. Default: 3 dB.
+    pub monitor_error_db: f32,
+    /// A lane's receive or transmit power under the others of its group of four. Default: 5 dB.
+    pub lane_imbalance_db: f32,
+    /// A fall in OSNR. Default: 2 dB on average, or 3 dB at once.
+    pub osnr_loss_db: Change,
+    /// TDECQ. It is critical 1 dB higher. Default: 3.4 dB, the limit of IEEE 802.3.
+    pub tdecq_db: f32,
 
     /// A fall in receive power within 24 hours. Default: 1 dB.
     pub rx_drift_db: f32,
@@ -62,6 +78,8 @@ pub struct Config {
     /// The pre-FEC BER that defeats the FEC in use, and is critical. From 1e-11 to 0.5. Default:
     /// 2.4e-4, for KP4.
     pub fec_limit: f32,
+    /// That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for oFEC.
+    pub coherent_fec_limit: f32,
     /// Pre-FEC BER as a share of `fec_limit`, under 1. Default: 0.4166, which is 1e-4 for KP4.
     pub ber_warning_share: f32,
     /// A rise in log BER, as a share of the way from its baseline to `fec_limit`. Default: 0.35 on
@@ -81,6 +99,17 @@ pub struct Config {
     /// The first uncorrectable codeword is a warning. This many, with no `quiet_time` between any
     /// two, are critical. At least 2. Default: 100.
     pub uncorrectable_critical: u32,
+    /// The symbols corrected in the worst codewords, as a share of what the code can correct. Default:
+    /// 0.8, which is 12 for KP4.
+    pub fec_tail_share: f32,
+
+    /// This many outages within 14 days are flapping. At least 2. Default: 3.
+    pub flaps_warning: u16,
+    /// Where that becomes critical. Default: 8.
+    pub flaps_critical: u16,
+    /// A link is stale after this long without a reading, or after three of its usual intervals if that is
+    /// longer. Default: 15 minutes.
+    pub stale_after: Duration,
 
     /// The first readings of a module, for this long, are judged by the limits alone, and make no
     /// baseline. Default: 10 s.
@@ -98,8 +127,19 @@ impl Config {
     pub const DEFAULT: Self = Self {
         temperature_c: Limits::new(-5.0, 0.0, 70.0, 75.0),
         voltage_v: Limits::new(2.97, 3.135, 3.465, 3.63),
-        rx_power_dbm: Limits { low_alarm: Some(-12.0), ..Limits::NONE },
+        rx_power_dbm: Limits {
+            low_alarm: Some(bounds::USUAL_RX_ALARM_DBM),
+            low_warning: None,
+            high_warning: Some(5.0),
+            high_alarm: Some(6.0),
+        },
+        tx_power_dbm: Limits::new(-14.0, -11.0, 7.0, 8.0),
         rx_warning_margin_db: 2.0,
+        path_loss_db: 6.5,
+        monitor_error_db: 3.0,
+        lane_imbalance_db: 5.0,
+        osnr_loss_db: Change { average: 2.0, sudden: 3.0 },
+        tdecq_db: 3.4,
         rx_drift_db: 1.0,
         power_loss_db: Change { average: 1.5, sudden: 2.5 },
         temperature_rise_c: Change { average: 10.0, sudden: 20.0 },
@@ -111,7 +151,8 @@ impl Config {
         bias_surge_percent_per_s: 0.05,
         bias_surge_time: Duration::from_secs(10),
         bias_percent_per_c: 0.5,
-        fec_limit: 2.4e-4,
+        fec_limit: limit::KP4,
+        coherent_fec_limit: limit::OFEC,
         ber_warning_share: 0.4166,
         ber_rise_share: Change { average: 0.35, sudden: 0.7 },
         ber_rise_least_decades: 1.5,
@@ -120,6 +161,10 @@ impl Config {
         post_fec_warning: 1e-12,
         post_fec_critical: 1e-9,
         uncorrectable_critical: 100,
+        fec_tail_share: 0.8,
+        flaps_warning: 3,
+        flaps_critical: 8,
+        stale_after: Duration::from_mins(15),
         start_up_time: Duration::from_secs(10),
         recovery_points_per_day: 100.0,
         quiet_time: Duration::from_hours(24),
@@ -128,16 +173,23 @@ impl Config {
     pub(super) const fn check(&self) -> Result<(), ConfigError> {
         require! {
             temperature_c "must be in order, and plausible":
-                Bounds::are_sound(self.temperature_c, &bounds::TEMPERATURE),
+                Bounds::are_valid(self.temperature_c, &bounds::TEMPERATURE),
             voltage_v "must be in order, and plausible":
-                Bounds::are_sound(self.voltage_v, &bounds::VOLTAGE),
+                Bounds::are_valid(self.voltage_v, &bounds::VOLTAGE),
             rx_power_dbm "must be in order, and plausible":
-                Bounds::are_sound(self.rx_power_dbm, &bounds::RX_POWER),
+                Bounds::are_valid(self.rx_power_dbm, &bounds::RX_POWER),
             rx_warning_margin_db "must be from 0.001 to 1000": positive(self.rx_warning_margin_db),
+            tx_power_dbm "must be in order, and plausible":
+                Bounds::are_valid(self.tx_power_dbm, &bounds::TX_POWER),
+            path_loss_db "must be from 0.001 to 1000": positive(self.path_loss_db),
+            monitor_error_db "must be from 0.001 to 1000": positive(self.monitor_error_db),
+            lane_imbalance_db "must be from 0.001 to 1000": positive(self.lane_imbalance_db),
+            osnr_loss_db "must be from 0.001 to 1000": self.osnr_loss_db.is_valid(),
+            tdecq_db "must be from 0.001 to 1000": positive(self.tdecq_db),
             rx_drift_db "must be from 0.001 to 1000": positive(self.rx_drift_db),
-            power_loss_db "must be from 0.001 to 1000": self.power_loss_db.is_sound(),
-            temperature_rise_c "must be from 0.001 to 1000": self.temperature_rise_c.is_sound(),
-            voltage_drift_v "must be from 0.001 to 1000": self.voltage_drift_v.is_sound(),
+            power_loss_db "must be from 0.001 to 1000": self.power_loss_db.is_valid(),
+            temperature_rise_c "must be from 0.001 to 1000": self.temperature_rise_c.is_valid(),
+            voltage_drift_v "must be from 0.001 to 1000": self.voltage_drift_v.is_valid(),
             voltage_noise_v "must be from 0.001 to 1000": positive(self.voltage_noise_v),
             bias_ageing_percent "must be from 0.001 to 1000": positive(self.bias_ageing_percent),
             bias_replace_percent "must be over bias_ageing_percent":
@@ -148,9 +200,10 @@ impl Config {
             bias_surge_time "must not be zero": !self.bias_surge_time.is_zero(),
             bias_percent_per_c "must be from 0 to 3": matches!(self.bias_percent_per_c, 0.0..=3.0),
             fec_limit "must be from 1e-11 to 0.5": matches!(self.fec_limit, 1e-11..=0.5),
+            coherent_fec_limit "must be from 1e-11 to 0.5": matches!(self.coherent_fec_limit, 1e-11..=0.5),
             ber_warning_share "must be from 0.001 to under 1":
                 matches!(self.ber_warning_share, 0.001..1.0),
-            ber_rise_share "must be from 0.001 to 1000": self.ber_rise_share.is_sound(),
+            ber_rise_share "must be from 0.001 to 1000": self.ber_rise_share.is_valid(),
             ber_rise_least_decades "must be from 0.001 to 1000":
                 positive(self.ber_rise_least_decades),
             ber_jump_decades "must be from 0.001 to 1000": positive(self.ber_jump_decades),
@@ -160,6 +213,10 @@ impl Config {
             post_fec_critical "must be over post_fec_warning":
                 rising(&[self.post_fec_warning, self.post_fec_critical]),
             uncorrectable_critical "must be at least 2": self.uncorrectable_critical >= 2,
+            fec_tail_share "must be from 0.001 to 1000": positive(self.fec_tail_share),
+            flaps_warning "must be at least 2": self.flaps_warning >= 2,
+            flaps_critical "must be over flaps_warning": self.flaps_critical > self.flaps_warning,
+            stale_after "must not be zero": !self.stale_after.is_zero(),
             recovery_points_per_day "must be over 0": rising(&[0.0, self.recovery_points_per_day]),
             quiet_time "must be from an hour to 30 days":
                 matches!(self.quiet_time.as_secs() / 3600, 1..=720),

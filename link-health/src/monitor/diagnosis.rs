@@ -2,9 +2,9 @@
 
 use core::fmt;
 
+use super::alarms::AlarmTable;
 use super::finding::{Finding, Kind};
 use super::lane::{Lane, Power};
-use super::ledger::Ledger;
 use super::scale::Band;
 use super::verdicts::Kinds;
 use crate::reading::DARK_DBM;
@@ -21,6 +21,9 @@ const SYMPTOMS: Kinds = Kinds::of(&[
     Kind::BerZero,
     Kind::PostFecBer,
     Kind::Uncorrectable,
+    Kind::BerMissing,
+    Kind::FecTail,
+    Kind::Flapping,
 ]);
 
 /// Changes, which explain errors well before they would warn by themselves.
@@ -34,16 +37,7 @@ const CHANGES: Kinds = Kinds::of(&[
     Kind::FarTxPowerLoss,
     Kind::RxPowerLoss,
     Kind::RxPowerDrift,
-]);
-
-const SHARED: Kinds = Kinds::of(&[
-    Kind::TemperatureLow,
-    Kind::TemperatureHigh,
-    Kind::TemperatureRise,
-    Kind::VoltageLow,
-    Kind::VoltageHigh,
-    Kind::VoltageDrift,
-    Kind::VoltageNoise,
+    Kind::OsnrLoss,
 ]);
 
 /// What is most likely wrong.
@@ -63,12 +57,14 @@ pub enum Cause {
     Signal,
     /// The readings do not say.
     Unknown,
+    /// OSNR falls: an amplifier or a span of the line system.
+    Line,
 }
 
-/// `fibre`, `laser`, `cooling`, `supply`, `signal` or `unknown`.
+/// `fibre`, `laser`, `cooling`, `supply`, `signal`, `unknown` or `line`.
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["fibre", "laser", "cooling", "supply", "signal", "unknown"][*self as usize])
+        f.pad(["fibre", "laser", "cooling", "supply", "signal", "unknown", "line"][*self as usize])
     }
 }
 
@@ -85,15 +81,31 @@ pub struct Diagnosis {
     pub reasoning: &'static str,
     /// What to do, in words.
     pub remedy: &'static str,
+    /// Whether the evidence is a change that has ended, as after a swap or a new patch cord. If the
+    /// operator made it, send [`Serviced`](crate::Event::Serviced), or for bias
+    /// [`Replaced`](crate::Event::Replaced).
+    pub is_level: bool,
 }
 
 const CLEAN: &str = "inspect and clean the connectors, then look for bends or damage";
 const REPLACE: &str = "replace this module";
 const COOL: &str = "check the airflow or coolant, and the heat sink";
 
-pub(super) fn diagnose(ledger: &Ledger, lanes: &[Lane]) -> Option<Diagnosis> {
+/// What is known of the port as a whole.
+#[derive(Clone, Copy)]
+pub(super) struct Circumstances {
+    pub hour: u8,
+    pub has_serial: bool,
+    pub last_outage: Option<Kind>,
+}
+
+pub(super) fn diagnose(
+    alarms: &AlarmTable,
+    lanes: &[Lane],
+    port: Circumstances,
+) -> Option<Diagnosis> {
     let worst_of = |keep: &dyn Fn(&Finding) -> bool| {
-        ledger.findings().filter(keep).min_by(|one, other| one.score.total_cmp(&other.score))
+        alarms.findings().filter(keep).min_by(|one, other| one.score.total_cmp(&other.score))
     };
     let worst = worst_of(&|finding| Band::of(finding.score) > Band::Normal)?;
     // A lane that counts its own errors cannot explain another's, but for what the module shares.
@@ -101,7 +113,8 @@ pub(super) fn diagnose(ledger: &Ledger, lanes: &[Lane]) -> Option<Diagnosis> {
         lanes.get(usize::from(lane)).is_some_and(|lane| lane.errors.ber.latest.is_some())
     };
     let is_elsewhere = |finding: &Finding| {
-        finding.lane != worst.lane && !SHARED.contains(finding.kind) && counts_errors(finding.lane)
+        let are_of_lanes = finding.kind.is_of_a_lane() && worst.kind.is_of_a_lane();
+        are_of_lanes && finding.lane != worst.lane && counts_errors(finding.lane)
     };
     let explanation = worst_of(&|finding| match finding.kind {
         kind if SYMPTOMS.contains(kind) || is_elsewhere(finding) => false,
@@ -109,16 +122,72 @@ pub(super) fn diagnose(ledger: &Ledger, lanes: &[Lane]) -> Option<Diagnosis> {
     });
     let evidence = explanation.filter(|_| SYMPTOMS.contains(worst.kind)).unwrap_or(worst);
     let lane = lanes.get(usize::from(evidence.lane))?;
-    let (cause, reasoning, remedy) = explain(evidence.kind, ledger, lane);
-    Some(Diagnosis { cause, evidence, reasoning, remedy })
+    let (cause, reasoning, remedy) = explain(evidence.kind, alarms, lane, port);
+    Some(Diagnosis { cause, evidence, reasoning, remedy, is_level: is_level(evidence, lane, port) })
 }
 
-fn explain(kind: Kind, ledger: &Ledger, lane: &Lane) -> (Cause, &'static str, &'static str) {
+fn is_level(evidence: Finding, lane: &Lane, port: Circumstances) -> bool {
+    let power = match evidence.kind {
+        Kind::BiasAgeing | Kind::BiasClimb => return lane.laser.has_stepped() && !port.has_serial,
+        Kind::RxPowerLoss => &lane.rx_power,
+        Kind::TxPowerLoss => &lane.tx_power,
+        Kind::FarTxPowerLoss => &lane.far_tx_power,
+        _ => return false,
+    };
+    let has_been_level =
+        power.week_fit(port.hour).is_some_and(|fit| fit.rise().abs() < evidence.value / 10.0);
+    lane.verdicts.adverse.contains(evidence.kind)
+        && (has_been_level || power.has_stepped(-1.0, evidence.value))
+}
+
+fn explain(
+    kind: Kind,
+    alarms: &AlarmTable,
+    lane: &Lane,
+    port: Circumstances,
+) -> (Cause, &'static str, &'static str) {
     use Kind::*;
-    let band = |kind| Band::of(ledger.finding(kind).score);
+    let band = |kind| Band::of(alarms.finding(kind).score);
     let is_hot = band(TemperatureRise).max(band(TemperatureHigh)) > Band::Normal;
     match kind {
-        LossOfSignal | RxPowerLow | RxPowerLoss | RxPowerDrift => explain_dim_light(kind, lane),
+        // A loss in the last patch cord would dim the noise as much as the signal.
+        RxPowerLow | RxPowerLoss | RxPowerDrift if band(OsnrLoss) >= Band::Warning => LINE,
+        OsnrLoss => LINE,
+        LossOfSignal | RxPowerLow | RxPowerLoss | RxPowerDrift | RxImbalance => {
+            explain_dim_light(kind, lane)
+        }
+        PathLoss => (Cause::Fibre, "that is more than such a link is meant to lose", CLEAN),
+        Stale => (
+            Cause::Unknown,
+            "the score is of the time before",
+            "check that the module is there, and that its collector runs",
+        ),
+        PastOutage => (
+            Cause::Unknown,
+            "it happened too seldom to be flapping",
+            "nothing, if the far end was restarted or the link recabled",
+        ),
+        Flapping if port.last_outage == Some(TxFault) => {
+            (Cause::Laser, "this transmitter goes dark", REPLACE)
+        }
+        Flapping if port.last_outage == Some(LossOfSignal) => (
+            Cause::Fibre,
+            "the light comes and goes",
+            "see whether the far end restarts; if not, reseat and clean the connectors",
+        ),
+        Flapping => (
+            Cause::Signal,
+            "no reading accounts for it",
+            "reseat the modules and clean the connectors, then swap a module",
+        ),
+        BiasAgeing | BiasClimb if lane.laser.has_stepped() && !port.has_serial => (
+            Cause::Laser,
+            "it rose in one step, so the module may have been swapped",
+            "if it was swapped, mark the link as serviced; if not, replace this module",
+        ),
+        Tdecq => {
+            (Cause::Laser, "the transmitter's eye is closed", "replace the module that sends it")
+        }
         FarTxPowerLoss => FAR_LASER,
         TxBiasHigh if is_hot && band(BiasAgeing) == Band::Normal => {
             (Cause::Cooling, "heat accounts for the bias", COOL)
@@ -129,7 +198,7 @@ fn explain(kind: Kind, ledger: &Ledger, lane: &Lane) -> (Cause, &'static str, &'
         BiasAgeing | BiasClimb | BiasSurge | TxBiasHigh => {
             (Cause::Laser, "temperature does not account for it", REPLACE)
         }
-        TxFault | TxBiasLow | TxPowerLow | TxPowerHigh | TxPowerLoss => (
+        TxFault | TxBiasLow | TxPowerLow | TxPowerHigh | TxPowerLoss | TxImbalance => (
             Cause::Laser,
             "the fault is in this transmitter",
             "unless it is disabled, replace this module",
@@ -143,6 +212,7 @@ fn explain(kind: Kind, ledger: &Ledger, lane: &Lane) -> (Cause, &'static str, &'
             "reseat the module, and check the port's supply",
         ),
         RxPowerHigh => (Cause::Unknown, "the receiver is overloaded", "fit an attenuator"),
+        BerMissing => (Cause::Unknown, "no reading accounts for it", "check that the link is up"),
         BerZero => (
             Cause::Unknown,
             "a receiver out of lock may count no errors",
@@ -162,6 +232,11 @@ fn explain(kind: Kind, ledger: &Ledger, lane: &Lane) -> (Cause, &'static str, &'
     }
 }
 
+const LINE: (Cause, &str, &str) = (
+    Cause::Line,
+    "the noise comes from the line, and not from this module",
+    "check the amplifiers and spans on its route",
+);
 const FAR_LASER: (Cause, &str, &str) =
     (Cause::Laser, "the far end sends less", "replace the far end's module");
 
@@ -180,8 +255,15 @@ fn explain_dim_light(kind: Kind, lane: &Lane) -> (Cause, &'static str, &'static 
     let (far_loss, own_loss) = (loss(&lane.far_tx_power), loss(&lane.rx_power));
     let is_fading = far_loss > 0.3 && far_loss > own_loss / 2.0 && kind != Kind::LossOfSignal;
     let path_is_sound = lane.rx_power.latest.is_some_and(|rx| far - rx < SOUND_PATH_DB);
-    let was_always_dim = kind == Kind::RxPowerLow && own_loss < 1.0 && path_is_sound;
-    if far <= DARK_DBM || is_fading || was_always_dim || far_loss > own_loss.max(SOUND_PATH_DB) {
+    let was_always_dim =
+        matches!(kind, Kind::RxPowerLow | Kind::RxImbalance) && own_loss < 1.0 && path_is_sound;
+    if far <= DARK_DBM {
+        (
+            Cause::Laser,
+            "the far end sends nothing",
+            "unless its port is shut or restarting, replace the far end's module",
+        )
+    } else if is_fading || was_always_dim || far_loss > own_loss.max(SOUND_PATH_DB) {
         FAR_LASER
     } else if kind == Kind::LossOfSignal {
         (Cause::Fibre, "the far end still sends", "look for an unplugged or cut fibre")

@@ -3,13 +3,12 @@
 use super::Config;
 use super::config::Change;
 use super::finding::Kind;
-use super::lane::Rules;
+use super::rules::{LogThresholds, Rules};
 use super::scale::{PERFECT, Scale, WARNING, WATCH};
 use super::series::Series;
-use super::stored::stored;
 use super::verdicts::Verdicts;
+use crate::carrier::Carrier;
 use crate::math::log10;
-use crate::reading::Carrier;
 
 /// Lower BERs, and a proven zero, count as this.
 const LEAST_BER: f32 = 1e-12;
@@ -17,52 +16,20 @@ const LEAST_BER: f32 = 1e-12;
 const JUMP_OVER_NOISE: f32 = 5.0;
 const NOISE_MEMORY: u8 = 64;
 
-/// The thresholds that are compared as base-10 logarithms.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct LogThresholds {
-    pub pre_fec: Scale,
-    post_fec: Scale,
-    floor: f32,
-}
-
-impl LogThresholds {
-    pub fn new(config: &Config) -> Self {
-        let scale = |warning: f32, critical: f32, approach: f32| {
-            let warning = log10(warning);
-            Scale { fine: warning - approach, warning, critical: log10(critical) }
-        };
-        Self {
-            pre_fec: scale(config.fec_limit * config.ber_warning_share, config.fec_limit, 0.8),
-            post_fec: scale(config.post_fec_warning, config.post_fec_critical, 2.0),
-            floor: log10(config.ber_floor),
-        }
-    }
-}
-
 #[derive(Debug, Clone)]
 pub(super) struct Errors {
     /// The logarithm of pre-FEC BER.
     pub ber: Series<2048>,
     /// What it jumped from, while it stays up.
-    before_jump: Option<f32>,
+    pub before_jump: Option<f32>,
     /// Its mean change between readings, and how many that rests on.
-    noise: f32,
-    noise_samples: u8,
-    counter: Option<u64>,
+    pub noise: f32,
+    pub noise_samples: u8,
+    pub counter: Option<u64>,
     /// Codewords lost since the last quiet time, and the hours since the last of them.
-    lost: u32,
-    quiet_hours: u16,
+    pub lost: u32,
+    pub quiet_hours: u16,
 }
-
-stored!(Errors {
-    ber: Series<2048>,
-    before_jump: Option<f32>,
-    noise: f32,
-    noise_samples: u8,
-    counter: Option<u64>,
-    lost: u32,
-    quiet_hours: u16,
-});
 
 impl Errors {
     pub const NONE: Self = Self {
@@ -102,8 +69,7 @@ impl Errors {
         }
         verdicts.clear(Kind::BerZero);
         let log_ber = log10(ber.max(LEAST_BER));
-        let warning = config.fec_limit * config.ber_warning_share;
-        verdicts.note(Kind::PreFecBer, logs.pre_fec.points(log_ber), ber, warning);
+        verdicts.note(Kind::PreFecBer, logs.pre_fec.points(log_ber), ber, logs.pre_fec_warning);
         if is_starting {
             self.ber.latest = Some(log_ber);
         } else {
@@ -156,6 +122,16 @@ impl Errors {
     ) {
         let points = logs.post_fec.points(log10(ber.max(f32::MIN_POSITIVE)));
         verdicts.note(Kind::PostFecBer, points, ber, config.post_fec_warning);
+    }
+
+    /// A module that has never had a sample may simply not measure it.
+    pub fn judge_missing(&self, carrier: Carrier, verdicts: &mut Verdicts) {
+        let points = match self.ber.latest {
+            _ if !carrier.has_lost_its_ber() || carrier.is_down() => PERFECT,
+            Some(_) => WARNING,
+            None => WATCH,
+        };
+        verdicts.note(Kind::BerMissing, points, 1.0, 1.0);
     }
 
     pub fn add_counter(&mut self, counter: u64, verdicts: &mut Verdicts, config: &Config) {

@@ -87,6 +87,47 @@ kinds! {
     PostFecBer "post_fec_ber",
     /// Uncorrectable codewords since the last quiet time.
     Uncorrectable "uncorrectable",
+    /// The far end's transmit power less the receive power, in dB.
+    PathLoss "path_loss",
+    /// Receive power under that of the sibling lanes, in dB.
+    RxImbalance "rx_imbalance",
+    /// Transmit power under that of the sibling lanes, in dB.
+    TxImbalance "tx_imbalance",
+    /// OSNR under its baseline, in dB.
+    OsnrLoss "osnr_loss",
+    /// The transmitter's eye closure, in dB.
+    Tdecq "tdecq",
+    /// The BER has had no sample for several readings.
+    BerMissing "ber_missing",
+    /// The symbols corrected in the worst codewords.
+    FecTail "fec_tail",
+    /// Outages within 14 days.
+    Flapping "flapping",
+    /// An outage has ended. The value is its length, in seconds.
+    PastOutage "past_outage",
+    /// No readings come. The value is for how many seconds that is allowed.
+    Stale "stale",
+}
+
+impl Kind {
+    /// Whether it is found on one lane, and not on the module or the port as a whole.
+    pub const fn is_of_a_lane(self) -> bool {
+        use Kind::*;
+        !matches!(
+            self,
+            TemperatureLow
+                | TemperatureHigh
+                | TemperatureRise
+                | VoltageLow
+                | VoltageHigh
+                | VoltageDrift
+                | VoltageNoise
+                | FecTail
+                | Flapping
+                | PastOutage
+                | Stale
+        )
+    }
 }
 
 pub(super) const KINDS: usize = Kind::ALL.len();
@@ -98,7 +139,7 @@ pub(super) const KINDS: usize = Kind::ALL.len();
 pub struct Finding {
     /// The check.
     pub kind: Kind,
-    /// The worst lane.
+    /// The worst lane, if the kind [is of one](Kind::is_of_a_lane).
     pub lane: u8,
     /// The score that this check alone would give.
     pub score: f32,
@@ -119,6 +160,18 @@ impl fmt::Display for Finding {
             LossOfLock => return f.write_str("the receiver is out of lock"),
             BerZero => return f.write_str("BER reads zero, with no proof of lock"),
             Uncorrectable => return write!(f, "uncorrectable codewords: {value}"),
+            BerMissing => {
+                return f.write_str("BER has no sample, as when the receiver is out of lock");
+            }
+            PastOutage => return f.write_str("the link was down, and has recovered"),
+            Stale => return f.write_str("no readings come"),
+            Flapping => ("the link went down", 0, " times", " within 14 days"),
+            FecTail => ("codewords needed", 0, " symbols", " corrected"),
+            PathLoss => ("the path loses", 1, " dB", ""),
+            RxImbalance => ("receive power is", 1, " dB", " under the sibling lanes"),
+            TxImbalance => ("transmit power is", 1, " dB", " under the sibling lanes"),
+            OsnrLoss => ("OSNR is", 1, " dB", " under its baseline"),
+            Tdecq => ("TDECQ is", 1, " dB", ""),
             PreFecBer | PostFecBer => {
                 let stage = if self.kind == PreFecBer { "pre" } else { "post" };
                 return write!(f, "{stage}-FEC BER is {value:.1e} (warning at {threshold:.1e})");
@@ -154,7 +207,7 @@ impl fmt::Display for Finding {
 pub enum Severity {
     /// The finding entered [`Band::Watch`](super::Band::Watch).
     Info,
-    /// It entered [`Band::Warning`](super::Band::Warning).
+    /// It entered [`Band::Warning`](super::Band::Warning), or the link has become stale.
     Warning,
     /// It entered [`Band::Repair`](super::Band::Repair).
     Critical,

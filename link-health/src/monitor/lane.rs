@@ -3,17 +3,18 @@
 use core::time::Duration;
 
 use super::Config;
-use super::bounds::{AllBounds, Bounds};
-use super::errors::{Errors, LogThresholds};
+use super::bounds::Bounds;
+use super::errors::Errors;
 use super::finding::Kind;
 use super::laser::{Laser, percent};
-use super::scale::Scale;
+use super::rules::Rules;
+use super::scale::{Band, Scale};
 use super::series::{HOURS_A_DAY, Hours, SETTLING_HOURS, Series, Tick, nearest};
-use super::stored::stored;
 use super::verdicts::Verdicts;
 use super::window::Window;
 use crate::Reading;
-use crate::reading::{Carrier, DARK_DBM, Glow, OFF_MA, Sieve};
+use crate::carrier::{Carrier, LaserState};
+use crate::reading::{DARK_DBM, OFF_MA, Sanitizer};
 
 pub(super) type Temperature = Series<128>;
 pub(super) type Voltage = Series<2048>;
@@ -24,13 +25,15 @@ pub(super) const HOURS_REMEMBERED: u16 = 9 * HOURS_A_DAY as u16;
 /// Fewer in a day say more of noise than of a trend.
 const ENOUGH_SNAPSHOTS: usize = 8;
 
-/// What the checks compare with.
-pub(super) struct Rules<'a> {
-    pub config: &'a Config,
-    pub bounds: &'a AllBounds,
-    pub logs: &'a LogThresholds,
-    /// Whether the module is so new that only its limits are judged.
-    pub is_starting: bool,
+/// How much a lane has shown of itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Usage {
+    Unseen,
+    /// It has had readings, but nothing has arrived, and nothing is known to be sent to it.
+    Seen,
+    /// Its darkness is a fault, since the far end sends or its siblings are lit.
+    Expected,
+    Lit,
 }
 
 #[derive(Debug, Clone)]
@@ -38,40 +41,19 @@ pub(super) struct Lane {
     pub temperature: Temperature,
     pub voltage: Voltage,
     /// The supply's change from each reading to the next.
-    ripple: Hours<2048>,
+    pub ripple: Hours<2048>,
     pub tx_power: Power,
     pub far_tx_power: Power,
     pub rx_power: Power,
     /// Each recent hour's receive power under that of a day before, in hundredths of a dB.
-    rx_falls: Window<4>,
+    pub rx_falls: Window<4>,
+    pub osnr: Series<256>,
+    pub usage: Usage,
     pub laser: Laser,
     pub errors: Errors,
     pub carrier: Carrier,
     pub verdicts: Verdicts,
 }
-
-stored!(Carrier {
-    disabled: bool,
-    flagged_lost: bool,
-    dark: bool,
-    locked: Option<bool>,
-    flagged_tx_fault: bool,
-    bias: Glow,
-    tx_power: Glow,
-});
-stored!(Lane {
-    temperature: Temperature,
-    voltage: Voltage,
-    ripple: Hours<2048>,
-    tx_power: Power,
-    far_tx_power: Power,
-    rx_power: Power,
-    rx_falls: Window<4>,
-    laser: Laser,
-    errors: Errors,
-    carrier: Carrier,
-    verdicts: Verdicts,
-});
 
 impl Lane {
     pub const NEW: Self = Self {
@@ -82,6 +64,8 @@ impl Lane {
         far_tx_power: Series::EMPTY,
         rx_power: Series::EMPTY,
         rx_falls: Window::EMPTY,
+        osnr: Series::EMPTY,
+        usage: Usage::Unseen,
         laser: Laser::NEW,
         errors: Errors::NONE,
         carrier: Carrier::UNKNOWN,
@@ -94,9 +78,35 @@ impl Lane {
             laser: self.laser.keep_baseline(),
             errors: self.errors.keep_counter(),
             carrier: self.carrier,
+            usage: self.usage,
             ..Self::NEW
         };
         self.judge_carrier();
+    }
+
+    /// Forgets the module. The fibre and the far end are the same, so light that they have lost is still owed.
+    pub fn swap(&mut self) {
+        let mut fresh = Self { usage: self.usage, ..Self::NEW };
+        let warns = |kind| Band::of(self.verdicts.get(kind).points) >= Band::Warning;
+        if warns(Kind::RxPowerLoss) {
+            fresh.rx_power = self.rx_power.keep_baseline();
+            fresh.far_tx_power = self.far_tx_power.keep_baseline();
+        }
+        if warns(Kind::OsnrLoss) {
+            fresh.osnr = self.osnr.keep_baseline();
+        }
+        *self = fresh;
+    }
+
+    /// Whether it is dark, and has never been otherwise.
+    pub fn is_idle(&self) -> bool {
+        let is_off =
+            self.carrier.tx_power == LaserState::NeverOn && self.carrier.bias != LaserState::On;
+        self.usage == Usage::Seen && (self.carrier.is_down() || is_off)
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.usage != Usage::Unseen && !self.carrier.disabled && !self.is_idle()
     }
 
     pub fn drop_young_series(&mut self) {
@@ -109,20 +119,39 @@ impl Lane {
         &mut self,
         now: Duration,
         reading: &Reading,
-        mut sieve: Sieve<'_>,
+        mut sanitizer: Sanitizer<'_>,
         rules: &Rules<'_>,
     ) -> bool {
         use Kind::*;
-        let Rules { config, bounds, logs, is_starting } = *rules;
-        let Some(light) = self.carrier.update(reading, &mut sieve) else {
+        let Rules { config, bounds, logs, is_starting, was_down } = *rules;
+        let Some(light) = self.carrier.update(reading, &mut sanitizer) else {
             self.verdicts = Verdicts::CLEAR;
             return false;
         };
-        let temperature = sieve.temperature(reading.temperature_c);
-        let voltage = sieve.within(reading.voltage_v, 0.0, 15.0);
-        let far_tx_power = sieve.power(reading.far_tx_power_dbm);
-        let (pre_fec, post_fec) =
-            (sieve.ratio(reading.pre_fec_ber), sieve.ratio(reading.post_fec_ber));
+        let temperature = sanitizer.temperature(reading.temperature_c);
+        let voltage = sanitizer.voltage(reading.voltage_v);
+        let far_tx_power = sanitizer.power(reading.far_tx_power_dbm);
+        let pre_fec = sanitizer.ber(reading.pre_fec_ber);
+        let post_fec = sanitizer.ber(reading.post_fec_ber);
+        let osnr = sanitizer.decibels(reading.osnr_db);
+        let tdecq = sanitizer.decibels(reading.tdecq_db);
+        let powers = [light.rx_power_dbm, light.tx_power_dbm, far_tx_power];
+        let others = [temperature, voltage, light.tx_bias_ma, pre_fec, post_fec, osnr, tdecq];
+        let has_values = powers.iter().chain(&others).any(Option::is_some)
+            || reading.uncorrectable.is_some()
+            || reading.locked.or(reading.loss_of_signal).or(reading.tx_fault).is_some();
+        if self.usage != Usage::Lit && has_values {
+            let has_light = (light.rx_power_dbm.is_some() || reading.loss_of_signal.is_some())
+                && !self.carrier.is_lost();
+            let has_data =
+                (reading.locked.is_some() || pre_fec > Some(0.0)) && !self.carrier.is_down();
+            self.usage = match self.usage {
+                _ if has_light || has_data => Usage::Lit,
+                _ if far_tx_power > Some(DARK_DBM) => Usage::Expected,
+                Usage::Unseen => Usage::Seen,
+                usage => usage,
+            };
+        }
         self.judge_carrier();
 
         if let Some(bias) = light.tx_bias_ma.filter(|&bias| bias >= OFF_MA) {
@@ -153,7 +182,18 @@ impl Lane {
         if let Some(power) = far_tx_power {
             self.far_tx_power.add_if(!is_starting && power > DARK_DBM, power);
         }
+        if let Some(osnr) = osnr.filter(|_| !self.carrier.is_lost()) {
+            self.osnr.add_if(!is_starting, osnr);
+        }
+        if let Some(tdecq) = tdecq {
+            let scale =
+                Scale { critical: config.tdecq_db + 1.0, ..Scale::within(0.4, config.tdecq_db) };
+            self.verdicts.measure(Tdecq, tdecq, &scale);
+        }
         self.judge_changes(config);
+        if let Some(scale) = bounds.path_loss {
+            self.verdicts.measure(PathLoss, self.path_loss().unwrap_or(0.0), &scale);
+        }
 
         if let Some(ber) = pre_fec.filter(|_| !self.carrier.is_down()) {
             let signal = (self.carrier, self.rx_power.latest.is_some());
@@ -162,21 +202,32 @@ impl Lane {
         if let Some(ber) = post_fec.filter(|_| !self.carrier.is_down()) {
             Errors::judge_post_fec(ber, &mut self.verdicts, config, logs);
         }
-        if let Some(counter) = reading.uncorrectable {
-            self.errors.add_counter(counter, &mut self.verdicts, config);
+        self.errors.judge_missing(self.carrier, &mut self.verdicts);
+        match reading.uncorrectable {
+            // Codewords that were lost as the link went down or came up belong to the outage.
+            Some(_) if was_down || self.carrier.is_down() => {
+                self.errors.counter = reading.uncorrectable
+            }
+            Some(counter) => self.errors.add_counter(counter, &mut self.verdicts, config),
+            None => {}
         }
-
-        let powers = [light.rx_power_dbm, light.tx_power_dbm, far_tx_power];
-        let others = [temperature, voltage, light.tx_bias_ma, pre_fec, post_fec];
-        powers.iter().chain(&others).any(Option::is_some)
-            || reading.uncorrectable.is_some()
-            || reading.locked.or(reading.loss_of_signal).or(reading.tx_fault).is_some()
+        has_values
     }
 
-    fn judge_carrier(&mut self) {
-        self.verdicts.flag(Kind::LossOfSignal, self.carrier.is_lost());
-        self.verdicts.flag(Kind::LossOfLock, self.carrier.is_down() && !self.carrier.is_lost());
-        self.verdicts.flag(Kind::TxFault, self.carrier.has_tx_fault());
+    /// The far end counts by its average, so that a reading in which it sends less scores no higher.
+    fn path_loss(&self) -> Option<f32> {
+        let sent = self.far_tx_power.hours.average().or(self.far_tx_power.latest)?;
+        let [_, received] = self.rx_power.range()?;
+        Some(sent - received)
+    }
+
+    pub fn judge_carrier(&mut self) {
+        let Self { carrier, .. } = *self;
+        let counts = !self.is_idle();
+        self.verdicts.flag(Kind::LossOfSignal, counts && carrier.is_lost());
+        self.verdicts.flag(Kind::LossOfLock, counts && carrier.is_down() && !carrier.is_lost());
+        self.verdicts
+            .flag(Kind::TxFault, carrier.flagged_tx_fault || counts && carrier.has_tx_fault());
     }
 
     #[inline]
@@ -203,6 +254,7 @@ impl Lane {
         judge(Kind::TxPowerLoss, self.tx_power.rise(), |rise| -rise, loss);
         judge(Kind::FarTxPowerLoss, self.far_tx_power.rise(), |rise| -rise, loss);
         judge(Kind::RxPowerLoss, self.rx_power.rise(), |rise| -rise, loss);
+        judge(Kind::OsnrLoss, self.osnr.rise(), |rise| -rise, config.osnr_loss_db);
     }
 
     /// Takes the hour's snapshots. `hour` is that of the day, which begins next.
@@ -235,11 +287,15 @@ impl Lane {
             self.verdicts.measure(Kind::RxPowerDrift, self.rx_drift().unwrap_or(0.0), &scale);
         }
         self.errors.ber.end_hour(tick(Kind::BerRise));
+        if self.osnr.latest.is_some() {
+            self.osnr.end_hour(tick(Kind::OsnrLoss));
+        }
 
         if hour == 0 {
             for power in [&mut self.tx_power, &mut self.far_tx_power, &mut self.rx_power] {
                 power.follow_improvement(1.0);
             }
+            self.osnr.follow_improvement(1.0);
             self.errors.ber.follow_improvement(-1.0);
         }
     }

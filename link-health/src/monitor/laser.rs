@@ -5,10 +5,10 @@ use core::time::Duration;
 
 use super::Config;
 use super::finding::Kind;
-use super::lane::{Rules, Temperature};
+use super::lane::Temperature;
+use super::rules::Rules;
 use super::scale::Scale;
 use super::series::{Fit, HOURS_A_DAY, SETTLING_HOURS, Series, Snapshot, Tick};
-use super::stored::stored;
 use super::surge::Surge;
 use super::verdicts::Verdicts;
 use crate::BiasBaseline;
@@ -24,24 +24,21 @@ const MEMORY: f32 = 1.0 - 1.0 / 720.0;
 const DOUBT_PER_C: f32 = 0.015;
 /// While a module settles, warming by this much moves the bias's baseline.
 const STEADY_C: f32 = 2.0;
+/// No laser ages by this much from one reading to the next.
+const STEP: f32 = 0.1;
 
 #[derive(Debug, Clone)]
 pub(super) struct Laser {
     pub bias: Series<4096>,
-    baseline_c: Option<f32>,
+    pub baseline_c: Option<f32>,
     /// Sums for the regression of bias on temperature, each as a distance from its daily average.
-    warming_squared: f32,
-    warming_by_rise: f32,
-    surge: Surge,
+    pub warming_squared: f32,
+    pub warming_by_rise: f32,
+    pub surge: Surge,
+    /// How far the last reading was over the baseline, and how much of that came in steps.
+    pub last_excess: Option<f32>,
+    pub stepped: f32,
 }
-
-stored!(Laser {
-    bias: Series<4096>,
-    baseline_c: Option<f32>,
-    warming_squared: f32,
-    warming_by_rise: f32;
-    surge = Surge::NONE
-} if |laser| laser.warming_squared >= 0.0);
 
 impl Laser {
     pub const NEW: Self = Self {
@@ -50,6 +47,8 @@ impl Laser {
         warming_squared: 0.0,
         warming_by_rise: 0.0,
         surge: Surge::NONE,
+        last_excess: None,
+        stepped: 0.0,
     };
 
     /// The same laser, with no recent past.
@@ -88,7 +87,8 @@ impl Laser {
             && let Some(now_c) = earlier_c
             && self.baseline_c.is_none_or(|then_c| (now_c - then_c).abs() > STEADY_C)
         {
-            (self.bias.baseline, self.baseline_c) = (Some(earlier), earlier_c);
+            self.bias.baseline = Some(earlier);
+            self.baseline_c = earlier_c;
         }
         if let Some(excess) = self.excess(earlier.min(log_bias), earlier_c, config) {
             let scale = Scale {
@@ -96,7 +96,16 @@ impl Laser {
                 ..Scale::of_change(config.bias_ageing_percent)
             };
             verdicts.measure(Kind::BiasAgeing, percent(excess), &scale);
+            let change = excess - self.last_excess.replace(excess).unwrap_or(excess);
+            if change.abs() >= STEP {
+                self.stepped += change;
+            }
         }
+    }
+
+    /// Whether most of its excess came at once, as when another module takes its place.
+    pub fn has_stepped(&self) -> bool {
+        self.last_excess.is_some_and(|excess| excess >= STEP && self.stepped >= 0.7 * excess)
     }
 
     /// `heat` is the snapshot that `temperature` has just taken.

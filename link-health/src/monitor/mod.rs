@@ -3,19 +3,23 @@
 //! A [`Monitor`] runs every check on every lane. The score is that of the worst [`Finding`], so it
 //! can always be explained. `docs/link-health-scoring.md` in the repository has the method.
 
+mod alarms;
 mod bounds;
 mod clock;
 mod config;
 mod diagnosis;
 mod errors;
 mod finding;
+mod histogram;
 mod history;
 mod lane;
 mod laser;
-mod ledger;
+mod outages;
+mod port;
+mod rules;
 mod scale;
 mod series;
-mod stored;
+mod siblings;
 mod surge;
 mod trend;
 mod verdicts;
@@ -23,19 +27,27 @@ mod window;
 
 use core::time::Duration;
 
+use alarms::AlarmTable;
 use bounds::AllBounds;
 use clock::Clock;
 pub use config::{Change, Config};
+use diagnosis::Circumstances;
 pub use diagnosis::{Cause, Diagnosis};
-use errors::LogThresholds;
 pub use finding::{Alert, Finding, Kind, Severity};
+use histogram::Histogram;
 pub use history::HistoryError;
-use lane::{HOURS_REMEMBERED, Lane, Rules};
-use ledger::Ledger;
+use lane::{HOURS_REMEMBERED, Lane};
+pub use outages::Outage;
+use outages::{LinkState, Outages};
+pub use port::Status;
+use rules::{LogThresholds, Rules};
 pub use scale::Band;
 pub use trend::{Forecast, Quantity, Trend};
+use verdicts::{Kinds, Verdicts};
 
-use crate::reading::Sieve;
+use crate::limit::FecLimit;
+use crate::reading::Sanitizer;
+use crate::trace::trace;
 use crate::{BiasBaseline, ConfigError, Error, Event, Module, Reading, Stats};
 
 /// A gap that no regular collector leaves, as when a clock is first set.
@@ -67,12 +79,18 @@ pub struct Monitor<const LANES: usize> {
     /// `None` until it is first needed, since a `const fn` cannot take logarithms.
     logs: Option<LogThresholds>,
     module: Module,
+    /// The last that could be read.
     module_id: Option<u64>,
+    is_coherent: bool,
     bounds: AllBounds,
     clock: Clock,
 
-    ledger: Ledger,
+    alarms: AlarmTable,
     lanes: [Lane; LANES],
+    /// What is found on the port as a whole.
+    verdicts: Verdicts,
+    outages: Outages,
+    histogram: Histogram,
     stats: Stats,
 }
 
@@ -92,11 +110,15 @@ impl<const LANES: usize> Monitor<LANES> {
             logs: None,
             module,
             module_id: None,
-            bounds: AllBounds::new(&module, &config),
+            is_coherent: false,
+            bounds: AllBounds::new(&module, &config, false),
             clock: Clock::UNSET,
 
-            ledger: Ledger::EMPTY,
+            alarms: AlarmTable::EMPTY,
             lanes: [Lane::NEW; LANES],
+            verdicts: Verdicts::CLEAR,
+            outages: Outages::NONE,
+            histogram: Histogram(None),
             stats: Stats::ZERO,
         })
     }
@@ -112,8 +134,8 @@ impl<const LANES: usize> Monitor<LANES> {
     /// If a setting is out of range.
     pub fn set_config(&mut self, config: Config) -> Result<(), ConfigError> {
         config.check()?;
-        (self.config, self.logs) = (config, None);
-        self.bounds = AllBounds::new(&self.module, &config);
+        self.config = config;
+        self.set_limits();
         Ok(())
     }
 
@@ -134,14 +156,18 @@ impl<const LANES: usize> Monitor<LANES> {
         match event {
             Event::Reading(index, reading) => self.add(now, index, reading),
             Event::Module(module) => {
-                (self.module, self.bounds) = (*module, AllBounds::new(module, &self.config));
-                if self.module_id.replace(module.id).is_some_and(|before| before != module.id) {
-                    self.start_afresh(now, |lane| *lane = Lane::NEW);
-                    (self.clock.started_at, self.clock.last_reading) = (None, None);
+                if self.module_id.zip(module.id).is_some_and(|(before, now)| before != now) {
+                    self.swap(now);
                 }
+                self.module = *module;
+                self.module_id = module.id.or(self.module_id);
+                self.is_coherent |= module.is_coherent;
+                self.set_limits();
             }
+            Event::Replaced => self.swap(now),
+            Event::FecHistogram(counts) => self.add_histogram(now, counts),
             Event::Serviced => self.start_afresh(now, Lane::service),
-            Event::Timeout => {}
+            Event::Timeout => self.judge_silence(now),
         }
         Ok(())
     }
@@ -149,26 +175,38 @@ impl<const LANES: usize> Monitor<LANES> {
     /// The next piece of news. News waits until it is polled.
     #[inline]
     pub fn poll_output(&mut self) -> Option<Output> {
-        self.ledger.poll()
+        self.alarms.poll()
     }
 
-    /// The end of the hour, if there is a snapshot to take or a score to mend then. Any later event
-    /// does that work too, so a caller with regular readings needs no timer.
+    /// When the link becomes stale, or the end of the hour if there is a snapshot to take or a score to
+    /// raise then. Any later event does the hour's work too, so a caller with regular readings needs a
+    /// timer only to hear that they have stopped.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        self.clock
-            .end_of_hour()
-            .filter(|_| self.clock.hour_has_reading() || self.ledger.is_recovering())
+        let has_work = self.clock.hour_has_reading() || self.alarms.is_recovering();
+        let stale_at = self.stale_at().filter(|_| !self.verdicts.adverse.contains(Kind::Stale));
+        self.clock.end_of_hour().filter(|_| has_work).into_iter().chain(stale_at).min()
     }
 
-    /// When a reading last had anything to judge by. The score says nothing of the time since, and
-    /// is 100 before the first.
+    /// When a reading last had anything to judge by. The score says nothing of the time since.
     pub fn last_reading(&self) -> Option<Duration> {
         self.clock.last_reading
     }
 
-    /// From 0 to 100. Given the same past, a worse reading never scores higher.
+    /// From 0 to 100. Given the same past, a worse reading never scores higher. It is 100 for a link
+    /// with nothing against it, so show it only if [`Status::is_ranked`].
     pub fn score(&self) -> f32 {
-        self.ledger.score()
+        self.alarms.score()
+    }
+
+    /// The score of one lane, by its own findings and those of the whole port. It is `None` for a lane
+    /// that is not in use.
+    pub fn lane_score(&self, lane: u8) -> Option<f32> {
+        let Lane { verdicts, .. } =
+            self.lanes.get(usize::from(lane)).filter(|lane| lane.is_in_use())?;
+        let held =
+            self.findings().filter(|finding| finding.lane == lane || !finding.kind.is_of_a_lane());
+        let present = verdicts.adverse.map(|kind| verdicts.get(kind).points);
+        Some(held.map(|finding| finding.score).chain(present).fold(scale::PERFECT, f32::min))
     }
 
     /// The score's band.
@@ -178,23 +216,34 @@ impl<const LANES: usize> Monitor<LANES> {
 
     /// Whether a maintenance request stands, and so high-priority traffic should keep off the link.
     pub fn needs_maintenance(&self) -> bool {
-        self.ledger.needs_maintenance()
+        self.alarms.needs_maintenance()
     }
 
     /// All that costs the link points, in the order of [`Kind`].
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        self.ledger.findings()
+        self.alarms.findings()
     }
 
     /// The likely cause, unless the band is `normal`.
     pub fn diagnosis(&self) -> Option<Diagnosis> {
-        diagnosis::diagnose(&self.ledger, &self.lanes)
+        let port = Circumstances {
+            hour: self.clock.hour_of_day,
+            has_serial: self.module_id.is_some(),
+            last_outage: self.outages.last.map(|outage| outage.kind),
+        };
+        diagnosis::diagnose(&self.alarms, &self.lanes, port)
     }
 
-    /// The first limit that will be reached, if one is within a year.
+    /// The first limit that will be reached, if one is within a year. A single step foretells none.
     pub fn forecast(&self) -> Option<Forecast> {
-        let logs = &LogThresholds::new(&self.config);
-        let rules = Rules { config: &self.config, bounds: &self.bounds, logs, is_starting: false };
+        let logs = &LogThresholds::new(&self.config, self.fec_limit());
+        let rules = Rules {
+            config: &self.config,
+            bounds: &self.bounds,
+            logs,
+            is_starting: false,
+            was_down: false,
+        };
         let forecasts = (self.lanes.iter().zip(0..)).filter_map(|(lane, index)| {
             trend::forecast(lane, index, self.clock.hour_of_day, &rules)
         });
@@ -217,18 +266,82 @@ impl<const LANES: usize> Monitor<LANES> {
         self.stats
     }
 
+    fn fec_limit(&self) -> FecLimit {
+        FecLimit::choose(
+            self.module.fec_limit,
+            self.is_coherent,
+            [self.config.fec_limit, self.config.coherent_fec_limit],
+        )
+    }
+
+    fn set_limits(&mut self) {
+        self.bounds = AllBounds::new(&self.module, &self.config, self.is_coherent);
+        self.logs = None;
+    }
+
     fn add(&mut self, now: Duration, index: u8, reading: &Reading) {
-        let (config, steady_now) = (&self.config, self.clock.now());
-        let started_at =
-            self.clock.started_at.unwrap_or(steady_now.saturating_add(config.start_up_time));
-        let logs = self.logs.get_or_insert_with(|| LogThresholds::new(config));
-        let rules =
-            Rules { config, bounds: &self.bounds, logs, is_starting: steady_now < started_at };
-        let lane = &mut self.lanes[usize::from(index)];
-        if lane.add(steady_now, reading, Sieve { bad_values: &mut self.stats.bad_values }, &rules) {
-            (self.clock.last_reading, self.clock.started_at) = (Some(steady_now), Some(started_at));
+        let electrical;
+        let reading = if self.module.is_copper {
+            electrical = Reading {
+                tx_bias_ma: None,
+                tx_power_dbm: None,
+                far_tx_power_dbm: None,
+                rx_power_dbm: None,
+                ..*reading
+            };
+            &electrical
+        } else {
+            reading
+        };
+        if !self.is_coherent && reading.is_coherent() {
+            self.is_coherent = true;
+            self.set_limits();
         }
-        self.ledger.record(now, index, &lane.verdicts);
+        let steady_now = self.clock.now();
+        let started_at =
+            self.clock.started_at.unwrap_or(steady_now.saturating_add(self.config.start_up_time));
+        let limit = self.fec_limit();
+        let rules = Rules {
+            config: &self.config,
+            bounds: &self.bounds,
+            logs: self.logs.get_or_insert_with(|| LogThresholds::new(&self.config, limit)),
+            is_starting: steady_now < started_at,
+            was_down: self.outages.state == LinkState::Down,
+        };
+        let lane = &mut self.lanes[usize::from(index)];
+        let before = Self::condition(lane);
+        let is_first = lane.rx_power.latest.is_none() && lane.tx_power.latest.is_none();
+        if lane.add(
+            steady_now,
+            reading,
+            Sanitizer { bad_values: &mut self.stats.bad_values },
+            &rules,
+        ) {
+            self.clock.note_reading();
+            self.clock.started_at = Some(started_at);
+            self.end_silence();
+        } else {
+            self.judge_silence(now);
+        }
+
+        let lane = usize::from(index);
+        let group = &mut self.lanes[siblings::group(lane, LANES)];
+        // A lane that was read before its siblings had nothing to be compared with.
+        let judged = if is_first { 0..group.len() } else { lane..lane + 1 };
+        judged.for_each(|lane| siblings::judge(group, lane, &self.config));
+        if is_first
+            || Self::condition(&self.lanes[lane]) != before
+            || self.outages.state == LinkState::Starting
+        {
+            self.follow_link(now);
+        } else {
+            self.alarms.record(now, index, &self.lanes[lane].verdicts);
+        }
+    }
+
+    /// What the link's state depends on.
+    fn condition(lane: &Lane) -> (Kinds, bool) {
+        (lane.verdicts.adverse.among(Kinds::HARD_FAULTS), lane.carrier.disabled)
     }
 
     fn end_hours(&mut self, now: Duration, hours: u16) {
@@ -237,23 +350,38 @@ impl<const LANES: usize> Monitor<LANES> {
         }
         for _ in 0..hours.min(HOURS_REMEMBERED) {
             let hour = self.clock.next_hour();
-            self.lanes.iter_mut().for_each(|lane| lane.end_hour(hour, &self.config));
+            let seen = self.lanes.iter_mut().filter(|lane| lane.usage != lane::Usage::Unseen);
+            seen.for_each(|lane| lane.end_hour(hour, &self.config));
         }
         self.lanes.iter_mut().for_each(|lane| lane.errors.wait(hours));
+        self.judge_flapping();
         self.record_all(now);
-        self.ledger.recover(hours, self.lanes.iter().map(|lane| &lane.verdicts), &self.config);
+        let lanes = self.lanes.iter().map(|lane| &lane.verdicts).zip(0..);
+        self.alarms.recover(hours, lanes.chain([(&self.verdicts, 0)]), &self.config);
+    }
+
+    fn swap(&mut self, now: Duration) {
+        trace!("another module");
+        self.start_afresh(now, Lane::swap);
+        self.clock.started_at = None;
+        self.clock.last_reading = None;
+        self.is_coherent = false;
+        self.set_limits();
     }
 
     fn start_afresh(&mut self, now: Duration, reset: fn(&mut Lane)) {
         self.lanes.iter_mut().for_each(reset);
-        self.ledger.reset();
+        self.verdicts = Verdicts::CLEAR;
+        self.outages = Outages::NONE;
+        self.alarms.reset();
         self.record_all(now);
         self.clock.hour_of_day = 0;
     }
 
     fn record_all(&mut self, now: Duration) {
         for (lane, index) in self.lanes.iter().zip(0..) {
-            self.ledger.record(now, index, &lane.verdicts);
+            self.alarms.record(now, index, &lane.verdicts);
         }
+        self.alarms.record(now, 0, &self.verdicts);
     }
 }

@@ -56,6 +56,11 @@ impl Scale {
         Self { fine: warning / 2.0, warning, critical: f32::INFINITY }
     }
 
+    /// For a value that starts to cost points `approach` under its warning, and is never critical.
+    pub const fn within(approach: f32, warning: f32) -> Self {
+        Self { fine: warning - approach, warning, critical: f32::INFINITY }
+    }
+
     #[inline]
     pub fn points(&self, value: f32) -> f32 {
         if value < self.fine { PERFECT } else { self.points_past_fine(value) }

@@ -1,6 +1,5 @@
 //! One quantity over time: its baseline, its hourly snapshots and its daily averages.
 
-use super::stored::stored;
 use super::window::Window;
 
 pub(super) const HOURS_A_DAY: u8 = 24;
@@ -12,12 +11,10 @@ const DAYS: usize = 7;
 /// within an `i16`.
 #[derive(Debug, Clone)]
 pub(super) struct Hours<const STEPS: u16> {
-    open_sum: i32,
-    open_count: u16,
-    window: Window<{ HOURS_A_DAY as usize }>,
+    pub open_sum: i32,
+    pub open_count: u16,
+    pub window: Window<{ HOURS_A_DAY as usize }>,
 }
-
-stored!(Hours<const STEPS: u16> { open_sum: i32, open_count: u16, window: Window<24> });
 
 impl<const STEPS: u16> Hours<STEPS> {
     pub const EMPTY: Self = Self { open_sum: 0, open_count: 0, window: Window::EMPTY };
@@ -25,7 +22,8 @@ impl<const STEPS: u16> Hours<STEPS> {
     pub fn add(&mut self, value: f32) {
         if self.open_count == u16::MAX {
             // Past 18 readings a second, the hour's later ones weigh more.
-            (self.open_sum, self.open_count) = (self.open_sum / 3, self.open_count / 3);
+            self.open_sum /= 3;
+            self.open_count /= 3;
         }
         self.open_sum = self.open_sum.wrapping_add(nearest(value * f32::from(STEPS)).into());
         self.open_count += 1;
@@ -86,16 +84,8 @@ pub(super) struct Series<const STEPS: u16> {
     /// Hours since the first snapshot, counted until they are over a day.
     pub age: u8,
     pub hours: Hours<STEPS>,
-    days: Window<DAYS>,
+    pub days: Window<DAYS>,
 }
-
-stored!(Series<const STEPS: u16> {
-    baseline: Option<f32>,
-    latest: Option<f32>,
-    age: u8,
-    hours: Hours<STEPS>,
-    days: Window<7>,
-});
 
 /// A time at which the hours and perhaps the days move on.
 #[derive(Debug, Clone, Copy)]
@@ -182,6 +172,34 @@ impl<const STEPS: u16> Series<STEPS> {
         (over(self.hours.average()), over(self.latest))
     }
 
+    /// The lower and the higher of the 24-hour average and the latest value. What holds for both is
+    /// neither noise nor out of date.
+    pub fn range(&self) -> Option<[f32; 2]> {
+        let latest = self.latest?;
+        let average = self.hours.average().unwrap_or(latest);
+        Some([latest.min(average), latest.max(average)])
+    }
+
+    /// Whether the last week's move was one step of at least `least`, with no slope before or after it.
+    /// `sign` is 1 for a rise, and -1 for a fall.
+    pub fn has_stepped(&self, sign: f32, least: f32) -> bool {
+        let Some(latest) = self.latest.map(|latest| sign * latest) else { return false };
+        let days = (0..DAYS)
+            .rev()
+            .filter_map(|age| self.days.get(age))
+            .map(|day| sign * Self::scaled(day.into()));
+        let hours = (0..HOURS_A_DAY.into())
+            .rev()
+            .filter_map(|age| self.hours.get(age))
+            .map(|hour| sign * hour);
+        let Some(first) = days.clone().chain(hours.clone()).next() else { return false };
+        let most = 0.8 * (latest - first).max(least);
+        // A step within a day shows in two days' averages.
+        let is_within_two_days = greatest_rise(days.chain([latest; 2]), 2) >= most;
+        let is_level = self.hours.fit().is_none_or(|fit| sign * fit.rise() < most / 4.0);
+        greatest_rise(hours.chain([latest]), 1) >= most || is_within_two_days && is_level
+    }
+
     /// The line through the last 7 daily averages and the present one. Daily swings cannot tilt it.
     pub fn week_fit(&self, hour_of_day: u8) -> Option<Fit> {
         let lead = f32::from(hour_of_day) / f32::from(HOURS_A_DAY);
@@ -200,6 +218,14 @@ impl<const STEPS: u16> Series<STEPS> {
     fn scaled(steps: f32) -> f32 {
         Hours::<STEPS>::scaled(steps)
     }
+}
+
+fn greatest_rise(values: impl Iterator<Item = f32> + Clone, apart: usize) -> f32 {
+    values
+        .clone()
+        .zip(values.skip(apart))
+        .map(|(earlier, later)| later - earlier)
+        .fold(0.0, f32::max)
 }
 
 /// A fitted line.

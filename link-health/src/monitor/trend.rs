@@ -5,7 +5,8 @@ use core::time::Duration;
 
 use super::Config;
 use super::finding::Kind;
-use super::lane::{Lane, Rules};
+use super::lane::Lane;
+use super::rules::Rules;
 use super::scale::{Band, Scale};
 use super::series::{HOURS_A_DAY, Series};
 
@@ -125,6 +126,9 @@ impl Approach {
         if latest >= self.limit {
             return Some(0.0);
         }
+        if series.has_stepped(self.sign, self.warning_change) {
+            return None;
+        }
         let estimates = [self.by_days(series, latest, hour), self.by_hours(series, latest)];
         estimates.into_iter().flatten().reduce(f32::min)
     }
@@ -151,7 +155,8 @@ impl Approach {
         let (mut later, mut greatest_step) = (latest, 0f32);
         (0..RECENT_HOURS).find_map(|age| {
             let then = self.sign * series.hours.get(age)?;
-            (later, greatest_step) = (then, greatest_step.max(later - then));
+            greatest_step = greatest_step.max(later - then);
+            later = then;
             let (rise, days) = (latest - then, (age + 1) as f32 / f32::from(HOURS_A_DAY));
             (rise >= self.warning_change && greatest_step < 0.7 * rise)
                 .then(|| (self.limit - latest) / rise * days)
@@ -220,6 +225,9 @@ pub(super) fn forecast(lane: &Lane, index: u8, hour: u8, rules: &Rules<'_>) -> O
 /// Bias is extrapolated with temperature taken out.
 fn days_to_replacement(lane: &Lane, hour: u8, config: &Config) -> Option<f32> {
     let Lane { laser, temperature, .. } = lane;
+    if laser.has_stepped() {
+        return None;
+    }
     if Band::of(lane.verdicts.get(Kind::BiasAgeing).points) == Band::Repair {
         return Some(0.0);
     }

@@ -3,7 +3,6 @@
 use super::config::Change;
 use super::finding::{Finding, KINDS, Kind};
 use super::scale::{PERFECT, Scale};
-use super::stored::stored;
 
 /// A [`Finding`] without its kind and lane.
 #[derive(Debug, Clone, Copy)]
@@ -12,10 +11,6 @@ pub(super) struct Verdict {
     pub value: f32,
     pub threshold: f32,
 }
-
-stored!(Verdict { points: f32, value: f32, threshold: f32 } if |verdict| {
-    (0.0..=PERFECT).contains(&verdict.points)
-});
 
 impl Verdict {
     pub const CLEAR: Self = Self { points: PERFECT, value: 0.0, threshold: 0.0 };
@@ -27,12 +22,12 @@ impl Verdict {
 
 /// A set of checks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Kinds(u32);
-
-stored!(Kinds { 0: u32 } if |kinds| kinds.0 >> KINDS == 0);
+pub(super) struct Kinds(pub u64);
 
 impl Kinds {
     pub const NONE: Self = Self(0);
+    /// Those that stop the traffic.
+    pub const HARD_FAULTS: Self = Self::of(&[Kind::LossOfSignal, Kind::TxFault, Kind::LossOfLock]);
 
     pub const fn of(kinds: &[Kind]) -> Self {
         match kinds {
@@ -45,8 +40,12 @@ impl Kinds {
         self.0 & 1 << kind as u32 != 0
     }
 
+    pub fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
     pub fn set(&mut self, kind: Kind, present: bool) {
-        self.0 = self.0 & !(1 << kind as u32) | u32::from(present) << kind as u32;
+        self.0 = self.0 & !(1 << kind as u32) | u64::from(present) << kind as u32;
     }
 }
 
@@ -67,8 +66,6 @@ pub(super) struct Verdicts {
     pub adverse: Kinds,
     each: [Verdict; KINDS],
 }
-
-stored!(Verdicts { adverse: Kinds, each: [Verdict; KINDS] });
 
 impl Verdicts {
     pub const CLEAR: Self = Self { adverse: Kinds::NONE, each: [Verdict::CLEAR; KINDS] };

@@ -1,8 +1,6 @@
 //! The last few evenly spaced samples, with their mean and fitted slope in constant time.
 
-use super::stored::{Corrupt, Reader, Stored, Writer};
-
-const GAP: i16 = i16::MIN;
+pub(super) const GAP: i16 = i16::MIN;
 
 /// Samples are integers so that the running sums never drift. A sample's age is 0 when it is the
 /// newest.
@@ -113,22 +111,6 @@ impl<const LEN: usize> Window<LEN> {
     }
 }
 
-fn present(sample: i16) -> Option<i16> {
+pub(super) fn present(sample: i16) -> Option<i16> {
     (sample != GAP).then_some(sample)
-}
-
-impl<const LEN: usize> Stored for Window<LEN> {
-    const LEN: usize = 2 * LEN;
-
-    fn save(&self, writer: &mut Writer<'_>) {
-        (0..LEN).rev().for_each(|age| self.get(age).unwrap_or(GAP).save(writer));
-    }
-
-    fn load(reader: &mut Reader<'_>) -> Result<Self, Corrupt> {
-        let mut window = Self::EMPTY;
-        for _ in 0..LEN {
-            window.push(present(i16::load(reader)?));
-        }
-        Ok(window)
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use link_health::monitor::{Cause, Config, HistoryError, Monitor, Quantity};
+use link_health::monitor::{Cause, Config, HistoryError, Monitor, Quantity, Status};
 use link_health::{Event, Module};
 use scaleup_sim::optics::{Decay, Fault, Optics, Shape};
 
@@ -49,9 +49,20 @@ fn restarts_change_nothing() {
 /// 0.5 dB a day, with no news polled. It must open in every later release.
 #[test]
 fn version_1_opens() {
+    has_the_stored_past(include_bytes!("../version-1.history"));
+}
+
+/// `version-2.history` has the same past.
+#[test]
+fn version_2_opens() {
+    has_the_stored_past(include_bytes!("../version-2.history"));
+}
+
+fn has_the_stored_past(history: &[u8]) {
     let mut monitor = fresh::<1>();
     monitor.handle_event(START, Event::Module(&Module::new(b"A"))).unwrap();
-    monitor.restore(include_bytes!("../version-1.history")).unwrap();
+    monitor.restore(history).unwrap();
+    assert_eq!(monitor.status(), Status::Up);
     let trend = monitor.trend(0, Quantity::RxPower).unwrap();
     assert_eq!(trend.baseline, Some(-3.0));
     assert!((trend.day_slope.unwrap() + 0.5).abs() < 0.01);
@@ -77,7 +88,7 @@ fn any_damage_is_refused_and_changes_nothing() {
     }
     assert_eq!(saved(&link.monitor), before);
     assert_eq!(link.monitor.restore(&[0xff; 4096]), Err(HistoryError::NotHistory));
-    assert_eq!(link.monitor.restore(b"LHLT\x02\x01"), Err(HistoryError::UnknownVersion(2)));
+    assert_eq!(link.monitor.restore(b"LHLT\x03\x01"), Err(HistoryError::UnknownVersion(3)));
     assert_eq!(link.monitor.save(&mut [0; 100]).unwrap_err().needed, history.len());
     assert_eq!(link.monitor.restore(&[history, vec![0xff; 100]].concat()), Ok(()));
 }

@@ -168,7 +168,7 @@ fn a_given_baseline_shows_an_old_laser_and_excuses_heat() {
 
 #[test]
 fn the_ber_margin_caps_the_index() {
-    let mut link = Driven::coherent();
+    let mut link = Driven::new();
     for (ber, lhi) in
         [(1e-6, 100.0), (2.4e-5, 100.0), (1e-4, 69.0), (2.4e-4, 50.0), (0.1, 0.0), (0.0, 0.0)]
     {
@@ -281,4 +281,46 @@ fn service_forgets_all_but_the_lasers_baseline() {
     // Only TDEC and bias count now, with weights of 0.30 and 0.15, and bias is half way.
     let lhi = link.give(|r| (r.tdec_db, r.tx_bias_ma) = (Some(3.0), Some(47.0)));
     assert_near(lhi, 100.0 - 50.0 * 0.15 / 0.45);
+}
+
+#[test]
+fn a_coherent_link_is_held_to_its_own_fec() {
+    for (ber, lhi) in [(5e-3, 100.0), (2e-2, 50.0)] {
+        assert_near(Driven::coherent().give(|r| r.pre_fec_ber = Some(ber)), lhi);
+    }
+    let mut link = Driven::coherent();
+    let mut config = Config::default();
+    config.fec_limit = 5e-3;
+    link.index.set_config(config).unwrap();
+    assert_near(link.give(|r| r.pre_fec_ber = Some(5e-3)), 50.0);
+}
+
+#[test]
+fn bias_alone_advises_a_switch_only_if_no_good_ber_speaks_against_it() {
+    for (ber, action) in [(Some(1e-9), PrepareBackup), (Some(1e-4), Switch), (None, Switch)] {
+        let mut link = Driven::new();
+        for millisecond in 0..500 {
+            link.now += MS;
+            link.give(|r| {
+                r.tx_bias_ma = Some(if millisecond < 32 { 40.0 } else { 60.0 });
+                r.rx_power_dbm = Some(-3.0);
+                r.pre_fec_ber = ber;
+            });
+        }
+        assert_eq!(link.index.advice().unwrap().action, action, "{ber:?}");
+    }
+}
+
+#[test]
+fn tdecq_is_half_bad_at_ieees_limit() {
+    for (db, lhi) in [(2.0, 100.0), (3.4, 50.0), (9.5, 0.0)] {
+        assert_near(Driven::new().give(|r| r.tdecq_db = Some(db)), lhi);
+    }
+}
+
+#[test]
+fn a_ber_with_no_sample_counts_only_once_it_lasts() {
+    let mut link = Driven::new();
+    let lhis = [1e-9, 0.5, 1e-9, 0.5, 0.5, 0.5].map(|ber| link.give(|r| r.pre_fec_ber = Some(ber)));
+    assert_eq!(lhis, [100.0, 100.0, 100.0, 100.0, 100.0, 0.0]);
 }

@@ -11,7 +11,7 @@ fn band_at(limits: Limits, rx_power_dbm: f32) -> Band {
     let (mut link, mut module) = (Watched::new(), Module::new(b"A"));
     module.rx_power_dbm = limits;
     link.send(Event::Module(&module));
-    link.once(|r| r.rx_power_dbm = Some(rx_power_dbm));
+    link.hourly(1, |_| reading(|r| r.rx_power_dbm = Some(rx_power_dbm)));
     link.monitor.band()
 }
 
@@ -54,7 +54,11 @@ fn every_limit_names_its_own_check_and_cause() {
         (|r| r.tx_bias_ma = Some(85.0), Kind::TxBiasHigh, Cause::Laser),
         (|r| r.tx_power_dbm = Some(-4.0), Kind::TxPowerLow, Cause::Laser),
         (|r| r.tx_power_dbm = Some(5.0), Kind::TxPowerHigh, Cause::Laser),
-        (|r| r.rx_power_dbm = Some(-11.0), Kind::RxPowerLow, Cause::Fibre),
+        (
+            |r| [r.rx_power_dbm, r.far_tx_power_dbm] = [Some(-11.0), None],
+            Kind::RxPowerLow,
+            Cause::Fibre,
+        ),
     ];
     for (change, kind, cause) in cases {
         let mut link = Watched::new();
@@ -152,7 +156,7 @@ fn darkness_is_one_critical_alert_and_leaves_the_trends_alone() {
         link.once(|r| (r.rx_power_dbm, r.pre_fec_ber) = (Some(dark), Some(0.0)));
         assert_eq!((link.monitor.score(), link.cause()), (0.0, Some(Cause::Fibre)));
         link.hourly(26, |_| healthy(|_| ()));
-        assert_eq!((link.alerts().len(), link.gravest(Kind::LossOfSignal)), (1, Some(Critical)));
+        assert_eq!((link.warnings().len(), link.gravest(Kind::LossOfSignal)), (1, Some(Critical)));
         assert_eq!(link.monitor.score(), 100.0);
     }
 }

@@ -18,7 +18,7 @@ fn worsened(amounts: [f32; 9]) -> Reading {
         r.tx_power_dbm = Some(1.0 - 45.0 * amounts[3]);
         r.far_tx_power_dbm = Some(1.0 - 45.0 * amounts[4]);
         r.rx_power_dbm = Some(-3.0 - 40.0 * amounts[5]);
-        r.pre_fec_ber = Some(10f32.powf(-10.0 + 9.0 * amounts[6]));
+        r.pre_fec_ber = Some(10f32.powf(-10.0 + 9.0 * amounts[6]).min(0.49));
         r.post_fec_ber = Some(10f32.powf(-16.0 + 10.0 * amounts[7]));
         r.uncorrectable = Some((300.0 * amounts[8]) as u64);
     })

@@ -134,11 +134,11 @@ fn decays_are_warned_of_a_day_ahead_with_their_cause() {
         row(shape, outcomes.iter().filter(has_shape));
     }
     let (warned, explained, forecast) = row("All", outcomes.iter());
-    assert!(warned >= 95.0 && explained >= 90.0 && (0.5..2.0).contains(&forecast));
+    assert_eq!(format!("{warned:.1} {explained:.1} {forecast:.1}"), "100.0 96.6 1.2");
 }
 
 #[test]
-fn healthy_links_are_seldom_warned_of() {
+fn healthy_links_are_not_warned_of() {
     let (mut warnings, mut notes, mut fixed) = (0, 0, 0);
     for seed in (FIRST_SEED + DECAYING_LINKS..).take(HEALTHY_LINKS as usize) {
         let (mut optics, mut link) = (Optics::healthy(seed), Watched::new());
@@ -164,5 +164,5 @@ fn healthy_links_are_seldom_warned_of() {
         notes as f64 / thousands,
         fixed as f64 / thousands
     );
-    assert!(warnings as f64 <= thousands);
+    assert_eq!((warnings, format!("{:.1}", notes as f64 / thousands)), (0, "0.2".into()));
 }

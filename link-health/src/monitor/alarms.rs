@@ -6,18 +6,16 @@ use core::time::Duration;
 use super::finding::{Alert, Finding, KINDS, Kind, Severity};
 use super::scale::{Band, PERFECT};
 use super::series::HOURS_A_DAY;
-use super::stored::stored;
 use super::verdicts::{Kinds, Verdict, Verdicts};
 use super::{Config, Output};
+use crate::trace::trace;
 
 /// The worst band that was announced. It eases only after a quiet time.
 #[derive(Debug, Clone, Copy)]
-struct Latch {
-    band: Band,
-    quiet_hours: u16,
+pub(super) struct Latch {
+    pub band: Band,
+    pub quiet_hours: u16,
 }
-
-stored!(Latch { band: Band, quiet_hours: u16 });
 
 impl Latch {
     const OPEN: Self = Self { band: Band::Normal, quiet_hours: 0 };
@@ -49,50 +47,37 @@ impl Latch {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Held {
-    lane: u8,
-    verdict: Verdict,
+pub(super) struct Held {
+    pub lane: u8,
+    pub verdict: Verdict,
 }
-
-stored!(Held { lane: u8, verdict: Verdict });
 
 #[derive(Debug, Clone, Copy)]
-struct Entry {
-    held: Held,
-    latch: Latch,
+pub(super) struct Entry {
+    pub held: Held,
+    pub latch: Latch,
     /// The lanes whose warning has been announced.
-    warned_lanes: u32,
+    pub warned_lanes: u32,
     /// The alert that waits to be polled, if its kind is in `unpolled`.
-    alert: Held,
-    alert_nanos: u64,
+    pub alert: Held,
+    pub alert_nanos: u64,
 }
-
-stored!(Entry { held: Held, latch: Latch, warned_lanes: u32, alert: Held, alert_nanos: u64 });
 
 #[derive(Debug, Clone)]
-pub(super) struct Ledger {
-    entries: [Entry; KINDS],
+pub(super) struct AlarmTable {
+    pub entries: [Entry; KINDS],
     /// The entries that cost points or are latched.
-    open: Kinds,
-    unpolled: Kinds,
-    request: Latch,
-    request_is_unpolled: bool,
+    pub open: Kinds,
+    pub unpolled: Kinds,
+    pub request: Latch,
+    pub request_is_unpolled: bool,
     /// Whether the last that the caller heard was a request.
-    request_is_known: bool,
+    pub request_is_known: bool,
 }
-
-stored!(Ledger {
-    entries: [Entry; KINDS],
-    open: Kinds,
-    unpolled: Kinds,
-    request: Latch,
-    request_is_unpolled: bool,
-    request_is_known: bool,
-});
 
 const CLEAR: Held = Held { lane: 0, verdict: Verdict::CLEAR };
 
-impl Ledger {
+impl AlarmTable {
     pub const EMPTY: Self = Self {
         entries: [Entry {
             held: CLEAR,
@@ -111,9 +96,17 @@ impl Ledger {
     /// Forgets all but the news that has not been polled.
     pub fn reset(&mut self) {
         for entry in &mut self.entries {
-            (entry.held, entry.latch, entry.warned_lanes) = (CLEAR, Latch::OPEN, 0);
+            entry.held = CLEAR;
+            entry.latch = Latch::OPEN;
+            entry.warned_lanes = 0;
         }
-        (self.open, self.request) = (Kinds::NONE, Latch::OPEN);
+        self.open = Kinds::NONE;
+        self.request = Latch::OPEN;
+    }
+
+    /// Gives back the points of states that have plainly ended, and so need not be remembered.
+    pub fn release(&mut self, kinds: Kinds) {
+        kinds.for_each(|kind| self.entries[kind as usize].held = CLEAR);
     }
 
     #[inline]
@@ -123,7 +116,7 @@ impl Ledger {
         }
     }
 
-    fn record_one(&mut self, now: Duration, kind: Kind, found: Held) {
+    pub fn record_one(&mut self, now: Duration, kind: Kind, found: Held) {
         let (entry, band) = (&mut self.entries[kind as usize], Band::of(found.verdict.points));
         if found.verdict.points <= entry.held.verdict.points {
             entry.held = found;
@@ -136,8 +129,9 @@ impl Ledger {
         let is_outranked =
             self.unpolled.contains(kind) && Band::of(entry.alert.verdict.points) >= band;
         if is_news && !is_outranked {
-            (entry.alert, entry.alert_nanos) =
-                (found, now.as_nanos().try_into().unwrap_or(u64::MAX));
+            trace!("{:?} on lane {} is in {:?}", kind, found.lane, band);
+            entry.alert = found;
+            entry.alert_nanos = now.as_nanos().try_into().unwrap_or(u64::MAX);
             entry.warned_lanes |= lane_bit;
             self.unpolled.set(kind, true);
         }
@@ -147,7 +141,7 @@ impl Ledger {
     pub fn recover<'a>(
         &mut self,
         hours: u16,
-        lanes: impl Iterator<Item = &'a Verdicts> + Clone,
+        lanes: impl Iterator<Item = (&'a Verdicts, u8)> + Clone,
         config: &Config,
     ) {
         let climb = f32::from(hours) * config.recovery_points_per_day / f32::from(HOURS_A_DAY);
@@ -156,7 +150,7 @@ impl Ledger {
             let Entry { held, latch, warned_lanes, .. } = &mut self.entries[kind as usize];
             held.verdict.points = (held.verdict.points + climb).min(PERFECT);
             let (mut band, mut warning_lanes) = (Band::Normal, 0);
-            for (verdicts, lane) in lanes.clone().zip(0..) {
+            for (verdicts, lane) in lanes.clone() {
                 let verdict = verdicts.get(kind);
                 if verdict.points < held.verdict.points {
                     *held = Held { lane, verdict };
@@ -196,7 +190,8 @@ impl Ledger {
     }
 
     pub fn is_recovering(&self) -> bool {
-        self.open != Kinds::NONE || self.needs_maintenance()
+        // Only a reading ends a silence, so that needs no timer.
+        { self.open }.any(|kind| kind != Kind::Stale) || self.needs_maintenance()
     }
 
     #[inline]
@@ -216,6 +211,8 @@ impl Ledger {
             let Entry { alert: Held { lane, verdict }, alert_nanos, .. } =
                 self.entries[kind as usize];
             let severity = match Band::of(verdict.points) {
+                // It asks for no maintenance, since the collector is the likelier cause.
+                _ if kind == Kind::Stale => Severity::Warning,
                 Band::Normal | Band::Watch => Severity::Info,
                 Band::Warning => Severity::Warning,
                 Band::Repair => Severity::Critical,

@@ -1,0 +1,195 @@
+//! The stored form of a monitor, which `docs/link-health-formats.md` sets out.
+//!
+//! A history is a row of records that are apart from the monitor's own types. Each version adds records
+//! after those of the one before, and never changes one.
+
+mod fields;
+mod version_1;
+mod version_2;
+
+use crc::{CRC_32_ISCSI, Crc};
+use zerocopy::{FromBytes, IntoBytes};
+
+use self::fields::{Corrupt, Record};
+use self::version_1::{LaneV1, PortV1};
+use self::version_2::{LaneV2, PortV2};
+use super::Monitor;
+use super::alarms::AlarmTable;
+use super::histogram::Histogram;
+use super::lane::{Lane, Usage};
+use super::outages::Outages;
+use super::verdicts::Verdicts;
+use crate::BufferTooSmall;
+
+const MAGIC: [u8; 4] = *b"LHLT";
+const VERSION: u8 = 2;
+const HEADER_LEN: usize = MAGIC.len() + 2;
+const CHECKSUM_LEN: usize = 4;
+const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
+
+/// Why [`Monitor::restore`] changed nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum HistoryError {
+    /// It does not begin as a history does. Erased flash gives this.
+    #[error("this is not a link's history")]
+    NotHistory,
+    /// It is from a later release.
+    #[error("the history has version {0}, which is not known here")]
+    UnknownVersion(u8),
+    /// It is cut short or fails its checksum.
+    #[error("the history is damaged")]
+    Damaged,
+    /// It has more lanes than the monitor.
+    #[error("the history has {0} lanes, which is too many")]
+    TooManyLanes(u8),
+    /// It is of another module than the monitor has been told of.
+    #[error("the history is of another module")]
+    OtherModule,
+}
+
+impl From<Corrupt> for HistoryError {
+    fn from(_: Corrupt) -> Self {
+        Self::Damaged
+    }
+}
+
+impl<const LANES: usize> Monitor<LANES> {
+    /// The length of a saved history.
+    pub const HISTORY_LEN: usize = history_len(VERSION, LANES);
+
+    /// Writes all that has been learned, and news that has not been polled, but not the
+    /// configuration. Returns [`HISTORY_LEN`](Self::HISTORY_LEN).
+    ///
+    /// # Errors
+    /// If `buf` is shorter than that.
+    pub fn save(&self, buf: &mut [u8]) -> Result<usize, BufferTooSmall> {
+        let needed = Self::HISTORY_LEN;
+        let buf = buf.get_mut(..needed).ok_or(BufferTooSmall { needed })?;
+        let (body, checksum) = buf.split_at_mut(needed - CHECKSUM_LEN);
+        let mut rest = &mut *body;
+        let mut put = |bytes: &[u8]| {
+            rest.split_off_mut(..bytes.len())
+                .expect("the length is the sum of the records'")
+                .copy_from_slice(bytes);
+        };
+        put(&MAGIC);
+        put(&[VERSION, LANES as u8]);
+        put(PortV1::of(self).as_bytes());
+        self.lanes.iter().for_each(|lane| put(LaneV1::of(lane).as_bytes()));
+        put(PortV2::of(self).as_bytes());
+        self.lanes.iter().for_each(|lane| put(LaneV2::of(lane).as_bytes()));
+        checksum.copy_from_slice(&CRC.checksum(body).to_le_bytes());
+        Ok(needed)
+    }
+
+    /// Carries on from a saved history of any version, in place of whatever has been learned so far. Bytes after
+    /// its end are ignored, so it can be given a whole page of flash.
+    ///
+    /// # Errors
+    /// If it cannot be used whole.
+    pub fn restore(&mut self, history: &[u8]) -> Result<(), HistoryError> {
+        let rest = history.strip_prefix(&MAGIC).ok_or(HistoryError::NotHistory)?;
+        let &[version, lanes] = rest.first_chunk().ok_or(HistoryError::Damaged)?;
+        if !(1..=VERSION).contains(&version) {
+            return Err(HistoryError::UnknownVersion(version));
+        }
+        let whole =
+            history.get(..history_len(version, lanes.into())).and_then(<[u8]>::split_last_chunk);
+        let (body, _) = whole
+            .filter(|(body, checksum)| CRC.checksum(body).to_le_bytes() == **checksum)
+            .ok_or(HistoryError::Damaged)?;
+        if usize::from(lanes) > LANES {
+            return Err(HistoryError::TooManyLanes(lanes));
+        }
+        let records =
+            Records::split(&body[HEADER_LEN..], lanes.into()).ok_or(HistoryError::Damaged)?;
+        let module_id = records.port.module_id.read()?;
+        if module_id.zip(self.module_id).is_some_and(|(then, now)| then != now) {
+            return Err(HistoryError::OtherModule);
+        }
+        let mut alarms = AlarmTable::EMPTY;
+        let mut clock = records.port.read(&mut alarms)?;
+        let mut verdicts = Verdicts::CLEAR;
+        let (is_coherent, outages, histogram) = match records.additions {
+            Some((port, _)) => port.read(&mut alarms, &mut clock, &mut verdicts)?,
+            None => (false, Outages::NONE, Histogram(None)),
+        };
+        // All the lanes would not fit a small stack, so they are read twice: first to be checked.
+        (0..LANES).try_for_each(|index| records.lane(index).map(drop))?;
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            *lane = records.lane(index)?;
+        }
+        self.module_id = module_id.or(self.module_id);
+        self.is_coherent = is_coherent || self.module.is_coherent;
+        self.clock = clock;
+        self.alarms = alarms;
+        self.verdicts = verdicts;
+        self.outages = outages;
+        self.histogram = histogram;
+        self.set_limits();
+        Ok(())
+    }
+}
+
+struct Records<'a> {
+    port: &'a PortV1,
+    lanes: &'a [LaneV1],
+    /// `None` in version 1.
+    additions: Option<(&'a PortV2, &'a [LaneV2])>,
+}
+
+impl<'a> Records<'a> {
+    fn split(body: &'a [u8], count: usize) -> Option<Self> {
+        let (port, rest) = PortV1::ref_from_prefix(body).ok()?;
+        let (lanes, rest) = <[LaneV1]>::ref_from_prefix_with_elems(rest, count).ok()?;
+        let additions = match PortV2::ref_from_prefix(rest) {
+            Ok((port, rest)) => Some((port, <[LaneV2]>::ref_from_bytes(rest).ok()?)),
+            Err(_) => None,
+        };
+        Some(Self { port, lanes, additions })
+    }
+
+    fn lane(&self, index: usize) -> Result<Lane, Corrupt> {
+        let Some(record) = self.lanes.get(index) else { return Ok(Lane::NEW) };
+        let mut lane = record.read()?;
+        match self.additions {
+            Some((_, lanes)) => lanes[index].read(&mut lane)?,
+            None => {
+                lane.usage = usage_in_version_1(&lane);
+                lane.judge_carrier();
+            }
+        }
+        Ok(lane)
+    }
+}
+
+/// Version 1 kept a receive power or a BER only while something arrived.
+fn usage_in_version_1(lane: &Lane) -> Usage {
+    let others = [
+        lane.temperature.latest,
+        lane.voltage.latest,
+        lane.tx_power.latest,
+        lane.laser.bias.latest,
+    ];
+    if lane.rx_power.latest.or(lane.errors.ber.latest).is_some()
+        || lane.carrier.locked == Some(true)
+    {
+        Usage::Lit
+    } else if lane.far_tx_power.baseline.is_some() {
+        Usage::Expected
+    } else if lane.carrier.is_down()
+        || lane.errors.counter.is_some()
+        || others.iter().any(Option::is_some)
+    {
+        Usage::Seen
+    } else {
+        Usage::Unseen
+    }
+}
+
+const fn history_len(version: u8, lanes: usize) -> usize {
+    let first = HEADER_LEN + size_of::<PortV1>() + lanes * size_of::<LaneV1>() + CHECKSUM_LEN;
+    if version == 1 { first } else { first + size_of::<PortV2>() + lanes * size_of::<LaneV2>() }
+}

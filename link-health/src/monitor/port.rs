@@ -1,0 +1,176 @@
+//! The checks on a port as a whole: whether it is in use, up and heard from.
+
+use core::fmt;
+use core::time::Duration;
+
+use super::alarms::Held;
+use super::lane::Lane;
+use super::outages::{LinkState, Outage};
+use super::scale::Scale;
+use super::verdicts::{Kinds, Verdict, Verdicts};
+use super::{Band, Kind, Monitor};
+use crate::trace::trace;
+
+/// The middle of `watch`, from which the score climbs back within hours.
+const PAST_OUTAGE_POINTS: f32 = 80.0;
+/// The bottom of `watch`.
+const STALE_POINTS: f32 = 70.0;
+
+/// Whether a link is in use, and so whether its score means anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Status {
+    /// It is in use, with no hard fault.
+    Up,
+    /// It has lost its light, its lock or its laser.
+    Down,
+    /// Its readings have stopped.
+    Stale,
+    /// No reading has had anything to judge by.
+    Unjudged,
+    /// It is switched off on purpose.
+    Disabled,
+    /// Nothing has ever arrived, as on a port with no cable.
+    NeverLit,
+    /// It is a copper cable, with nothing against it.
+    Copper,
+}
+
+impl Status {
+    /// Whether the link belongs in a ranking by score. The others are neither healthy nor broken.
+    pub const fn is_ranked(self) -> bool {
+        matches!(self, Self::Up | Self::Down | Self::Stale)
+    }
+}
+
+/// Its name in snake case.
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(
+            ["up", "down", "stale", "unjudged", "disabled", "never_lit", "copper"][*self as usize],
+        )
+    }
+}
+
+impl<const LANES: usize> Monitor<LANES> {
+    /// Whether the link is in use.
+    pub fn status(&self) -> Status {
+        let is_in_use = self.lanes.iter().any(Lane::is_in_use);
+        let is_normal = self.band() == Band::Normal;
+        if !is_in_use && self.lanes.iter().any(|lane| lane.carrier.disabled) {
+            Status::Disabled
+        } else if self.module.is_copper && is_normal {
+            Status::Copper
+        } else if self.clock.last_reading.is_none() {
+            Status::Unjudged
+        } else if self.verdicts.adverse.contains(Kind::Stale) {
+            Status::Stale
+        } else if self.hard_fault().is_some() {
+            Status::Down
+        } else if !is_in_use && is_normal && self.lanes.iter().any(Lane::is_idle) {
+            Status::NeverLit
+        } else {
+            Status::Up
+        }
+    }
+
+    /// The last outage since the link was serviced.
+    pub fn last_outage(&self) -> Option<Outage> {
+        self.outages.last
+    }
+
+    /// How many outages began within the last 14 days. Those within a minute count as one.
+    pub fn outages(&self) -> u16 {
+        self.outages.count(self.clock.now())
+    }
+
+    /// When the link becomes stale, unless a reading comes first. One that is not in use never does.
+    pub fn stale_at(&self) -> Option<Duration> {
+        let last = self.clock.last_reading.filter(|_| self.lanes.iter().any(Lane::is_in_use))?;
+        last.checked_add(self.clock.allowed_silence(self.config.stale_after))
+    }
+
+    /// Whether a laser's bias has risen in one step, with no serial number to rule out a swap.
+    pub fn may_have_been_swapped(&self) -> bool {
+        self.module_id.is_none() && self.lanes.iter().any(|lane| lane.laser.has_stepped())
+    }
+
+    fn hard_fault(&self) -> Option<Kind> {
+        self.lanes.iter().find_map(|lane| lane.verdicts.adverse.among(Kinds::HARD_FAULTS).next())
+    }
+
+    /// Moves the link's state on, after a lane's hard faults may have changed.
+    pub(super) fn follow_link(&mut self, now: Duration) {
+        let steady_now = self.clock.now();
+        let is_in_use = self.lanes.iter().any(Lane::is_in_use);
+        let state = match (self.outages.state, self.hard_fault()) {
+            (LinkState::Up, Some(kind)) => {
+                self.outages.begin(steady_now, kind);
+                self.judge_flapping();
+                LinkState::Down
+            }
+            (state, Some(_)) => state,
+            (state, None) => {
+                if state == LinkState::Down
+                    && let Some(length) = self.outages.end(steady_now)
+                {
+                    let verdict = Verdict {
+                        points: PAST_OUTAGE_POINTS,
+                        value: length.as_secs_f32(),
+                        threshold: 0.0,
+                    };
+                    self.alarms.record_one(now, Kind::PastOutage, Held { lane: 0, verdict });
+                }
+                if is_in_use { LinkState::Up } else { LinkState::Starting }
+            }
+        };
+        if state != self.outages.state {
+            trace!("link: {:?}", state);
+        }
+        self.outages.state = state;
+        if !is_in_use {
+            self.end_silence();
+        }
+        self.alarms.release(Kinds::HARD_FAULTS);
+        self.record_all(now);
+    }
+
+    pub(super) fn judge_flapping(&mut self) {
+        if self.outages.last.is_some() {
+            let scale = Scale {
+                fine: 1.0,
+                warning: self.config.flaps_warning.into(),
+                critical: self.config.flaps_critical.into(),
+            };
+            self.verdicts.measure(Kind::Flapping, self.outages().into(), &scale);
+        }
+    }
+
+    pub(super) fn judge_silence(&mut self, now: Duration) {
+        if self.stale_at().is_some_and(|time| time <= self.clock.now()) {
+            let allowed = self.clock.allowed_silence(self.config.stale_after).as_secs_f32();
+            self.verdicts.note(Kind::Stale, STALE_POINTS, allowed, allowed);
+            self.alarms.record(now, 0, &self.verdicts);
+        }
+    }
+
+    pub(super) fn end_silence(&mut self) {
+        if self.verdicts.adverse.contains(Kind::Stale) {
+            self.verdicts.clear(Kind::Stale);
+            self.alarms.release(Kinds::of(&[Kind::Stale]));
+        }
+    }
+
+    pub(super) fn add_histogram(&mut self, now: Duration, counts: &[u64]) {
+        // What was counted as the link went down or came up belongs to the outage.
+        let has_just_recovered =
+            self.outages.last.is_some_and(|outage| outage.end == self.clock.last_reading);
+        if self.hard_fault().is_some() || has_just_recovered {
+            self.histogram.add(counts, &mut { Verdicts::CLEAR }, &self.config);
+        } else {
+            self.histogram.add(counts, &mut self.verdicts, &self.config);
+            self.alarms.record(now, 0, &self.verdicts);
+        }
+    }
+}
