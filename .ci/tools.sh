@@ -12,6 +12,21 @@ need_debian() {
   fi
 }
 
+# use_servers
+# Puts Prometheus, promtool and Redis on the path. Their own packages would start them as services.
+use_servers() {
+  local folder=$PWD/target/tools/servers
+  need_debian redis-check-rdb:redis-tools
+  if [ ! -x "$folder/usr/bin/promtool" ]; then
+    mkdir -p "$folder"
+    (cd "$folder" && { apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }; } &&
+      dpkg -x prometheus_*.deb .)
+  fi
+  # It is one program, which goes by the name that it is called by.
+  ln -sf "$(command -v redis-check-rdb)" "$folder/usr/bin/redis-server"
+  export PATH=$folder/usr/bin:$PATH
+}
+
 # use_target TRIPLE STD_CRATES
 # Makes a target usable, and sets BUILD_STD to the flags that cargo then needs. Where rustup cannot
 # fetch the target, its standard library is built from source with unstable switches, so call this

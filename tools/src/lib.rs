@@ -6,6 +6,7 @@
 pub mod cli;
 pub mod digest;
 pub mod fabric;
+pub mod health;
 pub mod optics;
 pub mod plot;
 pub mod taps;

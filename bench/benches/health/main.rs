@@ -9,18 +9,20 @@ use link_health::Event;
 use link_health::index::Index;
 use link_health::monitor::Band;
 use scaleup_bench::{Contender, print_ratios, race, race_long_jobs};
-use scaleup_tools::telemetry::{self, Options, Scorer};
+use scaleup_tools::telemetry::{Collector, Options, Scorer};
 use work::{COLUMNS, DECAYING, HOURS};
 
 /// Reads, groups, scores and ranks.
 fn score(file: &[u8], links: u64) -> Contender<'_> {
     let scorer = Scorer::new(Default::default(), Default::default()).unwrap();
     Box::new(move || {
-        let table = telemetry::read(file, &Options::default()).unwrap();
-        let reports = scorer.rank(&table.links).unwrap();
-        let warned = reports.iter().filter(|report| report.band >= Band::Warning).count();
+        let options = Options::default();
+        let mut collector = Collector::new(&options);
+        collector.read(file).unwrap();
+        let reports = scorer.rank(&mut collector.finish().unwrap()).unwrap();
+        let warned = reports.iter().filter(|report| report.summary.band >= Band::Warning).count();
         assert_eq!(warned as u64, links / DECAYING);
-        reports.iter().map(|report| report.link.rows.len() as u64).sum()
+        reports.iter().map(|report| report.rows as u64).sum()
     })
 }
 

@@ -1,5 +1,6 @@
 //! What one cell holds. `Ok(None)` is a cell with nothing in it.
 
+use super::store::MAX_LANE;
 use crate::regex;
 use crate::text::count;
 
@@ -53,8 +54,33 @@ pub(super) fn counter(cell: &[u8]) -> Result<Option<u64>, String> {
 pub(super) fn truth(cell: &[u8]) -> Result<Option<bool>, String> {
     match words(cell).as_deref() {
         None | Some("nan") => Ok(None),
-        Some("1" | "1.0" | "true" | "yes" | "up" | "locked") => Ok(Some(true)),
-        Some("0" | "0.0" | "false" | "no" | "down" | "unlocked") => Ok(Some(false)),
+        Some("1" | "1.0" | "true" | "yes" | "up" | "locked" | "enabled") => Ok(Some(true)),
+        Some("0" | "0.0" | "false" | "no" | "down" | "unlocked" | "disabled" | "shutdown") => {
+            Ok(Some(false))
+        }
         Some(_) => Err("expected 1 or 0, true or false, or yes or no".into()),
     }
+}
+
+/// Whether a description of a module's medium is of a copper cable.
+pub fn is_copper(text: &str) -> bool {
+    regex!(r"(?i)copper|twinax|\b(dac|acc|aec)\b|base-?(cr|t\b)").is_match(text)
+}
+
+/// A lane's number, as in `3` or `lane 3`.
+pub(super) fn lane(cell: &[u8]) -> Result<Option<u8>, String> {
+    if let &[digit @ b'0'..=b'9'] = cell {
+        return Ok(Some(digit - b'0'));
+    }
+    let number = |text: String| {
+        text.trim_start_matches("lane")
+            .trim_end_matches(".0")
+            .trim()
+            .parse()
+            .ok()
+            .filter(|&lane| lane <= MAX_LANE)
+    };
+    words(cell)
+        .map(|text| number(text).ok_or(format!("expected a lane from 0 to {MAX_LANE}")))
+        .transpose()
 }

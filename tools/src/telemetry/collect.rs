@@ -1,30 +1,86 @@
-//! From records to each link's rows, in order.
+//! From values in text to each port's rows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{BufRead, BufReader, Read};
+use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow, bail, ensure};
-use csv::ByteRecord;
+use anyhow::{Error, Result, bail, ensure};
+use flate2::bufread::MultiGzDecoder;
 
-use super::columns::{Header, Layout, Role};
-use super::row::{Link, Measure, Row};
-use super::times::{DateOrder, Times, exchange_day_and_month};
-use super::{Options, cells};
+use super::cells;
+use super::columns::{Filter, Mapping};
+use super::fields::{Column, Field};
+use super::store::{Store, Values};
+use super::times::{DateOrder, Time, Times};
 
-const MAX_ROWS: usize = 50_000_000;
 const MAX_NAMES: usize = 1_000_000;
 const MAX_NAME_LEN: usize = 256;
+/// A power in the wrong unit would be wrong in every row, so this is never passed over.
+const IS_IT_DBM: &str = "it is negative; is it in dBm?";
+/// It stands between the host and the port in a key. No name in text has it.
+const SEPARATOR: u8 = 0;
 
-/// A file that has been read.
+/// How to read a file that is not in the tool's own terms.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Options {
+    /// Take a column from another heading, label or metric; repeat it for a column's lanes
+    #[arg(long = "column", value_name = "COLUMN=HEADING")]
+    pub mappings: Vec<Mapping>,
+    /// Keep only such rows or series; repeat it for other headings, or to allow more values
+    #[arg(long = "where", value_name = "HEADING=VALUE")]
+    pub filters: Vec<Filter>,
+    /// What the values are, in a file with a column for each link [default: by their unit]
+    #[arg(long, value_name = "COLUMN")]
+    pub values: Option<Column>,
+    /// How to read 01/02/2026, if no date in the file settles it
+    #[arg(long, ignore_case = true)]
+    pub date_order: Option<DateOrder>,
+}
+
+/// Which port. Either part may be empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are as the input has them")]
+pub struct PortName {
+    pub host: String,
+    pub port: String,
+}
+
+impl PortName {
+    /// From a [`key`](Self::key).
+    pub fn from_key(key: &str) -> Self {
+        let (host, port) = key.split_once(char::from(SEPARATOR)).unwrap_or(("", key));
+        Self { host: host.into(), port: port.into() }
+    }
+
+    /// What tells it from all others.
+    pub fn key(&self) -> String {
+        format!("{}{}{}", self.host, char::from(SEPARATOR), self.port)
+    }
+}
+
+/// The host and the port, with a space between.
+impl std::fmt::Display for PortName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(format!("{} {}", self.host, self.port).trim())
+    }
+}
+
+/// All that has been read.
 #[derive(Debug)]
 pub struct Table {
     /// In the order of their first rows.
-    pub links: Vec<Link>,
+    pub ports: Vec<PortName>,
     /// What was left out or looks wrong, in words.
     pub notes: Vec<String>,
+    /// The time of the last row.
+    pub end: Duration,
+    pub(super) store: Store,
+    pub(super) serials: Vec<String>,
+    pub(super) is_month_first: bool,
 }
 
 /// Numbers names in the order that they first come.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Names {
     names: Vec<Vec<u8>>,
     numbers: HashMap<Vec<u8>, usize>,
@@ -39,7 +95,10 @@ impl Names {
         self.last = match guess.or_else(|| self.numbers.get(name).copied()) {
             Some(number) => number,
             None => {
-                ensure!(name.len() <= MAX_NAME_LEN, "a name is over {MAX_NAME_LEN} bytes");
+                ensure!(
+                    name.split(|&byte| byte == SEPARATOR).all(|part| part.len() <= MAX_NAME_LEN),
+                    "a name is over 256 bytes"
+                );
                 ensure!(
                     self.names.len() < MAX_NAMES,
                     "there are over {MAX_NAMES} links or modules"
@@ -53,208 +112,244 @@ impl Names {
     }
 }
 
-#[derive(Default)]
+/// How one field's cells have been.
+#[derive(Debug, Default, Clone)]
+struct Tally {
+    understood: u64,
+    /// Cells that have digits and are not understood, and the first of them.
+    garbled: u64,
+    first: Option<String>,
+}
+
+#[derive(Debug, Default)]
 struct Oddities {
-    not_finite: usize,
+    not_finite: u64,
+    not_understood: u64,
+    first_not_understood: Option<String>,
     /// The first value that no module could report, with its unit.
     absurd: Option<(f32, &'static str)>,
 }
 
-pub(super) struct Collector<'a> {
-    header: &'a Header,
-    layout: Layout,
-    /// A row may leave out empty headings at the header's end.
-    least_cells: usize,
-    times: Times,
-    links: Names,
+/// Gathers readings from any number of files and servers.
+#[derive(Debug)]
+pub struct Collector<'a> {
+    pub(super) options: &'a Options,
+    pub(super) times: Times,
+    /// The row that is being made.
+    pub(super) values: Values,
+    pub(super) unused: BTreeMap<&'static str, BTreeSet<String>>,
+    pub(super) guesses: BTreeSet<&'static str>,
+    /// What each metric's name has been found to mean.
+    pub(super) metrics: HashMap<String, Option<(Column, Option<u8>)>>,
+    pub(super) filtered: u64,
+    pub(super) kept: u64,
+    ports: Names,
     serials: Names,
-    joined_name: Vec<u8>,
-    rows: Vec<Vec<Row>>,
-    read: usize,
-    kept: usize,
-    filtered: usize,
+    key: Vec<u8>,
+    store: Store,
+    /// The last time that was added, and the latest of all with the day first and with the month first.
+    last_time: u64,
+    ends: [u64; 2],
+    tallies: Vec<Tally>,
     oddities: Oddities,
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(header: &'a Header, options: &Options) -> Result<Self> {
-        let last_heading = header.headings.iter().rposition(|name| !name.is_empty());
-        let layout = Layout::new(header, options)?;
-        Ok(Self {
-            header,
-            least_cells: last_heading.unwrap_or(0).max(layout.last_used) + 1,
-            layout,
+    /// With nothing read.
+    pub fn new(options: &'a Options) -> Self {
+        Self {
+            options,
             times: Times::new(options.date_order),
-            links: Names::default(),
-            serials: Names::default(),
-            joined_name: Vec::new(),
-            rows: Vec::new(),
-            read: 0,
-            kept: 0,
+            values: Values::default(),
+            unused: BTreeMap::new(),
+            guesses: BTreeSet::new(),
+            metrics: HashMap::new(),
             filtered: 0,
+            kept: 0,
+            ports: Names::default(),
+            serials: Names::default(),
+            key: Vec::new(),
+            store: Store::default(),
+            last_time: 0,
+            ends: [0; 2],
+            tallies: vec![Tally::default(); Field::COUNT],
             oddities: Oddities::default(),
-        })
+        }
     }
 
-    pub fn add(&mut self, record: &ByteRecord) -> Result<()> {
-        self.read += 1;
-        let counted = self.read - self.filtered;
-        ensure!(counted <= MAX_ROWS, "there are over {MAX_ROWS} rows; split the file by link");
-        self.add_data(record)
-            .or_else(|error| if self.is_filler(record) { Ok(()) } else { Err(error) })
+    /// Reads a whole file: CSV, or the JSON of a Prometheus query, either perhaps in gzip.
+    ///
+    /// # Errors
+    /// If a row cannot be placed in time or given to a port. No row is ever skipped.
+    pub fn read(&mut self, input: impl Read) -> Result<()> {
+        let mut input = BufReader::with_capacity(1 << 16, input);
+        if input.fill_buf()?.starts_with(&[0x1f]) {
+            return self.read_text(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(input)));
+        }
+        self.read_text(input)
     }
 
-    /// An empty row, a comment, a code fence, or the header again, as where files were joined.
-    fn is_filler(&self, record: &ByteRecord) -> bool {
-        let mut cells = record.iter().map(cells::trim);
-        let time_heading = self.header.headings[self.layout.time].as_bytes();
-        matches!(cells::trim(&record[0]), [b'#', b' ' | b'#', ..] | [b'#'] | [b'`', b'`', b'`', ..])
-            || record
-                .get(self.layout.time)
-                .is_some_and(|cell| cells::trim(cell).ends_with(time_heading))
-            || cells.all(<[u8]>::is_empty)
+    fn read_text(&mut self, mut input: impl BufRead) -> Result<()> {
+        if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
+            input.consume(3);
+        }
+        let is_json = input.fill_buf()?.trim_ascii_start().starts_with(b"{");
+        if is_json { self.read_json(input) } else { self.read_csv(input) }
     }
 
-    fn add_data(&mut self, record: &ByteRecord) -> Result<()> {
-        let columns = self.header.headings.len();
-        if record.len() != columns {
-            let has_extra = record.iter().skip(columns).any(|cell| !cells::trim(cell).is_empty());
-            let is_whole = record.len() >= self.least_cells && !has_extra;
-            ensure!(is_whole, "it has {} cells, and the header has {columns}", record.len());
+    /// The number of the port whose name has these parts.
+    #[inline]
+    pub(super) fn port<'b>(
+        &mut self,
+        host: &[u8],
+        parts: impl Iterator<Item = &'b [u8]>,
+    ) -> Result<usize> {
+        self.key.clear();
+        self.key.extend_from_slice(host);
+        self.key.push(SEPARATOR);
+        for part in parts {
+            self.key.extend_from_slice(part);
+            self.key.push(b' ');
         }
-        if !self.layout.keeps(record) {
-            self.filtered += 1;
-            return Ok(());
+        let key = self.key.trim_ascii_end();
+        ensure!(key.len() > 1, "the link has no name");
+        self.ports.number(key)
+    }
+
+    /// Stores the row that has been made.
+    #[inline]
+    pub(super) fn add_row(&mut self, port: usize, time: Time, lane: u8) -> Result<()> {
+        if std::mem::replace(&mut self.last_time, time.nanos) != time.nanos {
+            self.ends = [self.ends[0].max(time.nanos), self.ends[1].max(time.settle(true))];
         }
-        let time = self.times.parse(&record[self.layout.time]);
-        let time = time.map_err(|problem| self.complain(record, self.layout.time, &problem))?;
-        let mut row = Row { nanos: time.nanos, is_ambiguous: time.is_ambiguous, ..Row::EMPTY };
-        for &(index, role) in &self.layout.cells {
-            let filled =
-                fill(&mut row, &record[index], role, &mut self.serials, &mut self.oddities);
-            filled.map_err(|problem| self.complain(record, index, &problem))?;
-        }
-        let link = self.link(record)?;
         self.kept += 1;
-        match self.rows.get_mut(link) {
-            Some(rows) => {
-                rows.try_reserve(1)
-                    .map_err(|_| anyhow!("out of memory; split the file by link"))?;
-                rows.push(row);
+        self.store.add(port, time, lane, &self.values)?;
+        self.values.clear();
+        Ok(())
+    }
+
+    /// Adds a cell to the row. One that is not understood is left out and counted, and `place` names it.
+    #[inline]
+    pub(super) fn add_cell(
+        &mut self,
+        column: Column,
+        cell: &[u8],
+        place: impl Fn() -> String,
+    ) -> Result<()> {
+        match self.parse(column, cell) {
+            Ok(is_there) => {
+                self.tallies[usize::from(column.field.0)].understood += u64::from(is_there)
             }
-            None => self.rows.push(vec![row]),
+            Err(problem) => {
+                let complaint =
+                    || format!("{} is `{:.40}`: {problem}", place(), String::from_utf8_lossy(cell));
+                ensure!(problem != IS_IT_DBM && column.field != Field::SERIAL, complaint());
+                self.oddities.not_understood += 1;
+                self.oddities.first_not_understood.get_or_insert_with(complaint);
+                if cell.iter().any(u8::is_ascii_digit) {
+                    let tally = &mut self.tallies[usize::from(column.field.0)];
+                    tally.garbled += 1;
+                    tally.first.get_or_insert_with(complaint);
+                }
+            }
         }
         Ok(())
     }
 
-    fn link(&mut self, record: &ByteRecord) -> Result<usize> {
-        let name = match self.layout.link[..] {
-            [] => b"link",
-            [index] => cells::trim(&record[index]),
-            ref indices => {
-                self.joined_name.clear();
-                for &index in indices {
-                    self.joined_name.extend(cells::trim(&record[index]).iter().chain(b" "));
-                }
-                self.joined_name.trim_ascii_end()
+    /// Returns whether the cell had anything in it.
+    #[inline]
+    fn parse(&mut self, Column { field, unit }: Column, cell: &[u8]) -> Result<bool, String> {
+        let value = match field {
+            _ if field.is_counter() => {
+                return Ok(cells::counter(cell)?
+                    .map(|count| self.values.push_count(field, count))
+                    .is_some());
             }
+            Field::LOCKED | Field::ENABLED => cells::truth(cell)?.map(f32::from),
+            Field::COPPER => cells::words(cell).map(|text| cells::is_copper(&text).into()),
+            Field::SERIAL => {
+                let number =
+                    cells::words(cell).map(|serial| self.serials.number(serial.as_bytes()));
+                number.transpose().map_err(|error| error.to_string())?.map(|number| number as f32)
+            }
+            _ => cells::number(cell, unit)?
+                .map(|number| self.convert(unit, number))
+                .transpose()?
+                .flatten(),
         };
-        ensure!(!name.is_empty(), "the link has no name");
-        self.links.number(name)
+        Ok(value.map(|value| self.values.push(field, value)).is_some())
     }
 
-    #[cold]
-    fn complain(&self, record: &ByteRecord, index: usize, problem: &str) -> Error {
-        let cell = String::from_utf8_lossy(&record[index]);
-        anyhow!("{:.40} is `{cell:.40}`: {problem}", self.header.headings[index])
+    /// To the unit of `link-health`.
+    #[inline]
+    fn convert(&mut self, unit: &'static str, number: f32) -> Result<Option<f32>, String> {
+        if !number.is_finite() && (unit, number) != ("dBm", f32::NEG_INFINITY) {
+            self.oddities.not_finite += 1;
+            return Ok(None);
+        }
+        let (is_credible, value) = match unit {
+            "dBm" => (number < 20.0, number),
+            "°C" => ((-128.0..=200.0).contains(&number), number),
+            "V" => ((0.0..=15.0).contains(&number), number),
+            "mA" => ((0.0..=2000.0).contains(&number), number),
+            "A" => ((0.0..=2.0).contains(&number), 1000.0 * number),
+            "mW" if number < 0.0 => return Err(IS_IT_DBM.into()),
+            "mW" => (number <= 2000.0, 10.0 * number.log10()),
+            "" if !(0.0..=1.0).contains(&number) => return Err("a BER is from 0 to 1".into()),
+            _ => (true, number),
+        };
+        if !is_credible {
+            self.oddities.absurd.get_or_insert((number, unit));
+        }
+        Ok(Some(value))
     }
 
+    /// Ends the reading.
+    ///
+    /// # Errors
+    /// If there is nothing to judge, a column is mostly not understood, or the dates are ambiguous.
     pub fn finish(self) -> Result<Table> {
+        let lists = self.unused.iter().map(|(kind, names)| {
+            format!("{kind} not used: {:.200}", Vec::from_iter(names.iter().cloned()).join(", "))
+        });
+        let mut notes = Vec::from_iter(lists);
         match (self.kept, self.filtered) {
-            (0, 0) => bail!("it has no rows under its header"),
-            (0, rows) => bail!("--where matches none of its {rows} rows"),
+            (0, 0) => bail!(
+                "there are no rows of readings{}",
+                String::from_iter(notes.iter().map(|note| format!("; {note}")))
+            ),
+            (0, rows) => bail!("--where matches none of the {rows} rows or series"),
             _ => {}
         }
+        if let Some(Tally { first: Some(first), .. }) =
+            self.tallies.iter().find(|it| it.garbled > it.understood)
+        {
+            bail!("{first}");
+        }
         let is_month_first = self.times.finish().map_err(Error::msg)? == Some(DateOrder::Mdy);
-        let (mut links, mut repeats) = (Vec::new(), 0);
-        for (name, mut rows) in self.links.names.iter().zip(self.rows) {
-            if is_month_first {
-                for row in rows.iter_mut().filter(|row| row.is_ambiguous) {
-                    row.nanos = exchange_day_and_month(row.nanos).unwrap_or(row.nanos);
-                }
-            }
-            if !rows.is_sorted_by(|one, next| one.nanos < next.nanos) {
-                rows.sort_unstable_by(Row::order);
-                repeats += rows.windows(2).filter(|pair| pair[0].clashes_with(&pair[1])).count();
-            }
-            links.push(Link { name: String::from_utf8_lossy(name).into(), rows });
-        }
-
-        let (unused, not_finite) = (self.layout.unused.join(", "), self.oddities.not_finite);
-        let notes = [
-            (!unused.is_empty()).then(|| format!("columns not used: {unused:.200}")),
+        let Oddities { not_finite, not_understood, first_not_understood, absurd } = self.oddities;
+        notes.extend(self.guesses.iter().map(|name| {
+            format!("each column is taken for a link's {name}; if not, give --values")
+        }));
+        notes.extend(
             (not_finite > 0).then(|| format!("values left out as NaN or infinite: {not_finite}")),
-            self.oddities.absurd.map(|(value, unit)| format!("{value:?} {unit} is beyond belief; is the column in another unit?")),
-(repeats > 0).then(|| {
-                format!(
-                    "rows that differ from another of the same link and time: {repeats}; tell lanes \
-                     or statistics apart with --column link=A+B or --where"
-                )
+        );
+        notes.extend(
+            first_not_understood.map(|first| {
+                format!("cells left out as not understood: {not_understood}; {first}")
             }),
-        ];
-        Ok(Table { links, notes: notes.into_iter().flatten().collect() })
+        );
+        notes.extend(absurd.map(|(value, unit)| {
+            format!("{value:?} {unit} is beyond belief; is the column in another unit?")
+        }));
+        let text = |name: &Vec<u8>| String::from_utf8_lossy(name).into_owned();
+        Ok(Table {
+            ports: self.ports.names.iter().map(|key| PortName::from_key(&text(key))).collect(),
+            notes,
+            end: Duration::from_nanos(self.ends[usize::from(is_month_first)]),
+            store: self.store,
+            serials: self.serials.names.iter().map(text).collect(),
+            is_month_first,
+        })
     }
-}
-
-#[inline]
-fn fill(
-    row: &mut Row,
-    cell: &[u8],
-    role: Role,
-    serials: &mut Names,
-    oddities: &mut Oddities,
-) -> Result<(), String> {
-    let (measure, unit) = match role {
-        Role::Value(measure, unit) => (measure, unit),
-        Role::Milliwatts(measure) => (measure, "mW"),
-        Role::Uncorrectable => {
-            let count = cells::counter(cell)?;
-            (row.has_uncorrectable, row.uncorrectable) = (count.is_some(), count.unwrap_or(0));
-            return Ok(());
-        }
-        Role::Locked => return cells::truth(cell).map(|locked| row.locked = locked),
-        Role::Serial => {
-            let number = cells::words(cell).map(|serial| serials.number(serial.as_bytes()));
-            let number = number.transpose().map_err(|error| error.to_string())?;
-            row.serial = number.map_or(0, |number| number as u32 + 1);
-            return Ok(());
-        }
-        Role::Time | Role::Link => return Ok(()),
-    };
-    let Some(number) = cells::number(cell, unit)? else { return Ok(()) };
-    if !number.is_finite() && (unit, number) != ("dBm", f32::NEG_INFINITY) {
-        oddities.not_finite += 1;
-        return Ok(());
-    }
-    let is_credible = match unit {
-        "°C" => (-100.0..=200.0).contains(&number),
-        "V" => (0.0..=15.0).contains(&number),
-        "mA" | "mW" => (0.0..=2000.0).contains(&number),
-        "dBm" => number < 20.0,
-        _ => true,
-    };
-    if !is_credible {
-        oddities.absurd.get_or_insert((number, unit));
-    }
-    row.values[measure as usize] = match (role, measure) {
-        (Role::Milliwatts(_), _) if number < 0.0 => {
-            return Err("it is negative; is it in dBm?".into());
-        }
-        (Role::Milliwatts(_), _) => 10.0 * number.log10(),
-        (_, Measure::PreFecBer | Measure::PostFecBer) if !(0.0..=1.0).contains(&number) => {
-            return Err("a BER is from 0 to 1".into());
-        }
-        _ => number,
-    };
-    Ok(())
 }

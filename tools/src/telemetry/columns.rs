@@ -1,59 +1,44 @@
-//! Finding the header, and which of its columns holds what.
+//! Which of a file's columns holds what.
 
 use std::str::FromStr;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::Options;
-use super::row::Measure;
+use super::collect::{Collector, Options};
+use super::fields::{Column, plain};
+use super::header::Header;
+use super::series::Series;
+use crate::regex;
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Time,
+    Host,
     Link,
-    Serial,
-    Uncorrectable,
-    Locked,
-    /// With the unit that may follow each number.
-    Value(Measure, &'static str),
-    Milliwatts(Measure),
+    Lane,
+    /// In a file with one value in a row: what it is of, and the value.
+    Metric,
+    MetricValue,
+    Value(Column),
 }
 
-/// A column that the tool knows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Column(&'static str, Role);
-
-/// Milliwatts come before dBm, which so wins if a row has both.
-const COLUMNS: [Column; 20] = [
-    Column("time", Role::Time),
-    Column("link", Role::Link),
-    Column("serial", Role::Serial),
-    Column("temperature_c", Role::Value(Measure::Temperature, "°C")),
-    Column("voltage_v", Role::Value(Measure::Voltage, "V")),
-    Column("tx_bias_ma", Role::Value(Measure::TxBias, "mA")),
-    Column("tx_power_mw", Role::Milliwatts(Measure::TxPower)),
-    Column("tx_power_dbm", Role::Value(Measure::TxPower, "dBm")),
-    Column("far_tx_power_mw", Role::Milliwatts(Measure::FarTxPower)),
-    Column("far_tx_power_dbm", Role::Value(Measure::FarTxPower, "dBm")),
-    Column("rx_power_mw", Role::Milliwatts(Measure::RxPower)),
-    Column("rx_power_dbm", Role::Value(Measure::RxPower, "dBm")),
-    Column("pre_fec_ber", Role::Value(Measure::PreFecBer, "")),
-    Column("post_fec_ber", Role::Value(Measure::PostFecBer, "")),
-    Column("uncorrectable", Role::Uncorrectable),
-    Column("locked", Role::Locked),
-    Column("osnr_db", Role::Value(Measure::Osnr, "dB")),
-    Column("dgd_ps", Role::Value(Measure::Dgd, "ps")),
-    Column("cd_ps_nm", Role::Value(Measure::Dispersion, "ps/nm")),
-    Column("tdec_db", Role::Value(Measure::Tdec, "dB")),
+/// The headings of each role but values. Of several in one file, the first counts.
+const KEYS: [(Role, &[&str]); 6] = [
+    (Role::Time, &["time", "timestamp", "last_update_time"]),
+    (Role::Host, &["host", "hostname", "switch", "instance", "node", "device"]),
+    (Role::Link, &["link", "port", "interface", "ifname"]),
+    (Role::Lane, &["lane", "laser_index", "lane_index", "lane_id"]),
+    (Role::Metric, &["metric"]),
+    (Role::MetricValue, &["value"]),
 ];
 
 /// `COLUMN=HEADING`, or `link=HEADING+HEADING`.
 #[derive(Debug, Clone)]
 pub struct Mapping {
-    column: Column,
-    headings: String,
+    pub(super) role: Role,
+    pub(super) headings: String,
 }
 
 impl FromStr for Mapping {
@@ -61,19 +46,23 @@ impl FromStr for Mapping {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, headings) = text.split_once('=').ok_or("expected COLUMN=HEADING")?;
-        let column = COLUMNS.into_iter().find(|column| plain(column.0) == plain(name));
-        let known = || COLUMNS.map(|column| column.0).join(", ");
-        let column =
-            column.ok_or_else(|| format!("the name before = must be one of {}", known()))?;
-        Ok(Self { column, headings: headings.into() })
+        let role =
+            match KEYS.iter().find(|key| key.1.iter().any(|known| plain(known) == plain(name))) {
+                Some(key) => key.0,
+                None => Role::Value(
+                    name.parse()
+                        .map_err(|error| format!("before =, {error}, time, host, link or lane"))?,
+                ),
+            };
+        Ok(Self { role, headings: headings.into() })
     }
 }
 
 /// `HEADING=VALUE`.
 #[derive(Debug, Clone)]
 pub struct Filter {
-    heading: String,
-    value: String,
+    pub(super) heading: String,
+    pub(super) value: String,
 }
 
 impl FromStr for Filter {
@@ -85,129 +74,77 @@ impl FromStr for Filter {
     }
 }
 
-/// A heading without its case, spaces and punctuation: `Rx Power (dBm)` is `rx_power_dbm`.
-fn plain(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+impl Options {
+    /// The headings or labels that may have a role, the likeliest first.
+    pub(super) fn headings(&self, role: Role) -> Vec<&str> {
+        match self.mappings.iter().rfind(|mapping| mapping.role == role) {
+            Some(mapping) => vec![&mapping.headings],
+            None => {
+                KEYS.iter().filter(|key| key.0 == role).flat_map(|key| key.1).copied().collect()
+            }
+        }
+    }
 }
 
-/// The header line.
+/// Whose values some columns hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// The port that the row names. The lane is the heading's, or else the row's.
+    Row { lane: Option<u8> },
+    /// The port that the heading names.
+    Series { port: usize, lane: Option<u8> },
+}
+
 #[derive(Debug)]
-pub(super) struct Header {
-    /// Its place in the file.
-    pub offset: usize,
-    pub delimiter: u8,
-    pub headings: Vec<String>,
-}
-
-impl Header {
-    /// Takes the first of the widest lines of `head` that have the heading of time.
-    pub fn find(head: &[u8], options: &Options) -> Result<Self> {
-        ensure!(!head.contains(&0), "it is not UTF-8 text; save it as CSV in UTF-8");
-        let time = options.mappings.iter().rfind(|mapping| mapping.column.1 == Role::Time);
-        let time = time.map_or("time", |mapping| &mapping.headings);
-        let lines = head.split_inclusive(|byte| b"\r\n".contains(byte)).scan(0, |offset, line| {
-            *offset += line.len();
-            Some((*offset - line.len(), line))
-        });
-        let lines = lines.filter(|(_, line)| !line.trim_ascii().is_empty()).take(100);
-        let candidates: Vec<_> = lines
-            .flat_map(|(offset, line)| {
-                b",;\t|".map(|delimiter| Self::split_roughly(offset, line, delimiter))
-            })
-            .collect();
-        let width = |header: &&Self| header.headings.iter().filter(|name| !name.is_empty()).count();
-        let has_time =
-            |header: &&Self| header.headings.iter().any(|name| plain(name) == plain(time));
-        if let Some(header) = candidates.iter().filter(has_time).rev().max_by_key(width) {
-            return Ok(Self::split(header.offset, &head[header.offset..], header.delimiter));
-        }
-
-        let Some(widest) = candidates.iter().rev().max_by_key(width) else { bail!("it is empty") };
-        bail!(
-            "no heading is `{time}`, among {:.200}; name that column with --column time=HEADING",
-            widest.headings.join(", ")
-        )
-    }
-
-    /// Takes no notice of quotes, which is good enough to choose a line.
-    fn split_roughly(offset: usize, line: &[u8], delimiter: u8) -> Self {
-        let cells = line.split(|&byte| byte == delimiter);
-        let headings = cells.map(|name| String::from_utf8_lossy(super::cells::trim(name)).into());
-        Self { offset, delimiter, headings: headings.collect() }
-    }
-
-    fn split(offset: usize, line: &[u8], delimiter: u8) -> Self {
-        let (mut record, mut builder) = (ByteRecord::new(), ReaderBuilder::new());
-        // Reading bytes from memory cannot fail.
-        let _ = builder
-            .delimiter(delimiter)
-            .has_headers(false)
-            .from_reader(line)
-            .read_byte_record(&mut record);
-        let headings = record.iter().map(|name| String::from_utf8_lossy(name).trim().into());
-        Self { offset, delimiter, headings: headings.collect() }
-    }
-
-    /// An exact match settles which of several alike is meant.
-    fn position(&self, heading: &str) -> Result<Option<usize>> {
-        let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            (0..self.headings.len()).filter(|&index| same(&self.headings[index])).collect()
-        };
-        let alike = matching(&|name| plain(name) == plain(heading));
-        match (&alike[..], &matching(&|name| name == heading)[..]) {
-            ([], _) => Ok(None),
-            (&[index], _) | (_, &[index]) => Ok(Some(index)),
-            _ => bail!("{} columns have the heading `{heading}`", alike.len()),
-        }
-    }
-
-    fn require(&self, flag: &str, heading: &str) -> Result<usize> {
-        let Some(index) = self.position(heading)? else {
-            bail!(
-                "{flag} names `{heading}`, but the headings are {:.200}",
-                self.headings.join(", ")
-            )
-        };
-        Ok(index)
-    }
+pub(super) struct Group {
+    pub subject: Subject,
+    pub cells: Vec<(usize, Column)>,
 }
 
 /// Where everything is in a row.
 #[derive(Debug, Default)]
 pub(super) struct Layout {
     pub time: usize,
+    pub host: Option<usize>,
     pub link: Vec<usize>,
-    pub cells: Vec<(usize, Role)>,
+    pub lane: Option<usize>,
+    /// The columns of a metric's name and of its value.
+    pub metric: Option<[usize; 2]>,
+    pub groups: Vec<Group>,
     /// A row must have one of the values in each of these columns.
     filters: Vec<(usize, Vec<String>)>,
-    pub last_used: usize,
-    pub unused: Vec<String>,
+    /// A row may leave out empty headings at the header's end.
+    pub least_cells: usize,
 }
 
+/// A column's place, its role, and the lane that it is of.
+type Place = (usize, Role, Option<u8>);
+
 impl Layout {
-    pub fn new(header: &Header, options: &Options) -> Result<Self> {
-        let (mut layout, mut named) = (Self::default(), Vec::new());
-        for Mapping { column: Column(_, role), headings } in &options.mappings {
-            let is_joined = *role == Role::Link && header.position(headings)?.is_none();
-            for heading in headings.split(|c| is_joined && "+,".contains(c)) {
-                named.push((header.require("--column", heading)?, *role));
-            }
-        }
-        let mut places = Vec::new();
-        for Column(name, role) in COLUMNS {
-            if named.iter().all(|place| place.1 != role)
-                && let Some(index) = header.position(name)?
-                && named.iter().all(|place| place.0 != index)
-            {
-                places.push((index, role));
-            }
-        }
-        places.extend(named);
-        for &(index, role) in &places {
-            match role {
-                Role::Time => layout.time = index,
-                Role::Link => layout.link.push(index),
-                _ => layout.cells.push((index, role)),
+    /// `head` is the start of the file, from its header on.
+    pub fn new(header: &Header, head: &[u8], collector: &mut Collector<'_>) -> Result<Self> {
+        let options = collector.options;
+        let places = places(header, options)?;
+        let index_of = |role| places.iter().rfind(|place| place.1 == role).map(|place| place.0);
+        let mut layout = Self {
+            time: index_of(Role::Time).unwrap_or_default(),
+            host: index_of(Role::Host),
+            link: places
+                .iter()
+                .filter(|place| place.1 == Role::Link)
+                .map(|place| place.0)
+                .collect(),
+            lane: index_of(Role::Lane),
+            metric: index_of(Role::Metric).zip(index_of(Role::MetricValue)).map(Into::into),
+            ..Self::default()
+        };
+        for &(index, role, lane) in &places {
+            if let Role::Value(column) = role {
+                ensure!(
+                    lane.is_none() || layout.lane.is_none(),
+                    "lanes are both in a column of their own and in the headings"
+                );
+                layout.add(Subject::Row { lane }, index, column);
             }
         }
         for Filter { heading, value } in &options.filters {
@@ -217,19 +154,98 @@ impl Layout {
                 None => layout.filters.push((index, vec![value.clone()])),
             }
         }
-        let used =
-            places.iter().map(|place| place.0).chain(layout.filters.iter().map(|filter| filter.0));
-        let unused = (0..)
-            .zip(&header.headings)
-            .filter(|(index, name)| !name.is_empty() && used.clone().all(|place| place != *index));
-        layout.last_used = used.clone().max().unwrap_or(0);
-        layout.unused = unused.map(|(_, name)| name.clone()).collect();
+
+        let has_values = |layout: &Self| {
+            layout.groups.iter().flat_map(|it| &it.cells).any(|cell| cell.1.field.is_reading())
+        };
+        let is_metric = |role| matches!(role, Role::Metric | Role::MetricValue);
+        let mut is_used = vec![false; header.headings.len()];
+        let keys = places
+            .iter()
+            .filter(|place| layout.metric.is_some() || !is_metric(place.1))
+            .map(|place| place.0);
+        keys.chain(layout.filters.iter().map(|filter| filter.0))
+            .for_each(|index| is_used[index] = true);
+        if layout.metric.is_some() {
+            ensure!(!has_values(&layout), "it has a column `metric` beside columns of readings");
+            layout.groups.push(Group { subject: Subject::Row { lane: None }, cells: Vec::new() });
+            layout.groups.truncate(1);
+        } else if !has_values(&layout) && layout.link.is_empty() && layout.host.is_none() {
+            layout.add_series(header, head, &mut is_used, collector)?;
+        }
         ensure!(
-            layout.cells.iter().any(|cell| cell.1 != Role::Serial),
-            "no column holds readings, among {:.200}; name one as in --column rx_power_dbm=HEADING",
+            has_values(&layout) || layout.metric.is_some(),
+            "no column holds readings, among {:.200}; name one as in --column rx_power_dbm=HEADING, or if each \
+             is a link, give --values rx_power_dbm",
             header.headings.join(", ")
         );
+
+        let unused = header
+            .headings
+            .iter()
+            .zip(&is_used)
+            .filter(|(name, is_used)| !name.is_empty() && !**is_used);
+        unused.for_each(|(name, _)| {
+            _ = collector.unused.entry("columns").or_default().insert(name.clone())
+        });
+        let is_needed = |index: &usize| is_used[*index] || !header.headings[*index].is_empty();
+        layout.least_cells = (0..is_used.len()).rfind(is_needed).unwrap_or(0) + 1;
         Ok(layout)
+    }
+
+    fn add(&mut self, subject: Subject, index: usize, column: Column) {
+        let is_of_the_row = matches!(subject, Subject::Row { .. });
+        match self
+            .groups
+            .iter_mut()
+            .take_while(|_| is_of_the_row)
+            .find(|group| group.subject == subject)
+        {
+            Some(group) => group.cells.push((index, column)),
+            None => self.groups.push(Group { subject, cells: vec![(index, column)] }),
+        }
+    }
+
+    /// Takes each column for a link, as Grafana exports them.
+    fn add_series(
+        &mut self,
+        header: &Header,
+        head: &[u8],
+        is_used: &mut [bool],
+        collector: &mut Collector<'_>,
+    ) -> Result<()> {
+        let mut reader =
+            ReaderBuilder::new().delimiter(header.delimiter).flexible(true).from_reader(head);
+        let samples = Vec::from_iter(reader.byte_records().take(100).flatten());
+        let unit_of = |cell: &[u8]| {
+            Some(
+                regex!(r"\d\s*(dBm|mW|mA|°C|V)$").captures(str::from_utf8(cell).ok()?.trim())?[1]
+                    .to_owned(),
+            )
+        };
+        let any_unit = samples.iter().flatten().find_map(unit_of);
+        for (index, heading) in header.headings.iter().enumerate() {
+            if is_used[index] || heading.is_empty() {
+                continue;
+            }
+            let series = Series::from_heading(heading);
+            let mut column =
+                collector.column_of(&series).map(|found| found.0).or(collector.options.values);
+            if column.is_none() {
+                let unit = samples
+                    .iter()
+                    .find_map(|record| unit_of(record.get(index)?))
+                    .or(any_unit.clone());
+                column = unit.and_then(|unit| Column::of_unit(&unit, heading));
+                collector.guesses.extend(column.map(Column::name));
+            }
+            if let Some(column) = column {
+                let (port, lane) = collector.subject_of(&series)?;
+                self.add(Subject::Series { port, lane }, index, column);
+                is_used[index] = true;
+            }
+        }
+        Ok(())
     }
 
     pub fn keeps(&self, record: &ByteRecord) -> bool {
@@ -238,4 +254,64 @@ impl Layout {
             values.iter().any(|value| cell.eq_ignore_ascii_case(value.as_bytes()))
         })
     }
+}
+
+fn places(header: &Header, options: &Options) -> Result<Vec<Place>> {
+    let mut places = Vec::new();
+    for (number, Mapping { role, headings }) in options.mappings.iter().enumerate() {
+        // A column that is named several times has a lane in each.
+        let count =
+            |mappings: &[Mapping]| mappings.iter().filter(|other| other.role == *role).count();
+        let has_lanes = matches!(role, Role::Value(_)) && count(&options.mappings) > 1;
+        let lane = has_lanes.then(|| count(&options.mappings[..=number]));
+        ensure!(lane <= Some(super::store::MAX_LANE.into()), "--column names too many lanes");
+        let is_joined = *role == Role::Link && header.position(headings)?.is_none();
+        for heading in headings.split(|c| is_joined && "+,".contains(c)) {
+            places.push((header.require("--column", heading)?, *role, lane.map(|lane| lane as u8)));
+        }
+    }
+    let named = places.clone();
+    let is_free = |places: &[Place], index: usize| places.iter().all(|place| place.0 != index);
+    for (role, headings) in
+        KEYS.into_iter().filter(|key| named.iter().all(|place| place.1 != key.0))
+    {
+        let found =
+            headings.iter().map(|heading| header.position(heading)).collect::<Result<Vec<_>>>()?;
+        places.extend(
+            found
+                .into_iter()
+                .flatten()
+                .find(|&index| is_free(&places, index))
+                .map(|index| (index, role, None)),
+        );
+    }
+
+    let mut values = Vec::new();
+    for (index, heading) in
+        header.headings.iter().enumerate().filter(|&(index, _)| is_free(&places, index))
+    {
+        let is_named = |column: Column| {
+            named.iter().any(|place| matches!(place.1, Role::Value(it) if it.field == column.field))
+        };
+        if let Some((column, lane)) = Column::named(heading).filter(|found| !is_named(found.0))
+            && header.position(heading)? == Some(index)
+        {
+            values.push((index, column, lane));
+        }
+    }
+    // Of two columns for one thing, the tool's own heading wins, and dBm wins over milliwatts.
+    let rank = |&(index, column, _): &(usize, Column, _)| {
+        (column.unit == "mW", plain(&header.headings[index]) != plain(column.name()))
+    };
+    values.sort_by_key(rank);
+    for (index, column, lane) in values {
+        let is_same = |place: &Place| {
+            matches!(place.1, Role::Value(it) if it.field == column.field && it.unit == column.unit)
+                && place.2 == lane
+        };
+        if !places.iter().any(is_same) {
+            places.push((index, Role::Value(column), lane));
+        }
+    }
+    Ok(places)
 }

@@ -1,16 +1,24 @@
-//! A CSV file of readings from many links, and what `link-health` makes of each.
+//! Readings from many ports, out of files or a server, and what `link-health` makes of each port.
 
+mod cabling;
 mod cells;
 mod collect;
 mod columns;
-mod read;
-mod row;
+mod csv_file;
+mod fields;
+mod header;
+mod prometheus;
+mod rounds;
 mod score;
+mod series;
+mod store;
 mod times;
 
-pub use collect::Table;
+pub use cabling::Cabling;
+pub use cells::is_copper;
+pub use collect::{Collector, Options, PortName, Table};
 pub use columns::{Filter, Mapping};
-pub use read::{Options, read};
-pub use row::{Link, Row};
-pub use score::{Report, Scorer};
+pub use fields::Column;
+pub use prometheus::Range;
+pub use score::{Report, Scorer, Service};
 pub use times::DateOrder;

@@ -36,7 +36,12 @@ static FORMATS: LazyLock<Vec<(String, Option<DateOrder>)>> = LazyLock::new(|| {
     let dates = (plain.map(|date| (date, None)).into_iter())
         .chain(twins.map(|(date, order)| (date, Some(order))));
     let clocks = [" %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p", ""];
-    dates.flat_map(|(date, order)| clocks.map(|clock| (format!("{date}{clock}"), order))).collect()
+    let all = dates.flat_map(|(date, order)| clocks.map(|clock| (format!("{date}{clock}"), order)));
+    // As SONiC and `date` print them.
+    all.chain(
+        ["%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S UTC %Y"].map(|format| (format.into(), None)),
+    )
+    .collect()
 });
 
 /// A time since the Unix epoch.
@@ -45,6 +50,17 @@ pub(super) struct Time {
     pub nanos: u64,
     /// It was read day first, and could be month first.
     pub is_ambiguous: bool,
+}
+
+impl Time {
+    /// Its nanoseconds, once the order of day and month is known.
+    #[inline]
+    pub fn settle(self, is_month_first: bool) -> u64 {
+        match self.is_ambiguous && is_month_first {
+            true => exchange_day_and_month(self.nanos).unwrap_or(self.nanos),
+            false => self.nanos,
+        }
+    }
 }
 
 /// Reads a file's times, and learns how it writes them.
@@ -168,7 +184,7 @@ fn since_epoch(time: DateTime, offset: Option<Offset>) -> Option<u64> {
     u64::try_from(nanos).ok().filter(|&nanos| nanos < LATEST_NANOS)
 }
 
-pub(super) fn exchange_day_and_month(nanos: u64) -> Option<u64> {
+fn exchange_day_and_month(nanos: u64) -> Option<u64> {
     let time = Offset::UTC.to_datetime(jiff::Timestamp::from_nanosecond(nanos.into()).ok()?);
     let date = Date::new(time.year(), time.day(), time.month()).ok()?;
     since_epoch(date.to_datetime(time.time()), None)

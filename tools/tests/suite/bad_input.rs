@@ -18,7 +18,6 @@ fn too_little_memory_is_an_error_that_names_the_cause() {
     for (tool, pipeline, cause) in [
         (TTPCAT, "$0 listen --bind 127.0.0.1:0 --window 1GiB", "--window needs"),
         (FABRIC, "$0 run --workload incast --senders 3 --window 256MiB", "--window needs"),
-        (LINK_SCORE, "(echo time,link,rx_power_dbm; yes 1767225600,a,-3) | $0 -", "out of memory"),
     ] {
         capped(tool, pipeline).assert_failure(1, cause);
     }

@@ -7,15 +7,15 @@ use serde_json::json;
 
 use crate::support::{CMIS_CTL, CMIS_DUMP, Ended, Process, random_bytes, run};
 
-const ZR: &str = "../examples/samples/400g-zr.txt";
-const DR8: &str = "../examples/samples/800g-dr8.txt";
+pub const ZR: &str = "../examples/samples/400g-zr.txt";
+pub const DR8: &str = "../examples/samples/800g-dr8.txt";
 
 fn zr(args: &str, answer: &str) -> Ended {
     run(CMIS_CTL, &format!("--emulate {ZR} {args}"), answer)
 }
 
 /// A sample in the layout of the driver's file.
-fn write_eeprom(sample: &str, path: &Path) -> Vec<u8> {
+pub fn write_eeprom(sample: &str, path: &Path) -> Vec<u8> {
     let image = cmis::Image::from_text(&std::fs::read_to_string(sample).unwrap(), None).unwrap();
     let pages = [(cmis::Page::Lower, 0)]
         .into_iter()
@@ -146,9 +146,18 @@ fn a_test_that_is_interrupted_turns_its_pattern_off() {
         std::thread::sleep(std::time::Duration::from_millis(10));
         enabled() == 1
     }));
-    process.signal("INT");
+    // A terminal that goes away sends two.
+    process.signal("HUP");
+    process.signal("HUP");
     process.wait().assert_success();
     assert_eq!(enabled(), 0);
+
+    let mut bytes = std::fs::read(&eeprom).unwrap();
+    let clean = bytes.clone();
+    bytes[0x13 * 128 + 144] = 0xff;
+    std::fs::write(&eeprom, bytes).unwrap();
+    run(CMIS_CTL, &format!("--optoe {} prbs --stop", eeprom.display()), "").assert_success();
+    assert!(std::fs::read(&eeprom).unwrap() == clean);
 }
 
 #[test]
@@ -174,4 +183,18 @@ fn bad_input_is_named() {
     run(CMIS_CTL, "show", "").assert_failure(2, "give one of");
     run(CMIS_CTL, "--interface lo bring-up 400G", "").assert_failure(2, "can only read");
     run(CMIS_CTL, "--optoe no-such-file show", "").assert_failure(1, "cannot open no-such-file");
+}
+
+#[test]
+fn pages_that_cannot_be_read_and_joined_dumps_are_named_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let eeprom = folder.path().join("eeprom");
+    let [one, other] = [ZR, DR8].map(|sample| write_eeprom(sample, &eeprom)[..256].to_vec());
+    std::fs::write(&eeprom, &one).unwrap();
+    run(CMIS_CTL, &format!("--optoe {} loopback off", eeprom.display()), "")
+        .assert_failure(1, "dev_class");
+    for second in [&one, &other] {
+        std::fs::write(&eeprom, [&one[..], second].concat()).unwrap();
+        run(CMIS_DUMP, eeprom.to_str().unwrap(), "").assert_failure(1, "a second dump");
+    }
 }

@@ -13,12 +13,12 @@ const CLEAN: &str = "time,link,rx_power_dbm,uncorrectable
 2026-02-13T15:30:00Z,a,-10.5,1200
 ";
 
-fn run(args: &[&str], input: &str) -> Ended {
+pub fn run(args: &[&str], input: &str) -> Ended {
     let process = Process::start(Command::new(LINK_SCORE).arg("-").args(args));
     process.finish_with(input.as_bytes()).join().unwrap()
 }
 
-fn links(args: &[&str], input: &str) -> Vec<Value> {
+pub fn links(args: &[&str], input: &str) -> Vec<Value> {
     let ended = run(&[&["--json"], args].concat(), input);
     serde_json::from_str::<Value>(ended.text()).unwrap()["links"].as_array().unwrap().clone()
 }
@@ -92,7 +92,7 @@ fn what_cannot_be_read_is_named() {
         ("when,rx_power_dbm\n0,1\n", "--column time="),
         ("time,rx_power\n0,1\n", "no column holds readings"),
         ("time,rx_power_dbm,RX_POWER_DBM ,rx_power_dbm\n0,1,1,1\n", "3 columns"),
-        ("Title\ntime,rx_power_dbm\n0,-3\n1,about -3\n", "row 4: rx_power_dbm is `about -3`"),
+        ("Title\ntime,rx_power_dbm\n0,N/A\n1,about -3\n", "row 4: rx_power_dbm is `about -3`"),
         ("time,rx_power_dbm\n0,-3,5\n", "3 cells"),
         ("time,link,rx_power_dbm\n0,a,-3\n1,a", "2 cells"),
         ("time,link,rx_power_dbm\n0,,-3\n", "no name"),
@@ -115,10 +115,10 @@ fn what_cannot_be_read_is_named() {
 
 #[test]
 fn gaps_are_left_out_and_no_light_is_not() {
-    let file = "time,link,rx_power_mw,pre_fec_ber\n0,a,NaN,inf\n0,b,N/A,1e-9\n0,c,0,0\n";
+    let file = "time,link,rx_power_mw,pre_fec_ber\n0,a,NaN,inf\n0,b,N/A,1e-9\n0,c,1,0\n1,c,0,0\n";
     let summary = |link: &Value| json!([link["link"], link["score"], link["lhi"], link["judged"]]);
     let expected =
-        json!([["c", 0.0, 0.0, true], ["a", 100.0, null, false], ["b", 100.0, 100.0, true]]);
+        json!([["c", 0.0, 0.0, true], ["b", 100.0, 100.0, true], ["a", null, null, false]]);
     assert_eq!(links(&[], file).iter().map(summary).collect::<Value>(), expected);
     let ended = run(&[], file);
     assert!(ended.text().contains("no score") && ended.stderr.contains("NaN or infinite: 2"));
@@ -126,8 +126,8 @@ fn gaps_are_left_out_and_no_light_is_not() {
 
 #[test]
 fn the_report_says_what_the_score_cannot() {
-    let ended = run(&[], "time,voltage_v,tdec_db\n0,3300,\n400000,N/A,14\n");
-    assert!(ended.text().contains("no readings since 1970-01-01 00:00"));
+    let ended = run(&[], "time,voltage_v,tdec_db\n0,3300,\n60,3300,\n400000,N/A,14\n");
+    assert!(ended.text().contains("no readings since 1970-01-01 00:01"));
     assert!(ended.text().contains("LHI: lowered by TDEC") && ended.stderr.contains("3300.0 V"));
 }
 

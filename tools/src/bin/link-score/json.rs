@@ -2,15 +2,13 @@
 
 use std::io::{self, Write};
 
-use link_health::monitor::{Alert, Cause};
+use scaleup_tools::health::{Notice, tenths, timestamp};
 use scaleup_tools::telemetry::Report;
 use scaleup_tools::text::printable_json;
 use serde_json::{Value, json};
 
-use crate::{tenths, timestamp};
-
 /// Writes a link at a time, since a tree of them all would take far more memory than the rows.
-pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
+pub fn print(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {
     write!(out, "{{\"links\":[")?;
     for (number, report) in reports.iter().enumerate() {
         write!(
@@ -23,33 +21,37 @@ pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
     writeln!(out, "]}}")
 }
 
-fn link(report: &Report<'_>) -> Value {
-    let Report { link, diagnosis, forecast, .. } = report;
+fn link(report: &Report) -> Value {
+    let Report { name, summary, memory, .. } = report;
     let time = |time| timestamp(time).to_string();
+    let diagnosis = summary.ranked_diagnosis();
     json!({
-        "link": link.name,
-        "score": tenths(report.score),
-        "band": report.band.to_string(),
-        "judged": report.last_reading.is_some(),
+        "link": name.to_string(),
+        "host": Some(&name.host).filter(|host| !host.is_empty()),
+        "port": name.port,
+        "lane": summary.lane,
+        "far_end": report.far_end.as_ref().map(ToString::to_string),
+        "status": summary.status.to_string(),
+        "score": summary.ranked_score().map(tenths),
+        "band": summary.label(),
+        "judged": summary.status.is_ranked(),
         "lhi": report.lhi.map(tenths),
-        "cause": diagnosis.map_or(Cause::Unknown, |diagnosis| diagnosis.cause).to_string(),
+        "cause": summary.cause().to_string(),
         "evidence": diagnosis.map(|diagnosis| format!("{}; {}", diagnosis.evidence, diagnosis.reasoning)),
         "remedy": diagnosis.map(|diagnosis| diagnosis.remedy),
-        "hours_left": forecast.map(|forecast| (forecast.time_left.as_secs() / 360) as f64 / 10.0),
-        "limited_by": forecast.map(|forecast| forecast.quantity.to_string()),
-        "rows": link.rows.len(),
-        "last_time": link.rows.last().map(|row| time(row.time())),
-        "last_reading": report.last_reading.map(time),
-        "maintenance_requests": report.requests.iter().copied().map(time).collect::<Value>(),
-        "alerts": report.alerts.iter().map(alert).collect::<Value>(),
+        "is_level": diagnosis.is_some_and(|diagnosis| diagnosis.is_level),
+        "hours_left": summary.forecast.map(|forecast| (forecast.time_left.as_secs() / 360) as f64 / 10.0),
+        "limited_by": summary.forecast.map(|forecast| forecast.quantity.to_string()),
+        "outages": summary.outages,
+        "last_outage": summary.last_outage.map(|it| json!({ "kind": it.kind.to_string(), "start": time(it.start), "end": it.end.map(time) })),
+        "rows": report.rows,
+        "last_time": memory.last_time.map(time),
+        "last_reading": summary.last_reading.map(time),
+        "maintenance_requests": memory.requests.iter().copied().map(time).collect::<Value>(),
+        "alerts": memory.alerts.iter().map(alert).collect::<Value>(),
     })
 }
 
-fn alert(alert: &Alert) -> Value {
-    json!({
-        "time": timestamp(alert.time).to_string(),
-        "kind": alert.finding.kind.to_string(),
-        "severity": alert.severity.to_string(),
-        "message": alert.finding.to_string(),
-    })
+fn alert(Notice { time, kind, severity, message }: &Notice) -> Value {
+    json!({ "time": timestamp(*time).to_string(), "kind": kind, "severity": severity, "message": message })
 }

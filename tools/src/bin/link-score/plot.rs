@@ -7,11 +7,10 @@ use anyhow::Result;
 use link_health::Reading;
 use plotters::coord::Shift;
 use plotters::prelude::*;
+use scaleup_tools::health::{tenths, timestamp};
 use scaleup_tools::plot::{COLOURS, FONT};
-use scaleup_tools::telemetry::{Report, Scorer};
+use scaleup_tools::telemetry::{Report, Scorer, Table};
 use scaleup_tools::text::printable;
-
-use crate::{tenths, timestamp};
 
 const WIDTH: u32 = 1000;
 const PANEL_HEIGHT: u32 = 170;
@@ -44,17 +43,20 @@ const PANELS: [Panel; 6] = [
     Panel { title: "Supply, V", value: |r, _| r.voltage_v, least_span: 0.3 },
 ];
 
-pub fn draw(scorer: &Scorer, reports: &[Report<'_>], fec_limit: f64) -> Result<String> {
+pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report], fec_limit: f64) -> Result<String> {
     let worst = &reports[..reports.len().min(COLOURS.len())];
-    let times =
-        worst.iter().flat_map(|report| &report.link.rows).map(|row| row.time().as_secs_f64());
-    let times = span(times, 60.0, 0.0);
+    let mut start = table.end;
+    for report in worst {
+        scorer.trace(table, report, |time, _, _| start = start.min(time))?;
+    }
+    let times = span([start, table.end].iter().map(Duration::as_secs_f64), 60.0, 0.0);
     let mut lines = PANELS.map(|_| vec![Line::new(); worst.len()]);
     for (number, report) in worst.iter().enumerate() {
-        scorer.replay(report.link, |row, monitor| {
+        scorer.trace(table, report, |time, reading, score| {
             for (panel, lines) in PANELS.iter().zip(&mut lines) {
-                if let Some(value) = (panel.value)(&row.reading(), monitor.score()) {
-                    let point = (row.time().as_secs_f64(), f64::from(value).clamp(-1e4, 1e4));
+                let is_shown = panel.title != SCORE || report.summary.status.is_ranked();
+                if let Some(value) = (panel.value)(reading, score).filter(|_| is_shown) {
+                    let point = (time.as_secs_f64(), f64::from(value).clamp(-1e4, 1e4));
                     extend(&mut lines[number], point, &times);
                 }
             }
@@ -144,7 +146,7 @@ fn pieces<'a>(
     line.chunk_by(move |one, next| next.0 - one.0 < 5.0 * usual)
 }
 
-fn draw_legend(area: &Area<'_>, worst: &[Report<'_>], all: usize) -> Result<()> {
+fn draw_legend(area: &Area<'_>, worst: &[Report], all: usize) -> Result<()> {
     let title = match worst.len() < all {
         true => format!("The {} worst of {all} links (times in UTC)", worst.len()),
         false => "Link health (times in UTC)".into(),
@@ -152,10 +154,16 @@ fn draw_legend(area: &Area<'_>, worst: &[Report<'_>], all: usize) -> Result<()> 
     area.draw(&Text::new(title, (80, 12), (FONT, 24)))?;
     for ((report, colour), number) in worst.iter().zip(COLOURS).zip(0..) {
         let (x, y) = (80 + 450 * (number % 2), 46 + LEGEND_ROW as i32 * (number / 2));
-        let cause =
-            report.diagnosis.map_or(String::new(), |diagnosis| format!(", {}", diagnosis.cause));
-        let name = shortened(&printable(&report.link.name));
-        let text = format!("{name}: {:.1} {}{cause}", tenths(report.score), report.band);
+        let cause = report
+            .summary
+            .ranked_diagnosis()
+            .map_or(String::new(), |diagnosis| format!(", {}", diagnosis.cause));
+        let name = shortened(&printable(&report.name.to_string()));
+        let score = report
+            .summary
+            .ranked_score()
+            .map_or(String::new(), |score| format!("{:.1} ", tenths(score)));
+        let text = format!("{name}: {score}{}{cause}", report.summary.label());
         area.draw(&PathElement::new([(x, y + 6), (x + 24, y + 6)], colour.stroke_width(3)))?;
         area.draw(&Text::new(text, (x + 32, y), (FONT, 17)))?;
     }

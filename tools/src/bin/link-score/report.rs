@@ -4,63 +4,106 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use link_health::index::Terms;
-use link_health::monitor::{Band, Forecast, Severity};
+use link_health::monitor::{Band, Status};
+use scaleup_tools::health::{minute, tenths, time_left};
 use scaleup_tools::telemetry::Report;
 use scaleup_tools::text::printable;
 
-use crate::{tenths, timestamp};
+/// Prints the first `top` of the reports, and counts them all.
+pub fn print(
+    out: &mut impl Write,
+    reports: &[Report],
+    top: usize,
+    end: Duration,
+) -> io::Result<()> {
+    let shown = &reports[..top.min(reports.len())];
+    let name = |report: &Report| printable(&report.name.to_string());
+    let width =
+        shown.iter().map(|report| name(report).chars().count()).max().unwrap_or(0).clamp(4, 40);
+    let has_lanes = shown.iter().any(|report| report.has_lanes);
+    let lane = |text: &str| if has_lanes { format!("  {text:>4}") } else { String::new() };
+    let number =
+        |points: Option<f32>| points.map_or("-".into(), |points| format!("{:.1}", tenths(points)));
 
-pub fn print(out: &mut impl Write, reports: &[Report<'_>]) -> io::Result<()> {
-    let names: Vec<_> = reports.iter().map(|report| printable(&report.link.name)).collect();
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 40);
-    let last_time = |report: &Report<'_>| report.link.rows.last().map(|row| row.time());
-    let end = reports.iter().filter_map(last_time).max().unwrap_or_default();
-
-    writeln!(out, "{:width$}  Score  Band       LHI  Cause    Time left", "Link")?;
-    for (report, name) in reports.iter().zip(&names) {
-        let number = |points: Option<f32>| {
-            points.map_or("-".into(), |points| format!("{:.1}", tenths(points)))
-        };
+    writeln!(out, "{:width$}{}  Score  Band       LHI  Cause    Time left", "Link", lane("Lane"))?;
+    let (ranked, apart) =
+        shown.split_at(shown.partition_point(|report| report.summary.label() != "unused"));
+    for report in ranked {
+        let summary = &report.summary;
         writeln!(
             out,
-            "{name:width$}  {:>5}  {:7}  {:>5}  {:7}  {}",
-            number(report.last_reading.map(|_| report.score)),
-            if report.last_reading.is_some() { report.band.to_string() } else { "no score".into() },
+            "{:width$}{}  {:>5}  {:8} {:>5}  {:7}  {}",
+            name(report),
+            lane(&summary.lane.map_or("-".into(), |lane| lane.to_string())),
+            number(summary.ranked_score()),
+            if summary.status.is_ranked() { summary.label() } else { "no score".into() },
             number(report.lhi),
-            report.diagnosis.map_or("-".into(), |diagnosis| diagnosis.cause.to_string()),
-            report.forecast.map_or("-".into(), time_left),
+            summary.ranked_diagnosis().map_or("-".into(), |diagnosis| diagnosis.cause.to_string()),
+            summary.forecast.map_or("-".into(), time_left),
         )?;
-        if let Some(diagnosis) = report.diagnosis {
-            writeln!(out, "    why: {}; {}", diagnosis.evidence, diagnosis.reasoning)?;
-            writeln!(out, "    do:  {}", diagnosis.remedy)?;
-        }
-        if let Some(terms) = report.terms.filter(|_| report.lhi.is_some_and(|lhi| lhi < 85.0)) {
-            writeln!(out, "    LHI: lowered by {}", lowering(terms).join(", "))?;
-        }
-        let mut warnings = report.alerts.iter().filter(|alert| alert.severity > Severity::Info);
-        if report.band >= Band::Warning
-            && let Some(&time) = report.requests.last()
-        {
-            writeln!(out, "    due for maintenance since {}", minute(time))?;
-        } else if let Some(alert) = warnings.next_back() {
-            let (count, time) = (warnings.count() + 1, minute(alert.time));
-            writeln!(out, "    earlier warnings: {count}, the last at {time}: {}", alert.finding)?;
-        }
-        if let Some(time) =
-            report.last_reading.filter(|&time| end - time > Duration::from_hours(24))
-        {
-            writeln!(out, "    no readings since {}", minute(time))?;
-        }
+        print_details(out, report)?;
+    }
+    if !apart.is_empty() {
+        writeln!(out, "\nListed apart")?;
+    }
+    for report in apart {
+        writeln!(out, "{:width$}  {}", name(report), report.summary.why_apart())?;
     }
 
-    let bands = [Band::Repair, Band::Warning, Band::Watch, Band::Normal].map(|band| {
-        let count = reports
-            .iter()
-            .filter(|report| report.last_reading.is_some() && report.band == band)
-            .count();
-        format!("{count} {band}")
-    });
-    writeln!(out, "\nAs of {}: {}", minute(end), bands.join(", "))
+    let labels = Vec::from_iter(reports.iter().map(|report| report.summary.label()));
+    let counts = ["repair", "warning", "watch", "normal", "stale", "unjudged", "unused"]
+        .into_iter()
+        .enumerate()
+        .filter_map(|(place, label)| {
+            let count = labels.iter().filter(|it| *it == label).count();
+            (place < 4 || count > 0).then(|| format!("{count} {label}"))
+        });
+    writeln!(out, "\nAs of {}: {}", minute(end), Vec::from_iter(counts).join(", "))
+}
+
+fn print_details(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let Report { summary, memory, .. } = report;
+    if let Some(diagnosis) = summary.ranked_diagnosis() {
+        writeln!(out, "    why: {}; {}", diagnosis.evidence, diagnosis.reasoning)?;
+        writeln!(out, "    do:  {}", diagnosis.remedy)?;
+        if let Some(far_end) = &report.far_end {
+            writeln!(out, "    the far end is {}", printable(&far_end.to_string()))?;
+        }
+        if diagnosis.is_level {
+            writeln!(
+                out,
+                "    it has been level since it changed; if that was a swap or a new cable, accept it with --serviced"
+            )?;
+        }
+    }
+    if let Some(terms) = report.terms.filter(|_| report.lhi.is_some_and(|lhi| lhi < 85.0)) {
+        let causes = lowering(terms);
+        if !causes.is_empty() {
+            writeln!(out, "    LHI: lowered by {}", causes.join(", "))?;
+        }
+    }
+    if let Some(outage) = summary.outage() {
+        writeln!(out, "    {outage}")?;
+    }
+    let mut warnings =
+        memory.alerts.iter().filter(|alert| alert.severity != "info" && alert.kind != "stale");
+    if summary.band >= Band::Warning
+        && let Some(&time) = memory.requests.last()
+    {
+        writeln!(out, "    due for maintenance since {}", minute(time))?;
+    } else if let Some(alert) = warnings.next_back() {
+        let count = warnings.count() + 1;
+        writeln!(
+            out,
+            "    earlier warnings: {count}, the last at {}: {}",
+            minute(alert.time),
+            alert.message
+        )?;
+    }
+    if let Some(time) = summary.last_reading.filter(|_| summary.status == Status::Stale) {
+        writeln!(out, "    no readings since {}", minute(time))?;
+    }
+    Ok(())
 }
 
 fn lowering(terms: Terms) -> Vec<&'static str> {
@@ -75,17 +118,4 @@ fn lowering(terms: Terms) -> Vec<&'static str> {
         (terms.dispersion, "dispersion"),
     ];
     named.into_iter().filter(|(term, _)| *term > Some(0.0)).map(|(_, name)| name).collect()
-}
-
-fn minute(time: Duration) -> impl std::fmt::Display {
-    timestamp(time).strftime("%Y-%m-%d %H:%M UTC")
-}
-
-fn time_left(Forecast { quantity, time_left, .. }: Forecast) -> String {
-    match time_left.as_secs_f64() / 3600.0 {
-        0.0 => format!("none: {quantity} is at its limit"),
-        ..1.0 => format!("under an hour, by {quantity}"),
-        hours @ ..48.0 => format!("{hours:.0} h, by {quantity}"),
-        hours => format!("{:.0} days, by {quantity}", hours / 24.0),
-    }
 }

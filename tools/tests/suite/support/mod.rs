@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 pub const TTPCAT: &str = env!("CARGO_BIN_EXE_ttpcat");
 pub const CMIS_CTL: &str = env!("CARGO_BIN_EXE_cmis-ctl");
 pub const CMIS_DUMP: &str = env!("CARGO_BIN_EXE_cmis-dump");
+pub const LINK_EXPORTER: &str = env!("CARGO_BIN_EXE_link-exporter");
 pub const LINK_SCORE: &str = env!("CARGO_BIN_EXE_link-score");
 pub const TWINPATH: &str = env!("CARGO_BIN_EXE_twinpath");
 pub const REFLECT: &str = env!("CARGO_BIN_EXE_reflect");

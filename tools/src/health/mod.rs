@@ -1,0 +1,9 @@
+//! Judging ports over time, as `link-score` and `link-exporter` both do.
+
+mod judge;
+mod state;
+mod summary;
+
+pub use judge::{Judge, Memory, Notice, Plate, Point};
+pub use state::{Saved, StateDir};
+pub use summary::{Summary, minute, tenths, time_left, timestamp};
