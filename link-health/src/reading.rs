@@ -64,7 +64,10 @@ pub struct Reading {
 impl Reading {
     /// Only a coherent receiver measures these.
     pub(crate) fn is_coherent(&self) -> bool {
-        [self.osnr_db, self.dgd_ps, self.cd_ps_nm].iter().flatten().any(|value| value.abs() > 0.0)
+        [self.osnr_db, self.dgd_ps, self.cd_ps_nm]
+            .iter()
+            .flatten()
+            .any(|value| value.is_normal() && value.abs() < 1e6)
     }
 }
 

@@ -67,6 +67,8 @@ pub(super) enum Outcome {
     Done,
     /// A trigger was not acknowledged, and may or may not have been taken.
     Unsure,
+    /// The same, and the module then fell silent. Either it took the command, or it was reset.
+    UnsureAndSilent,
     /// The module would not show that page.
     NoPage,
     /// The module has been reset or swapped.
@@ -102,6 +104,8 @@ pub(super) struct Bus {
     /// When the job met a NACK and last made progress, and how many it has met in a row.
     stalled_since: Option<Duration>,
     nacks: u8,
+    /// How many it has met that a command excused.
+    excused_nacks: u8,
 }
 
 impl Bus {
@@ -114,6 +118,7 @@ impl Bus {
             free_at: Duration::ZERO,
             excused_until: Duration::ZERO,
             nacks: 0,
+            excused_nacks: 0,
             stalled_since: None,
         }
     }
@@ -126,6 +131,7 @@ impl Bus {
     pub(super) fn start(&mut self, job: Job, rules: &Rules) {
         self.job = Some(job);
         self.staged = Sheet::EMPTY;
+        self.excused_nacks = 0;
         self.stalled_since = None;
         self.stage = if rules.identifier.is_some() { Stage::Greet } else { Stage::Work };
     }
@@ -219,6 +225,9 @@ impl Bus {
                 return Some(Outcome::NoPage);
             }
             _ if !is_as_left => return Some(Outcome::Disturbed),
+            Stage::Vouch(Outcome::Unsure) if self.excused_nacks >= NACKS_OF_A_RESTART => {
+                return Some(Outcome::UnsureAndSilent);
+            }
             Stage::Vouch(outcome) => return Some(outcome),
             Stage::Greet if wanted(job, rules).is_some_and(|page| Some(page) != self.selected) => {
                 self.stage = Stage::Select;
@@ -252,7 +261,11 @@ impl Bus {
             (Stage::Work, _) if rules.identifier.is_some() => Stage::Greet,
             (stage, _) => stage,
         };
-        if now < self.excused_until {
+        // A command excuses no silence that comes before its trigger.
+        let is_too_early =
+            matches!(job.work, Work::Trigger { .. }) && !matches!(self.stage, Stage::Vouch(_));
+        if now < self.excused_until && !is_too_early {
+            self.excused_nacks = self.excused_nacks.saturating_add(1);
             return None;
         }
         let stalled = now - *self.stalled_since.get_or_insert(now);

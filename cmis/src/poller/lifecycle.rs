@@ -103,10 +103,10 @@ impl<const PAGES: usize> Poller<PAGES> {
     pub(super) fn end_job(&mut self, job: &Job, outcome: Outcome) {
         self.bus.job = None;
         if let (Owner::Task, Request::Running(running)) = (self.owner, &mut self.request) {
-            running.is_unsure = outcome == Outcome::Unsure;
+            running.last_outcome = outcome;
         }
         match outcome {
-            Outcome::Unsure => {}
+            Outcome::Unsure | Outcome::UnsureAndSilent => {}
             Outcome::Silent => self.lose_module(),
             Outcome::Disturbed => self.on_disturbance(),
             Outcome::NoPage => {

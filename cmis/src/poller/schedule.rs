@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::bus::Outcome;
 use super::job::{Job, Span, Work, bytes, values};
 use super::lifecycle::Cage;
 use super::plan::{self, List};
@@ -68,7 +69,7 @@ pub(super) enum Request {
 pub(super) struct Running {
     pub(super) task: Task,
     pub(super) pause: Pause,
-    pub(super) is_unsure: bool,
+    pub(super) last_outcome: Outcome,
 }
 
 /// What a task waits for.
@@ -89,7 +90,8 @@ impl<const PAGES: usize> Poller<PAGES> {
         if !matches!(self.request, Request::None) {
             return Err(Error::Busy);
         }
-        self.request = Request::Running(Running { task, pause: Pause::NONE, is_unsure: false });
+        self.request =
+            Request::Running(Running { task, pause: Pause::NONE, last_outcome: Outcome::Done });
         self.reply = None;
         if !self.cage.is_known() {
             self.upset(Upset::Removal);
@@ -262,7 +264,7 @@ impl<const PAGES: usize> Poller<PAGES> {
             config: &self.config,
             scratch: &mut self.scratch,
             password: self.password,
-            is_unsure: running.is_unsure,
+            last_outcome: running.last_outcome,
             excused_until: &mut self.bus.excused_until,
         });
         running.pause = match progress {

@@ -6,6 +6,7 @@
 use core::time::Duration;
 
 use super::bring_up::BringUp;
+use super::bus::Outcome;
 use super::job::Job;
 use super::manage::Management;
 use super::{BringUpError, Config, ManageError, Output};
@@ -96,8 +97,8 @@ pub(super) struct Context<'a> {
     pub(super) config: &'a Config,
     pub(super) scratch: &'a mut Scratch,
     pub(super) password: u32,
-    /// Whether its last job was a trigger that may not have been taken.
-    pub(super) is_unsure: bool,
+    /// How its last job ended.
+    pub(super) last_outcome: Outcome,
     /// Until when the module may be silent because it is running a command.
     pub(super) excused_until: &'a mut Duration,
 }

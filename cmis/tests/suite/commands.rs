@@ -193,3 +193,18 @@ fn a_page_that_the_module_lacks_is_not_read_as_another() {
         cage.await_news(Output::Done(Err(ManageError::NotSupported)));
     }
 }
+
+#[test]
+fn a_slow_caller_and_a_refused_trigger_are_no_reset() {
+    let mut clean = Cage::new(&with_cdb(BACKGROUND, 0));
+    send(&mut clean, 0x010a, &[]).unwrap();
+    let trigger = clean.log.iter().position(|it| it.write == [128, 0x01, 0x0a]).unwrap();
+    let mut cage = Cage::new(&with_cdb(BACKGROUND, 0));
+    cage.poller.command(0x010a, &[], 0).unwrap();
+    while cage.log.len() <= trigger {
+        cage.module.behaviour.nacks = (cage.log.len() == trigger).into();
+        cage.step(Duration::MAX);
+    }
+    cage.now += SECOND / 2;
+    cage.await_news(Output::Done(Ok(())));
+}

@@ -61,9 +61,9 @@ impl Clock {
         let now = self.now();
         let gap =
             self.last_reading.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last));
-        // The lanes of one round come close together, and say nothing of the pace.
-        if gap.as_secs() > 0 {
-            let remembered = self.pace.unwrap_or_default().saturating_sub(gap);
+        // The lanes of one round come close together, so a short gap only wears a long pace down.
+        if gap.as_secs() > 0 || self.pace.is_some() {
+            let remembered = self.pace.unwrap_or_default().saturating_sub(gap.saturating_mul(8));
             self.pace = Some(gap.max(remembered).min(SLOWEST_PACE));
         }
     }

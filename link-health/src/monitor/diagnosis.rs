@@ -159,7 +159,7 @@ fn explain(
         PathLoss => (Cause::Fibre, "that is more than such a link is meant to lose", CLEAN),
         Stale => (
             Cause::Unknown,
-            "the score is of the time before",
+            "nothing is known of the link since",
             "check that the module is there, and that its collector runs",
         ),
         PastOutage => (

@@ -11,11 +11,28 @@ pub(super) const BINS: usize = 16;
 /// One codeword decides nothing.
 const LEAST_CODEWORDS: u64 = 3;
 
-/// The counts as they last were.
+/// What becomes of the next counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Next {
+    Judged,
+    /// An hour has ended, so they are also the base from then on.
+    JudgedAndKept,
+    /// What was counted as the link came up belongs to the outage.
+    OnlyKept,
+}
+
+/// Codewords add up over an hour, however often the counts are read.
 #[derive(Debug, Clone)]
-pub(super) struct Histogram(pub Option<[u64; BINS]>);
+pub(super) struct Histogram {
+    pub base: Option<[u64; BINS]>,
+    pub next: Next,
+}
 
 impl Histogram {
+    pub const fn since(base: Option<[u64; BINS]>) -> Self {
+        Self { base, next: Next::JudgedAndKept }
+    }
+
     /// Takes the counts, and judges what is new in them. A longer list is summed into coarser bins.
     pub fn add(&mut self, counts: &[u64], verdicts: &mut Verdicts, config: &Config) {
         let width = counts.len().div_ceil(BINS).max(1);
@@ -23,11 +40,19 @@ impl Histogram {
         for (bin, counts) in now.iter_mut().zip(counts.chunks(width)) {
             *bin = counts.iter().copied().fold(0, u64::saturating_add);
         }
-        let before = self.0.replace(now);
-        let is_running_on =
-            |before: &[u64; BINS]| before.iter().zip(now).all(|(&before, now)| before <= now);
-        let base = before.filter(is_running_on).unwrap_or_default();
-        if now == base || counts.len() < 2 {
+        let before = self.base;
+        // A failed read gives zeros. If they are a real reset, the next counts show it.
+        if counts.len() < 2 || now == [0; BINS] && before.is_some() {
+            return;
+        }
+        let running_on =
+            before.filter(|before| before.iter().zip(now).all(|(&before, now)| before <= now));
+        let next = core::mem::replace(&mut self.next, Next::Judged);
+        if next != Next::Judged || running_on.is_none() {
+            self.base = Some(now);
+        }
+        let base = running_on.unwrap_or_default();
+        if now == base || next == Next::OnlyKept && before.is_some() {
             return;
         }
         let mut tail = 0_u64;

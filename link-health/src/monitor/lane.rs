@@ -2,16 +2,16 @@
 
 use core::time::Duration;
 
-use super::Config;
 use super::bounds::Bounds;
 use super::errors::Errors;
 use super::finding::Kind;
 use super::laser::{Laser, percent};
 use super::rules::Rules;
-use super::scale::{Band, Scale};
+use super::scale::Scale;
 use super::series::{HOURS_A_DAY, Hours, SETTLING_HOURS, Series, Tick, nearest};
 use super::verdicts::Verdicts;
 use super::window::Window;
+use super::{Change, Config};
 use crate::Reading;
 use crate::carrier::{Carrier, LaserState};
 use crate::reading::{DARK_DBM, OFF_MA, Sanitizer};
@@ -85,14 +85,14 @@ impl Lane {
     }
 
     /// Forgets the module. The fibre and the far end are the same, so light that they have lost is still owed.
-    pub fn swap(&mut self) {
+    pub fn swap(&mut self, config: &Config) {
         let mut fresh = Self { usage: self.usage, ..Self::NEW };
-        let warns = |kind| Band::of(self.verdicts.get(kind).points) >= Band::Warning;
-        if warns(Kind::RxPowerLoss) {
+        fresh.carrier.disabled = self.carrier.disabled;
+        if is_owed(&self.rx_power, config.power_loss_db) {
             fresh.rx_power = self.rx_power.keep_baseline();
             fresh.far_tx_power = self.far_tx_power.keep_baseline();
         }
-        if warns(Kind::OsnrLoss) {
+        if is_owed(&self.osnr, config.osnr_loss_db) {
             fresh.osnr = self.osnr.keep_baseline();
         }
         *self = fresh;
@@ -153,6 +153,9 @@ impl Lane {
             };
         }
         self.judge_carrier();
+        if light.rx_power_dbm.is_some() {
+            self.verdicts.clear(Stale);
+        }
 
         if let Some(bias) = light.tx_bias_ma.filter(|&bias| bias >= OFF_MA) {
             self.judge_limits(bias, &bounds.tx_bias, TxBiasLow, TxBiasHigh);
@@ -205,13 +208,29 @@ impl Lane {
         self.errors.judge_missing(self.carrier, &mut self.verdicts);
         match reading.uncorrectable {
             // Codewords that were lost as the link went down or came up belong to the outage.
-            Some(_) if was_down || self.carrier.is_down() => {
+            Some(_) if was_down && self.errors.counter.is_some() || self.carrier.is_down() => {
                 self.errors.counter = reading.uncorrectable
             }
             Some(counter) => self.errors.add_counter(counter, &mut self.verdicts, config),
             None => {}
         }
-        has_values
+        // A module may go on giving its temperature when nothing more is heard of the light.
+        let is_of_the_light = [light.rx_power_dbm, pre_fec, osnr].iter().any(Option::is_some)
+            || reading.locked.or(reading.loss_of_signal).is_some();
+        if self.usage == Usage::Lit { is_of_the_light } else { has_values }
+    }
+
+    /// Whether anything is known of the link, beside its module's temperature and supply.
+    pub fn has_evidence(&self) -> bool {
+        let values = [
+            self.tx_power.latest,
+            self.far_tx_power.latest,
+            self.laser.bias.latest,
+            self.osnr.latest,
+        ];
+        self.usage == Usage::Lit
+            || self.errors.counter.is_some()
+            || values.iter().any(Option::is_some)
     }
 
     /// The far end counts by its average, so that a reading in which it sends less scores no higher.
@@ -309,5 +328,15 @@ impl Lane {
             _ => power.hours.oldest()? - power.hours.get(0)?,
         };
         Some(borne_out.min(-power.hours.fit()?.rise()))
+    }
+}
+
+/// Whether a series is so far under its baseline as to be a warning, or was so before an earlier swap.
+fn is_owed<const STEPS: u16>(series: &Series<STEPS>, loss: Change) -> bool {
+    match series.rise() {
+        (average, Some(latest)) => {
+            -latest >= loss.sudden || average.is_some_and(|rise| -rise >= loss.average)
+        }
+        (_, None) => series.baseline.is_some(),
     }
 }

@@ -34,9 +34,9 @@ pub use config::{Change, Config};
 use diagnosis::Circumstances;
 pub use diagnosis::{Cause, Diagnosis};
 pub use finding::{Alert, Finding, Kind, Severity};
-use histogram::Histogram;
+use histogram::{Histogram, Next};
 pub use history::HistoryError;
-use lane::{HOURS_REMEMBERED, Lane};
+use lane::{HOURS_REMEMBERED, Lane, Usage};
 pub use outages::Outage;
 use outages::{LinkState, Outages};
 pub use port::Status;
@@ -118,7 +118,7 @@ impl<const LANES: usize> Monitor<LANES> {
             lanes: [Lane::NEW; LANES],
             verdicts: Verdicts::CLEAR,
             outages: Outages::NONE,
-            histogram: Histogram(None),
+            histogram: Histogram::since(None),
             stats: Stats::ZERO,
         })
     }
@@ -149,24 +149,28 @@ impl<const LANES: usize> Monitor<LANES> {
         {
             return Err(Error::NoSuchLane(lane));
         }
+        let had_reading = self.clock.hour_has_reading();
         let hours = self.clock.advance(now, &mut self.stats.time_steps_back);
         if hours > 0 {
+            if had_reading {
+                self.judge_lanes_silence();
+            }
             self.end_hours(now, hours.try_into().unwrap_or(u16::MAX));
         }
         match event {
             Event::Reading(index, reading) => self.add(now, index, reading),
             Event::Module(module) => {
+                self.module = *module;
                 if self.module_id.zip(module.id).is_some_and(|(before, now)| before != now) {
                     self.swap(now);
                 }
-                self.module = *module;
                 self.module_id = module.id.or(self.module_id);
                 self.is_coherent |= module.is_coherent;
                 self.set_limits();
             }
             Event::Replaced => self.swap(now),
             Event::FecHistogram(counts) => self.add_histogram(now, counts),
-            Event::Serviced => self.start_afresh(now, Lane::service),
+            Event::Serviced => self.start_afresh(now, |lane, _| lane.service()),
             Event::Timeout => self.judge_silence(now),
         }
         Ok(())
@@ -187,7 +191,8 @@ impl<const LANES: usize> Monitor<LANES> {
         self.clock.end_of_hour().filter(|_| has_work).into_iter().chain(stale_at).min()
     }
 
-    /// When a reading last had anything to judge by. The score says nothing of the time since.
+    /// When a reading last had anything to judge by. Once a lane has been lit, that takes its receive
+    /// power, BER or lock. The score says nothing of the time since.
     pub fn last_reading(&self) -> Option<Duration> {
         self.clock.last_reading
     }
@@ -283,6 +288,8 @@ impl<const LANES: usize> Monitor<LANES> {
         let electrical;
         let reading = if self.module.is_copper {
             electrical = Reading {
+                // A cable with no sensor reads zero.
+                temperature_c: reading.temperature_c.filter(|&celsius| celsius != 0.0),
                 tx_bias_ma: None,
                 tx_power_dbm: None,
                 far_tx_power_dbm: None,
@@ -294,8 +301,7 @@ impl<const LANES: usize> Monitor<LANES> {
             reading
         };
         if !self.is_coherent && reading.is_coherent() {
-            self.is_coherent = true;
-            self.set_limits();
+            self.learn_coherence(now);
         }
         let steady_now = self.clock.now();
         let started_at =
@@ -306,7 +312,7 @@ impl<const LANES: usize> Monitor<LANES> {
             bounds: &self.bounds,
             logs: self.logs.get_or_insert_with(|| LogThresholds::new(&self.config, limit)),
             is_starting: steady_now < started_at,
-            was_down: self.outages.state == LinkState::Down,
+            was_down: self.outages.state != LinkState::Up,
         };
         let lane = &mut self.lanes[usize::from(index)];
         let before = Self::condition(lane);
@@ -339,9 +345,24 @@ impl<const LANES: usize> Monitor<LANES> {
         }
     }
 
+    /// Whatever was found until now was by the limits of another kind of link.
+    fn learn_coherence(&mut self, now: Duration) {
+        const BY_KIND: Kinds =
+            Kinds::of(&[Kind::PreFecBer, Kind::PathLoss, Kind::RxPowerLow, Kind::TxPowerLow]);
+        self.is_coherent = true;
+        self.set_limits();
+        if self.findings().any(|finding| BY_KIND.contains(finding.kind)) {
+            self.lanes
+                .iter_mut()
+                .for_each(|lane| BY_KIND.for_each(|kind| lane.verdicts.clear(kind)));
+            self.alarms.reset();
+            self.record_all(now);
+        }
+    }
+
     /// What the link's state depends on.
     fn condition(lane: &Lane) -> (Kinds, bool) {
-        (lane.verdicts.adverse.among(Kinds::HARD_FAULTS), lane.carrier.disabled)
+        (lane.verdicts.adverse.among(Self::STATES), lane.carrier.disabled)
     }
 
     fn end_hours(&mut self, now: Duration, hours: u16) {
@@ -350,11 +371,14 @@ impl<const LANES: usize> Monitor<LANES> {
         }
         for _ in 0..hours.min(HOURS_REMEMBERED) {
             let hour = self.clock.next_hour();
-            let seen = self.lanes.iter_mut().filter(|lane| lane.usage != lane::Usage::Unseen);
+            let seen = self.lanes.iter_mut().filter(|lane| lane.usage != Usage::Unseen);
             seen.for_each(|lane| lane.end_hour(hour, &self.config));
         }
         self.lanes.iter_mut().for_each(|lane| lane.errors.wait(hours));
         self.judge_flapping();
+        if self.histogram.next == Next::Judged {
+            self.histogram.next = Next::JudgedAndKept;
+        }
         self.record_all(now);
         let lanes = self.lanes.iter().map(|lane| &lane.verdicts).zip(0..);
         self.alarms.recover(hours, lanes.chain([(&self.verdicts, 0)]), &self.config);
@@ -363,14 +387,18 @@ impl<const LANES: usize> Monitor<LANES> {
     fn swap(&mut self, now: Duration) {
         trace!("another module");
         self.start_afresh(now, Lane::swap);
+        // The port is still meant to work, but the new module may have fewer lanes.
+        let used =
+            self.lanes.iter_mut().filter(|lane| matches!(lane.usage, Usage::Expected | Usage::Lit));
+        used.skip(1).for_each(|lane| lane.usage = Usage::Seen);
         self.clock.started_at = None;
         self.clock.last_reading = None;
-        self.is_coherent = false;
+        self.is_coherent = self.module.is_coherent;
         self.set_limits();
     }
 
-    fn start_afresh(&mut self, now: Duration, reset: fn(&mut Lane)) {
-        self.lanes.iter_mut().for_each(reset);
+    fn start_afresh(&mut self, now: Duration, reset: fn(&mut Lane, &Config)) {
+        self.lanes.iter_mut().for_each(|lane| reset(lane, &self.config));
         self.verdicts = Verdicts::CLEAR;
         self.outages = Outages::NONE;
         self.alarms.reset();

@@ -6,8 +6,10 @@ use super::finding::Kind;
 
 pub(super) const DAYS: usize = 14;
 const DAY: u64 = 86_400;
-/// A link may bounce a few times as the far end starts, so outages this close count as one.
-const LEAST_SPACING: Duration = Duration::from_mins(1);
+/// A link may bounce as the far end starts, so an outage this soon after another is a part of it.
+const LEAST_UPTIME: Duration = Duration::from_mins(1);
+/// But no restart goes on for longer than this.
+const LONGEST_RESTART: Duration = Duration::from_mins(15);
 
 /// A time for which a link that had been up was down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,10 @@ impl Outages {
     };
 
     pub fn begin(&mut self, now: Duration, kind: Kind) {
-        if self.last.is_none() || now.saturating_sub(self.counted_at) >= LEAST_SPACING {
+        let uptime = self.last.and_then(|last| last.end).map(|end| now.abs_diff(end));
+        if uptime.is_none_or(|time| time >= LEAST_UPTIME)
+            || now.abs_diff(self.counted_at) >= LONGEST_RESTART
+        {
             let days = self.days_since(now);
             self.by_day.rotate_right(days);
             self.by_day[..days].fill(0);

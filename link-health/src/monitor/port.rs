@@ -4,10 +4,11 @@ use core::fmt;
 use core::time::Duration;
 
 use super::alarms::Held;
+use super::histogram::Next;
 use super::lane::Lane;
 use super::outages::{LinkState, Outage};
 use super::scale::Scale;
-use super::verdicts::{Kinds, Verdict, Verdicts};
+use super::verdicts::{Kinds, Verdict};
 use super::{Band, Kind, Monitor};
 use crate::trace::trace;
 
@@ -25,9 +26,9 @@ pub enum Status {
     Up,
     /// It has lost its light, its lock or its laser.
     Down,
-    /// Its readings have stopped.
+    /// Its readings have stopped, or the receive power of one of its lanes has.
     Stale,
-    /// No reading has had anything to judge by.
+    /// No reading has had anything to judge by, or only a temperature and a supply that are in order.
     Unjudged,
     /// It is switched off on purpose.
     Disabled,
@@ -54,6 +55,9 @@ impl fmt::Display for Status {
 }
 
 impl<const LANES: usize> Monitor<LANES> {
+    /// The checks that hold only while their cause does.
+    pub(super) const STATES: Kinds = Kinds(Kinds::HARD_FAULTS.0 | Kinds::of(&[Kind::Stale]).0);
+
     /// Whether the link is in use.
     pub fn status(&self) -> Status {
         let is_in_use = self.lanes.iter().any(Lane::is_in_use);
@@ -64,12 +68,16 @@ impl<const LANES: usize> Monitor<LANES> {
             Status::Copper
         } else if self.clock.last_reading.is_none() {
             Status::Unjudged
-        } else if self.verdicts.adverse.contains(Kind::Stale) {
+        } else if self.verdicts.adverse.contains(Kind::Stale)
+            || self.silent_lane().is_some() && self.hard_fault().is_none()
+        {
             Status::Stale
         } else if self.hard_fault().is_some() {
             Status::Down
         } else if !is_in_use && is_normal && self.lanes.iter().any(Lane::is_idle) {
             Status::NeverLit
+        } else if is_normal && !self.lanes.iter().any(Lane::has_evidence) {
+            Status::Unjudged
         } else {
             Status::Up
         }
@@ -80,7 +88,7 @@ impl<const LANES: usize> Monitor<LANES> {
         self.outages.last
     }
 
-    /// How many outages began within the last 14 days. Those within a minute count as one.
+    /// How many outages began within the last 14 days. The bounces of one restart count as one.
     pub fn outages(&self) -> u16 {
         self.outages.count(self.clock.now())
     }
@@ -89,6 +97,14 @@ impl<const LANES: usize> Monitor<LANES> {
     pub fn stale_at(&self) -> Option<Duration> {
         let last = self.clock.last_reading.filter(|_| self.lanes.iter().any(Lane::is_in_use))?;
         last.checked_add(self.clock.allowed_silence(self.config.stale_after))
+    }
+
+    /// A lane whose receive power has not been given for over a day, while other readings go on.
+    pub fn silent_lane(&self) -> Option<u8> {
+        self.lanes
+            .iter()
+            .position(|lane| lane.verdicts.adverse.contains(Kind::Stale))
+            .map(|lane| lane as u8)
     }
 
     /// Whether a laser's bias has risen in one step, with no serial number to rule out a swap.
@@ -114,6 +130,7 @@ impl<const LANES: usize> Monitor<LANES> {
             (state, None) => {
                 if state == LinkState::Down
                     && let Some(length) = self.outages.end(steady_now)
+                    && is_in_use
                 {
                     let verdict = Verdict {
                         points: PAST_OUTAGE_POINTS,
@@ -126,13 +143,14 @@ impl<const LANES: usize> Monitor<LANES> {
             }
         };
         if state != self.outages.state {
+            self.histogram.next = Next::OnlyKept;
             trace!("link: {:?}", state);
         }
         self.outages.state = state;
         if !is_in_use {
             self.end_silence();
         }
-        self.alarms.release(Kinds::HARD_FAULTS);
+        self.alarms.release(Self::STATES);
         self.record_all(now);
     }
 
@@ -155,6 +173,17 @@ impl<const LANES: usize> Monitor<LANES> {
         }
     }
 
+    /// For the end of an hour that had a reading.
+    pub(super) fn judge_lanes_silence(&mut self) {
+        const DAY_S: f32 = 86_400.0;
+        for lane in self.lanes.iter_mut().filter(|lane| lane.is_in_use() && !lane.carrier.is_lost())
+        {
+            if lane.rx_power.has_fallen_silent() {
+                lane.verdicts.note(Kind::Stale, STALE_POINTS, DAY_S, DAY_S);
+            }
+        }
+    }
+
     pub(super) fn end_silence(&mut self) {
         if self.verdicts.adverse.contains(Kind::Stale) {
             self.verdicts.clear(Kind::Stale);
@@ -163,14 +192,10 @@ impl<const LANES: usize> Monitor<LANES> {
     }
 
     pub(super) fn add_histogram(&mut self, now: Duration, counts: &[u64]) {
-        // What was counted as the link went down or came up belongs to the outage.
-        let has_just_recovered =
-            self.outages.last.is_some_and(|outage| outage.end == self.clock.last_reading);
-        if self.hard_fault().is_some() || has_just_recovered {
-            self.histogram.add(counts, &mut { Verdicts::CLEAR }, &self.config);
-        } else {
-            self.histogram.add(counts, &mut self.verdicts, &self.config);
-            self.alarms.record(now, 0, &self.verdicts);
+        if self.hard_fault().is_some() || self.status() == Status::Disabled {
+            return;
         }
+        self.histogram.add(counts, &mut self.verdicts, &self.config);
+        self.alarms.record(now, 0, &self.verdicts);
     }
 }

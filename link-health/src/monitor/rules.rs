@@ -12,7 +12,7 @@ pub(super) struct Rules<'a> {
     pub logs: &'a LogThresholds,
     /// Whether the module is so new that only its limits are judged.
     pub is_starting: bool,
-    /// Whether the link was down before this reading.
+    /// Whether the link was down, or not yet up, before this reading.
     pub was_down: bool,
 }
 

@@ -172,6 +172,13 @@ impl<const STEPS: u16> Series<STEPS> {
         (over(self.hours.average()), over(self.latest))
     }
 
+    /// Whether it has had values, but none for a whole day or more.
+    pub fn has_fallen_silent(&self) -> bool {
+        let is_empty =
+            self.hours.open_count == 0 && self.hours.count() == 0 && self.days.get(0).is_none();
+        is_empty && self.days.count() > 0
+    }
+
     /// The lower and the higher of the 24-hour average and the latest value. What holds for both is
     /// neither noise nor out of date.
     pub fn range(&self) -> Option<[f32; 2]> {

@@ -246,11 +246,126 @@ fn a_histogram_warns_when_new_codewords_come_near_the_codes_limit() {
         link.send(Event::FecHistogram(&counts));
         assert_eq!(link.monitor.band(), band, "bin {worst} of {bins}");
 
-        for _ in 0..24 {
+        for _ in 0..26 {
             link.once(|_| ());
             counts[0] += 1_000_000;
             link.send(Event::FecHistogram(&counts));
         }
         assert_eq!(link.monitor.score(), 100.0);
     }
+}
+
+fn shut() -> Reading {
+    reading(|r| r.disabled = Some(true))
+}
+
+#[test]
+fn a_swap_while_the_port_is_shut_neither_condemns_it_nor_clears_its_fibre() {
+    let mut link = Watched::settled();
+    link.send(Event::Module(&Module::new(b"A")));
+    link.hourly(24, |_| healthy(|r| r.rx_power_dbm = Some(-6.5)));
+    link.hourly(1, |_| shut());
+    link.send(Event::Replaced);
+    link.send(Event::Module(&Module::new(b"B")));
+    link.hourly(1, |_| light(-40.0));
+    assert_eq!(link.monitor.status(), Status::Disabled);
+    link.hourly(2, |_| healthy(|r| (r.disabled, r.rx_power_dbm) = (Some(false), Some(-6.5))));
+    assert_eq!((link.monitor.band(), link.cause()), (Band::Warning, Some(Cause::Fibre)));
+}
+
+#[test]
+fn a_new_module_may_have_fewer_lanes_but_not_none() {
+    for (first, status) in [(1.0, Status::Up), (-40.0, Status::Down)] {
+        let mut port = port([1.0; 4]);
+        port.send(Event::Replaced);
+        (0..)
+            .zip([first, -40.0, -40.0, -40.0])
+            .for_each(|(lane, dbm)| port.send(Event::Reading(lane, &light(dbm))));
+        assert_eq!(port.monitor.status(), status);
+    }
+}
+
+#[test]
+fn what_is_counted_as_a_port_comes_up_is_not_held_against_it() {
+    let mut link = Watched::settled();
+    link.send(Event::FecHistogram(&[0; 16]));
+    link.hourly(1, |_| shut());
+    link.once(|r| (r.disabled, r.uncorrectable) = (Some(false), Some(500)));
+    link.send(Event::FecHistogram(&[100; 16]));
+    link.once(|r| r.uncorrectable = Some(500));
+    assert_eq!(link.monitor.score(), 100.0);
+}
+
+#[test]
+fn rare_bursts_add_up_at_any_pace_and_a_failed_read_adds_none() {
+    let mut link = Watched::settled();
+    let mut counts = [1000; 16];
+    for counts in [counts, [0; 16], counts] {
+        link.send(Event::FecHistogram(&counts));
+    }
+    assert_eq!(link.gravest(Kind::FecTail), Some(Severity::Info));
+    for _ in 0..3 {
+        counts[15] += 1;
+        link.send(Event::FecHistogram(&counts));
+    }
+    assert_eq!(link.gravest(Kind::FecTail), Some(Severity::Warning));
+}
+
+#[test]
+fn one_long_gap_soon_stops_delaying_the_alert_of_silence() {
+    for pace in [Duration::from_millis(500), Duration::from_secs(10)] {
+        let mut link = Watched::settled();
+        link.now += DAY;
+        link.every(pace, (4 * HOUR).div_duration_f32(pace) as u32, |_| healthy(|_| ()));
+        assert_eq!(link.monitor.stale_at(), Some(link.now - pace + Duration::from_mins(15)));
+    }
+}
+
+#[test]
+fn a_temperature_alone_says_nothing_of_a_link() {
+    let warm = |_| reading(|r| r.temperature_c = Some(45.0));
+    for (mut link, status) in
+        [(Watched::new(), Status::Unjudged), (Watched::settled(), Status::Stale)]
+    {
+        link.hourly(5, warm);
+        assert_eq!(link.monitor.status(), status);
+    }
+}
+
+#[test]
+fn only_a_real_osnr_makes_a_link_coherent_even_if_it_comes_late() {
+    for (osnr, needs_maintenance) in [(27.0, false), (f32::INFINITY, true), (0.0, true)] {
+        let mut link = Watched::new();
+        link.hourly(1, |_| reading(|r| r.pre_fec_ber = Some(4e-3)));
+        link.hourly(1, |_| reading(|r| [r.pre_fec_ber, r.osnr_db] = [Some(4e-3), Some(osnr)]));
+        assert_eq!(link.monitor.needs_maintenance(), needs_maintenance);
+    }
+}
+
+#[test]
+fn a_bounce_after_a_restart_is_a_part_of_it_but_endless_bouncing_is_flapping() {
+    let mut link = Watched::settled();
+    let is_up = |tick: f32| tick == 30.0 || tick > 31.0;
+    link.every(Duration::from_secs(10), 60, |tick| healthy(|r| r.locked = Some(is_up(tick))));
+    assert_eq!(link.monitor.outages(), 1);
+    link.every(Duration::from_secs(10), 360, |tick| {
+        healthy(|r| r.locked = Some(tick % 2.0 == 1.0))
+    });
+    assert_eq!(link.cause(), Some(Cause::Signal));
+}
+
+#[test]
+fn a_lane_that_stops_reporting_is_stale_though_its_siblings_go_on() {
+    let mut port = port([1.0; 4]);
+    for hour in 0..80 {
+        port.now += HOUR;
+        let lanes = (0..4).filter(|&lane| lane != 2 || hour < 5);
+        lanes.for_each(|lane| port.send(Event::Reading(lane, &light(1.0))));
+    }
+    assert_eq!(
+        (port.monitor.status(), port.monitor.silent_lane(), port.warnings().len()),
+        (Status::Stale, Some(2), 1)
+    );
+    port.send(Event::Reading(2, &light(1.0)));
+    assert_eq!((port.monitor.status(), port.monitor.score()), (Status::Up, 100.0));
 }

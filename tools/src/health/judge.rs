@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use link_health::monitor::{Config, Kind, Monitor, Output};
+use link_health::monitor::{Config, Kind, Monitor, Output, Status};
 use link_health::{Event, Module, Reading};
 use serde::{Deserialize, Serialize};
 
@@ -220,7 +220,13 @@ impl<const LANES: usize> Judge<LANES> {
             status: monitor.status(),
             score: monitor.score(),
             band: monitor.band(),
-            lane: evidence.map(|it| it.lane.saturating_add(self.memory.first_lane)),
+            lane: evidence
+                .map(|it| it.lane)
+                .or(monitor.silent_lane())
+                .map(|lane| lane.saturating_add(self.memory.first_lane)),
+            silent_since: monitor
+                .last_reading()
+                .filter(|_| monitor.status() == Status::Stale && monitor.silent_lane().is_none()),
             diagnosis,
             forecast: monitor.forecast(),
             last_reading: monitor.last_reading(),

@@ -17,6 +17,8 @@ pub struct Summary {
     pub diagnosis: Option<Diagnosis>,
     pub forecast: Option<Forecast>,
     pub last_reading: Option<Duration>,
+    /// When the readings stopped, if all of them have.
+    pub silent_since: Option<Duration>,
     pub last_outage: Option<Outage>,
     pub outages: u16,
 }
@@ -74,6 +76,8 @@ impl Summary {
             _ => "not sending",
         };
         Some(match end {
+            // It was shut meanwhile, and has not come back.
+            Some(_) if self.status == Status::Down => format!("was {state} at {}", minute(start)),
             Some(end) => {
                 format!("was {state} at {}, and recovered at {}", minute(start), minute(end))
             }

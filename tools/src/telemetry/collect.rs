@@ -149,6 +149,9 @@ pub struct Collector<'a> {
     store: Store,
     /// The last time that was added, and the latest of all with the day first and with the month first.
     last_time: u64,
+    /// How many ports the files before this one have named, and which of those with no host have come again.
+    earlier_ports: usize,
+    repeated: BTreeSet<usize>,
     ends: [u64; 2],
     tallies: Vec<Tally>,
     oddities: Oddities,
@@ -171,6 +174,8 @@ impl<'a> Collector<'a> {
             key: Vec::new(),
             store: Store::default(),
             last_time: 0,
+            earlier_ports: 0,
+            repeated: BTreeSet::new(),
             ends: [0; 2],
             tallies: vec![Tally::default(); Field::COUNT],
             oddities: Oddities::default(),
@@ -182,6 +187,7 @@ impl<'a> Collector<'a> {
     /// # Errors
     /// If a row cannot be placed in time or given to a port. No row is ever skipped.
     pub fn read(&mut self, input: impl Read) -> Result<()> {
+        self.earlier_ports = self.ports.names.len();
         let mut input = BufReader::with_capacity(1 << 16, input);
         if input.fill_buf()?.starts_with(&[0x1f]) {
             return self.read_text(BufReader::with_capacity(1 << 16, MultiGzDecoder::new(input)));
@@ -221,6 +227,9 @@ impl<'a> Collector<'a> {
     pub(super) fn add_row(&mut self, port: usize, time: Time, lane: u8) -> Result<()> {
         if std::mem::replace(&mut self.last_time, time.nanos) != time.nanos {
             self.ends = [self.ends[0].max(time.nanos), self.ends[1].max(time.settle(true))];
+        }
+        if port < self.earlier_ports && self.ports.names[port].starts_with(&[SEPARATOR]) {
+            self.repeated.insert(port);
         }
         self.kept += 1;
         self.store.add(port, time, lane, &self.values)?;
@@ -341,6 +350,12 @@ impl<'a> Collector<'a> {
         );
         notes.extend(absurd.map(|(value, unit)| {
             format!("{value:?} {unit} is beyond belief; is the column in another unit?")
+        }));
+        let repeated = self.repeated.len();
+        notes.extend((repeated > 0).then(|| {
+            format!(
+                "ports that several files name with no host, each taken for one port: {repeated}"
+            )
         }));
         let text = |name: &Vec<u8>| String::from_utf8_lossy(name).into_owned();
         Ok(Table {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use csv::{ByteRecord, ReaderBuilder};
 
+use super::cells;
 use super::collect::{Collector, Options};
 use super::fields::{Column, plain};
 use super::header::Header;
@@ -29,7 +30,7 @@ const KEYS: [(Role, &[&str]); 6] = [
     (Role::Time, &["time", "timestamp", "last_update_time"]),
     (Role::Host, &["host", "hostname", "switch", "instance", "node", "device"]),
     (Role::Link, &["link", "port", "interface", "ifname"]),
-    (Role::Lane, &["lane", "laser_index", "lane_index", "lane_id"]),
+    (Role::Lane, &["lane", "laser_index", "lane_index", "lane_id", "channel"]),
     (Role::Metric, &["metric"]),
     (Role::MetricValue, &["value"]),
 ];
@@ -124,7 +125,20 @@ impl Layout {
     /// `head` is the start of the file, from its header on.
     pub fn new(header: &Header, head: &[u8], collector: &mut Collector<'_>) -> Result<Self> {
         let options = collector.options;
-        let places = places(header, options)?;
+        let mut reader =
+            ReaderBuilder::new().delimiter(header.delimiter).flexible(true).from_reader(head);
+        let samples = Vec::from_iter(reader.byte_records().take(100).flatten());
+        let mut places = places(header, options)?;
+        // A channel may as well be a wavelength's.
+        let is_lane = |index: usize| {
+            samples
+                .iter()
+                .filter_map(|record| record.get(index))
+                .all(|cell| cells::lane(cell).is_ok_and(|lane| lane <= Some(8)))
+        };
+        places.retain(|&(index, role, _)| {
+            role != Role::Lane || plain(&header.headings[index]) != "channel" || is_lane(index)
+        });
         let index_of = |role| places.iter().rfind(|place| place.1 == role).map(|place| place.0);
         let mut layout = Self {
             time: index_of(Role::Time).unwrap_or_default(),
@@ -171,7 +185,7 @@ impl Layout {
             layout.groups.push(Group { subject: Subject::Row { lane: None }, cells: Vec::new() });
             layout.groups.truncate(1);
         } else if !has_values(&layout) && layout.link.is_empty() && layout.host.is_none() {
-            layout.add_series(header, head, &mut is_used, collector)?;
+            layout.add_series(header, &samples, &mut is_used, collector)?;
         }
         ensure!(
             has_values(&layout) || layout.metric.is_some(),
@@ -210,13 +224,10 @@ impl Layout {
     fn add_series(
         &mut self,
         header: &Header,
-        head: &[u8],
+        samples: &[ByteRecord],
         is_used: &mut [bool],
         collector: &mut Collector<'_>,
     ) -> Result<()> {
-        let mut reader =
-            ReaderBuilder::new().delimiter(header.delimiter).flexible(true).from_reader(head);
-        let samples = Vec::from_iter(reader.byte_records().take(100).flatten());
         let unit_of = |cell: &[u8]| {
             Some(
                 regex!(r"\d\s*(dBm|mW|mA|°C|V)$").captures(str::from_utf8(cell).ok()?.trim())?[1]
@@ -250,7 +261,7 @@ impl Layout {
 
     pub fn keeps(&self, record: &ByteRecord) -> bool {
         self.filters.iter().all(|(index, values)| {
-            let cell = super::cells::trim(&record[*index]);
+            let cell = cells::trim(&record[*index]);
             values.iter().any(|value| cell.eq_ignore_ascii_case(value.as_bytes()))
         })
     }

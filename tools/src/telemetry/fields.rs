@@ -41,6 +41,11 @@ impl Field {
         (self.0 <= Self::RX_POWER.0).then_some(Self(Self::LIMITS + 4 * self.0 + level))
     }
 
+    /// Whether it is a limit that is the stricter the higher it is.
+    pub fn is_low_limit(self) -> bool {
+        self.0 >= Self::LIMITS && (self.0 - Self::LIMITS) % 4 < 2
+    }
+
     pub fn bin(symbols: u8) -> Option<Self> {
         (symbols < Self::BINS).then_some(Self(Self::UNCORRECTABLE.0 + 1 + symbols))
     }
@@ -81,7 +86,7 @@ const NAMES: [(Field, &str, &[&str]); 25] = [
     (Field::PRE_FEC_BER, "", &["pre_fec_ber", "pre_fec_ber_ratio"]),
     (Field::POST_FEC_BER, "", &["post_fec_ber"]),
     (Field::UNCORRECTABLE, "", &["uncorrectable", "fec_uncorrectable_codewords_total"]),
-    (Field::LOCKED, "", &["locked"]),
+    (Field::LOCKED, "", &["locked", "oper_status"]),
     (Field::OSNR, "dB", &["osnr_db"]),
     (Field::DGD, "ps", &["dgd_ps"]),
     (Field::DISPERSION, "ps/nm", &["cd_ps_nm"]),

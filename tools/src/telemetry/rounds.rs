@@ -57,6 +57,22 @@ impl Sample {
         has_changed
     }
 
+    /// Takes what another lane says of the module and of the histogram, where that is stricter.
+    fn take_the_stricter(&mut self, other: &Self) {
+        let mut rest = other.present & (PLATE | BINS);
+        while rest != 0 {
+            let field = Field(rest.trailing_zeros() as u8);
+            rest &= rest - 1;
+            let is_stricter = match field {
+                _ if self.count(field).is_none() => true,
+                _ if field.is_counter() => other.count(field) > self.count(field),
+                _ if field.is_low_limit() => other.get(field) > self.get(field),
+                _ => other.get(field) < self.get(field),
+            };
+            self.take(other, u64::from(is_stricter) << field.0);
+        }
+    }
+
     #[inline]
     fn reading(&self) -> Reading {
         let mut reading = Reading::default();
@@ -134,6 +150,8 @@ pub(super) struct Rounds<'a> {
     port: Sample,
     /// The latest of all that describes the module.
     described: Sample,
+    /// The number of the last serial number that could be read.
+    serial: Option<f32>,
     /// A bit for each lane that the round has a row of, and for each that any has had.
     in_round: u64,
     seen: u64,
@@ -157,6 +175,7 @@ impl<'a> Rounds<'a> {
             lanes: vec![Sample::EMPTY; lanes],
             port: Sample::EMPTY,
             described: Sample::EMPTY,
+            serial: None,
             in_round: 0,
             seen: 0,
             plate: None,
@@ -216,15 +235,20 @@ impl<'a> Rounds<'a> {
         self.histogram.clear();
         let all = || self.lanes.iter().chain([&self.port]);
         if all().any(|sample| sample.present & (PLATE | BINS) != 0) {
-            let mut has_changed = false;
-            all().for_each(|sample| has_changed |= self.described.take(sample, PLATE));
-            if has_changed {
-                self.plate = Some(self.described.plate(self.serials));
+            let mut round = Sample::EMPTY;
+            all().for_each(|sample| round.take_the_stricter(sample));
+            self.histogram
+                .extend((0..Field::BINS).map_while(|symbols| round.count(Field::bin(symbols)?)));
+            let serial = round.get(Field::SERIAL).filter(|&number| Some(number) != self.serial);
+            if serial.is_some_and(|number| {
+                Plate::new(&self.serials[number as usize]).module.is_identified()
+            }) {
+                // Nothing that was said of the module before holds for this one.
+                self.described.present &= if self.serial.is_some() { 0 } else { PLATE };
+                self.serial = serial;
             }
-            if let Some(sample) = all().find(|sample| sample.present & BINS != 0) {
-                self.histogram.extend(
-                    (0..Field::BINS).map_while(|symbols| sample.count(Field::bin(symbols)?)),
-                );
+            if self.described.take(&round, PLATE) {
+                self.plate = Some(self.described.plate(self.serials));
             }
         }
         if self.port.present & READINGS != 0 {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail, ensure};
 use link_health::index::{self, Index, Terms};
@@ -16,6 +16,11 @@ use crate::health::{Judge, Memory, Saved, Summary, minute};
 
 /// A port that has had no row for this long is dropped from the state.
 const FORGET_AFTER: Duration = Duration::from_hours(90 * 24);
+
+/// A row after this has a wrong time, which must not hold up later runs.
+fn tomorrow() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default() + Duration::from_hours(24)
+}
 
 /// `LINK`, or `LINK@TIME`.
 #[derive(Debug, Clone)]
@@ -93,9 +98,14 @@ impl Scorer {
     pub fn rank(&self, table: &mut Table) -> Result<Vec<Report>> {
         let mut ports = Vec::from_iter(table.ports.iter().cloned().zip((0..).map(Some)));
         if let Some(state) = &self.state {
+            table.notes.extend(
+                (table.end > tomorrow())
+                    .then(|| format!("the last row is in the future, at {}", minute(table.end))),
+            );
             let present: HashSet<_> = table.ports.iter().map(PortName::key).collect();
             let is_recent = |saved: &Saved| {
-                table.end.saturating_sub(saved.memory.last_time.unwrap_or_default()) < FORGET_AFTER
+                table.end.min(tomorrow()).saturating_sub(saved.memory.last_time.unwrap_or_default())
+                    < FORGET_AFTER
             };
             let absent =
                 state.iter().filter(|(key, saved)| !present.contains(*key) && is_recent(saved));
@@ -246,6 +256,10 @@ impl Replay<'_> {
         let saved = scorer.state.is_some().then(|| {
             let mut kept = judge.clone();
             kept.trim();
+            let tomorrow = tomorrow();
+            let mut times = rows.rows.iter().map(|row| Duration::from_nanos(row.nanos));
+            kept.memory.last_time =
+                times.rfind(|&time| time <= tomorrow).max(known_until).or(kept.memory.last_time);
             kept.save()
         });
         if let Some(time) = judge.monitor().stale_at().filter(|&time| time <= table.end) {

@@ -283,3 +283,40 @@ fn more_rows_than_are_held_in_memory_give_the_same_result() {
     ];
     assert_eq!(json!(seen), json!(["p7", "1970-01-14T21:25:00Z", 100.0, 9000]));
 }
+
+#[test]
+fn a_port_is_described_by_all_its_lanes_and_by_its_present_module() {
+    let bins = "fec_bin_0,fec_bin_1,fec_bin_2,fec_bin_3";
+    for (file, band) in [
+        (
+            "time,channel,rx_power_dbm,rx_low_alarm_dbm\n0,1,-7,-6\n0,2,-7,-20\n".to_owned(),
+            "repair",
+        ),
+        ("time,channel,rx_power_dbm\n0,C21,-2\n".into(), "normal"),
+        (
+            "time,serial,media,rx_power_dbm\n0,A,DAC,\n60,B,,-2\n120,B,,-2\n180,B,,-40\n".into(),
+            "repair",
+        ),
+        ("time,oper_status,rx_power_dbm\n0,down,-2\n".into(), "repair"),
+        (
+            format!(
+                "time,lane,rx_power_dbm,{bins}\n0,1,1,9,0,0,0\n0,2,1,9,0,0,0\n60,1,1,99,0,0,0\n60,2,1,99,0,0,9\n"
+            ),
+            "warning",
+        ),
+    ] {
+        assert_eq!(links(&[], &file)[0]["band"], band, "{file}");
+    }
+}
+
+#[test]
+fn a_row_in_the_future_does_not_hide_later_runs_from_the_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = ["--state", folder.path().to_str().unwrap()];
+    assert!(
+        run(&state, "time,rx_power_dbm\n2020-01-01,-2\n2190-01-01,-2\n")
+            .stderr
+            .contains("in the future")
+    );
+    assert_eq!(links(&state, "time,rx_power_dbm\n2020-01-02,-40\n")[0]["band"], "repair");
+}

@@ -13,6 +13,7 @@ use super::{CdbStatus, ManageError};
 use crate::Page;
 use crate::memory::PAGE_LEN;
 use crate::paged::{Cdb, ModuleState};
+use crate::poller::bus::Outcome;
 use crate::poller::job::{Job, Span, Work, bytes};
 use crate::poller::registers::{cdb, lower};
 use crate::poller::task::{Context, Flow, Halt, Scratch, Wait, after, after_wait};
@@ -232,10 +233,10 @@ impl Command {
                     return after(job, &mut self.phase, Phase::Triggered);
                 }
                 Phase::Triggered => {
-                    self.receipt = match cx.is_unsure {
-                        true if cx.now - self.since >= CAPTURE_TIME => Receipt::UnsureAndSilent,
-                        true => Receipt::Unsure,
-                        false => Receipt::Acknowledged,
+                    self.receipt = match cx.last_outcome {
+                        Outcome::UnsureAndSilent => Receipt::UnsureAndSilent,
+                        Outcome::Unsure => Receipt::Unsure,
+                        _ => Receipt::Acknowledged,
                     };
                     Phase::Look
                 }

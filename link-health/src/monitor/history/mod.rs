@@ -114,7 +114,7 @@ impl<const LANES: usize> Monitor<LANES> {
         let mut verdicts = Verdicts::CLEAR;
         let (is_coherent, outages, histogram) = match records.additions {
             Some((port, _)) => port.read(&mut alarms, &mut clock, &mut verdicts)?,
-            None => (false, Outages::NONE, Histogram(None)),
+            None => (false, Outages::NONE, Histogram::since(None)),
         };
         // All the lanes would not fit a small stack, so they are read twice: first to be checked.
         (0..LANES).try_for_each(|index| records.lane(index).map(drop))?;

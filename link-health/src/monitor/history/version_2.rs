@@ -96,7 +96,7 @@ impl PortV2 {
             last_outage: Record::of(&outages.last),
             counted_at: Record::of(&outages.counted_at),
             outages_by_day: outages.by_day,
-            histogram: Record::of(&monitor.histogram.0),
+            histogram: Record::of(&monitor.histogram.base),
         }
     }
 
@@ -116,7 +116,7 @@ impl PortV2 {
             counted_at: self.counted_at.read()?,
             by_day: self.outages_by_day,
         };
-        Ok((self.is_coherent.read()?, outages, Histogram(self.histogram.read()?)))
+        Ok((self.is_coherent.read()?, outages, Histogram::since(self.histogram.read()?)))
     }
 }
 

@@ -57,7 +57,10 @@ impl Round {
         (0..).zip(self.lanes).filter_map(move |(lane, reading)| {
             let mut reading = reading?;
             if let Some(counts) = counts.take() {
-                reading.pre_fec_ber = reading.pre_fec_ber.or(counts.pre_fec_ber);
+                // The module's mark for "no sample" is one half, and must not hide the port's.
+                let own =
+                    reading.pre_fec_ber.filter(|&ber| ber < 0.5 || counts.pre_fec_ber.is_none());
+                reading.pre_fec_ber = own.into_iter().chain(counts.pre_fec_ber).reduce(f32::max);
                 reading.uncorrectable = counts.uncorrectable;
                 reading.locked = counts.locked;
             }

@@ -1,6 +1,6 @@
 //! What `/` serves: the ports, worst first.
 
-use link_health::monitor::{Cause, Status};
+use link_health::monitor::Cause;
 use scaleup_tools::health::{Point, Summary, minute, tenths, time_left};
 use scaleup_tools::text::printable;
 
@@ -112,10 +112,7 @@ fn ranked_row(name: &str, port: &Port, summary: &Summary) -> String {
         words =
             format!("{}; {}<b>{}</b>", escaped(&it.evidence.to_string()), it.reasoning, it.remedy);
     }
-    let silence = summary
-        .last_reading
-        .filter(|_| summary.status == Status::Stale)
-        .map(|time| format!("no readings since {}", minute(time)));
+    let silence = summary.silent_since.map(|time| format!("no readings since {}", minute(time)));
     let is_level = summary.diagnosis.is_some_and(|it| it.is_level);
     let level = is_level.then(|| {
         "level since it changed; if that was a swap or a new cable, accept it with --serviced"

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use link_health::{Limits, Reading};
 use redis::{Client, Connection};
 use scaleup_tools::cli::{self, Usage};
+use scaleup_tools::health::timestamp;
 use scaleup_tools::telemetry::is_copper;
 
 use crate::fleet::{Fleet, LANES, Round, wall_time};
@@ -156,7 +157,13 @@ impl Reader {
         // The readings of a port that has just been started are still those of a shut one.
         let is_enabled =
             seen.shut_at.is_none_or(|time| now - time > interval.max(Duration::from_mins(2)));
-        (now - seen.updated_at < FROZEN_AFTER).then_some(is_enabled)
+        // Its zone is not given, so by itself the time tells only of an age over a day.
+        let updated = jiff::civil::DateTime::strptime("%a %b %d %H:%M:%S %Y", update_time);
+        let yesterday = jiff::tz::Offset::UTC
+            .to_datetime(timestamp(wall_time().saturating_sub(Duration::from_hours(24))));
+        let is_old =
+            updated.is_ok_and(|time| time < yesterday) || now - seen.updated_at >= FROZEN_AFTER;
+        (!is_old).then_some(is_enabled)
     }
 }
 

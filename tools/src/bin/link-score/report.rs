@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use link_health::index::Terms;
-use link_health::monitor::{Band, Status};
+use link_health::monitor::Band;
 use scaleup_tools::health::{minute, tenths, time_left};
 use scaleup_tools::telemetry::Report;
 use scaleup_tools::text::printable;
@@ -100,7 +100,7 @@ fn print_details(out: &mut impl Write, report: &Report) -> io::Result<()> {
             alert.message
         )?;
     }
-    if let Some(time) = summary.last_reading.filter(|_| summary.status == Status::Stale) {
+    if let Some(time) = summary.silent_since {
         writeln!(out, "    no readings since {}", minute(time))?;
     }
     Ok(())
