@@ -86,7 +86,15 @@ impl Lane {
 
     /// Forgets the module. The fibre and the far end are the same, so light that they have lost is still owed.
     pub fn swap(&mut self, config: &Config) {
-        let mut fresh = Self { usage: self.usage, ..Self::NEW };
+        // The new module may have fewer lanes, so only a lane with a fault must show light again.
+        let has_fault = self.is_in_use() && self.carrier.is_down()
+            || is_owed(&self.rx_power, config.power_loss_db);
+        let usage = match self.usage {
+            Usage::Unseen => Usage::Unseen,
+            _ if has_fault => Usage::Expected,
+            _ => Usage::Seen,
+        };
+        let mut fresh = Self { usage, ..Self::NEW };
         fresh.carrier.disabled = self.carrier.disabled;
         if is_owed(&self.rx_power, config.power_loss_db) {
             fresh.rx_power = self.rx_power.keep_baseline();
@@ -124,6 +132,7 @@ impl Lane {
     ) -> bool {
         use Kind::*;
         let Rules { config, bounds, logs, is_starting, was_down } = *rules;
+        let was_down = was_down || self.carrier.disabled || self.carrier.is_down();
         let Some(light) = self.carrier.update(reading, &mut sanitizer) else {
             self.verdicts = Verdicts::CLEAR;
             return false;

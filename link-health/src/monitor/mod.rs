@@ -160,6 +160,7 @@ impl<const LANES: usize> Monitor<LANES> {
         match event {
             Event::Reading(index, reading) => self.add(now, index, reading),
             Event::Module(module) => {
+                self.is_coherent &= module.is_coherent || !self.module.is_coherent;
                 self.module = *module;
                 if self.module_id.zip(module.id).is_some_and(|(before, now)| before != now) {
                     self.swap(now);
@@ -386,11 +387,13 @@ impl<const LANES: usize> Monitor<LANES> {
 
     fn swap(&mut self, now: Duration) {
         trace!("another module");
+        let first_used =
+            self.lanes.iter().position(|lane| matches!(lane.usage, Usage::Expected | Usage::Lit));
         self.start_afresh(now, Lane::swap);
-        // The port is still meant to work, but the new module may have fewer lanes.
-        let used =
-            self.lanes.iter_mut().filter(|lane| matches!(lane.usage, Usage::Expected | Usage::Lit));
-        used.skip(1).for_each(|lane| lane.usage = Usage::Seen);
+        // The port is still meant to work.
+        if let Some(lane) = first_used {
+            self.lanes[lane].usage = Usage::Expected;
+        }
         self.clock.started_at = None;
         self.clock.last_reading = None;
         self.is_coherent = self.module.is_coherent;

@@ -369,3 +369,23 @@ fn a_lane_that_stops_reporting_is_stale_though_its_siblings_go_on() {
     port.send(Event::Reading(2, &light(1.0)));
     assert_eq!((port.monitor.status(), port.monitor.score()), (Status::Up, 100.0));
 }
+
+#[test]
+fn lanes_that_were_dark_before_a_swap_must_light_after_it() {
+    let mut port = port([1.0; 4]);
+    for _ in 0..2 {
+        (0..)
+            .zip([1.0, -40.0, -40.0, -40.0])
+            .for_each(|(lane, dbm)| port.send(Event::Reading(lane, &light(dbm))));
+        assert_eq!(port.monitor.status(), Status::Down);
+        port.send(Event::Replaced);
+    }
+}
+
+#[test]
+fn a_new_module_that_fails_at_once_is_ranked() {
+    let mut link = Watched::settled();
+    link.send(Event::Replaced);
+    link.hourly(1, |_| reading(|r| r.tx_fault = Some(true)));
+    assert_eq!(link.monitor.status(), Status::Down);
+}

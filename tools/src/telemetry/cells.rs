@@ -53,11 +53,15 @@ pub(super) fn counter(cell: &[u8]) -> Result<Option<u64>, String> {
 
 pub(super) fn truth(cell: &[u8]) -> Result<Option<bool>, String> {
     match words(cell).as_deref() {
-        None | Some("nan") => Ok(None),
+        None | Some("nan" | "unknown" | "testing") => Ok(None),
         Some("1" | "1.0" | "true" | "yes" | "up" | "locked" | "enabled") => Ok(Some(true)),
         Some("0" | "0.0" | "false" | "no" | "down" | "unlocked" | "disabled" | "shutdown") => {
             Ok(Some(false))
         }
+        // These are the states of an interface in SNMP.
+        Some(
+            "2" | "lowerlayerdown" | "lower_layer_down" | "notpresent" | "not_present" | "dormant",
+        ) => Ok(Some(false)),
         Some(_) => Err("expected 1 or 0, true or false, or yes or no".into()),
     }
 }

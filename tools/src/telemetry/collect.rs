@@ -11,8 +11,9 @@ use super::cells;
 use super::columns::{Filter, Mapping};
 use super::fields::{Column, Field};
 use super::store::{Store, Values};
-use super::times::{DateOrder, Time, Times};
+use super::times::{DateOrder, Time, Times, tomorrow};
 
+const A_WILD_GAP: Duration = Duration::from_hours(90 * 24);
 const MAX_NAMES: usize = 1_000_000;
 const MAX_NAME_LEN: usize = 256;
 /// A power in the wrong unit would be wrong in every row, so this is never passed over.
@@ -74,6 +75,8 @@ pub struct Table {
     pub notes: Vec<String>,
     /// The time of the last row.
     pub end: Duration,
+    /// The same, unless that row is far in the future and far from the others.
+    pub(super) credible_end: Duration,
     pub(super) store: Store,
     pub(super) serials: Vec<String>,
     pub(super) is_month_first: bool,
@@ -153,6 +156,9 @@ pub struct Collector<'a> {
     earlier_ports: usize,
     repeated: BTreeSet<usize>,
     ends: [u64; 2],
+    /// The latest that is not in the future.
+    past_end: Option<Duration>,
+    tomorrow: Duration,
     tallies: Vec<Tally>,
     oddities: Oddities,
 }
@@ -177,6 +183,8 @@ impl<'a> Collector<'a> {
             earlier_ports: 0,
             repeated: BTreeSet::new(),
             ends: [0; 2],
+            past_end: None,
+            tomorrow: tomorrow(),
             tallies: vec![Tally::default(); Field::COUNT],
             oddities: Oddities::default(),
         }
@@ -227,6 +235,9 @@ impl<'a> Collector<'a> {
     pub(super) fn add_row(&mut self, port: usize, time: Time, lane: u8) -> Result<()> {
         if std::mem::replace(&mut self.last_time, time.nanos) != time.nanos {
             self.ends = [self.ends[0].max(time.nanos), self.ends[1].max(time.settle(true))];
+            self.past_end = self
+                .past_end
+                .max(Some(Duration::from_nanos(time.nanos)).filter(|&time| time <= self.tomorrow));
         }
         if port < self.earlier_ports && self.ports.names[port].starts_with(&[SEPARATOR]) {
             self.repeated.insert(port);
@@ -235,6 +246,12 @@ impl<'a> Collector<'a> {
         self.store.add(port, time, lane, &self.values)?;
         self.values.clear();
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn add_number(&mut self, field: Field, number: f32) {
+        self.values.push(field, number);
+        self.tallies[usize::from(field.0)].understood += 1;
     }
 
     /// Adds a cell to the row. One that is not understood is left out and counted, and `place` names it.
@@ -282,7 +299,7 @@ impl<'a> Collector<'a> {
                 number.transpose().map_err(|error| error.to_string())?.map(|number| number as f32)
             }
             _ => cells::number(cell, unit)?
-                .map(|number| self.convert(unit, number))
+                .map(|number| self.convert(Column { field, unit }, number))
                 .transpose()?
                 .flatten(),
         };
@@ -291,21 +308,19 @@ impl<'a> Collector<'a> {
 
     /// To the unit of `link-health`.
     #[inline]
-    fn convert(&mut self, unit: &'static str, number: f32) -> Result<Option<f32>, String> {
+    fn convert(&mut self, column: Column, number: f32) -> Result<Option<f32>, String> {
+        let unit = column.unit;
         if !number.is_finite() && (unit, number) != ("dBm", f32::NEG_INFINITY) {
             self.oddities.not_finite += 1;
             return Ok(None);
         }
-        let (is_credible, value) = match unit {
-            "dBm" => (number < 20.0, number),
-            "°C" => ((-128.0..=200.0).contains(&number), number),
-            "V" => ((0.0..=15.0).contains(&number), number),
-            "mA" => ((0.0..=2000.0).contains(&number), number),
-            "A" => ((0.0..=2.0).contains(&number), 1000.0 * number),
+        let is_credible = column.credible().contains(&number);
+        let value = match unit {
+            "A" => 1000.0 * number,
             "mW" if number < 0.0 => return Err(IS_IT_DBM.into()),
-            "mW" => (number <= 2000.0, 10.0 * number.log10()),
-            "" if !(0.0..=1.0).contains(&number) => return Err("a BER is from 0 to 1".into()),
-            _ => (true, number),
+            "mW" => 10.0 * number.log10(),
+            "" if !is_credible => return Err("a BER is from 0 to 1".into()),
+            _ => number,
         };
         if !is_credible {
             self.oddities.absurd.get_or_insert((number, unit));
@@ -358,10 +373,15 @@ impl<'a> Collector<'a> {
             )
         }));
         let text = |name: &Vec<u8>| String::from_utf8_lossy(name).into_owned();
+        let end = Duration::from_nanos(self.ends[usize::from(is_month_first)]);
         Ok(Table {
             ports: self.ports.names.iter().map(|key| PortName::from_key(&text(key))).collect(),
             notes,
-            end: Duration::from_nanos(self.ends[usize::from(is_month_first)]),
+            end,
+            credible_end: self
+                .past_end
+                .filter(|&past| end > self.tomorrow && end.saturating_sub(past) > A_WILD_GAP)
+                .unwrap_or(end),
             store: self.store,
             serials: self.serials.names.iter().map(text).collect(),
             is_month_first,

@@ -1,5 +1,6 @@
 //! Which of a file's columns holds what.
 
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
@@ -99,7 +100,8 @@ pub(super) enum Subject {
 #[derive(Debug)]
 pub(super) struct Group {
     pub subject: Subject,
-    pub cells: Vec<(usize, Column)>,
+    /// Each one's place, what it is of, and the numbers that it can hold with no conversion.
+    pub cells: Vec<(usize, Column, Option<RangeInclusive<f32>>)>,
 }
 
 /// Where everything is in a row.
@@ -215,8 +217,10 @@ impl Layout {
             .take_while(|_| is_of_the_row)
             .find(|group| group.subject == subject)
         {
-            Some(group) => group.cells.push((index, column)),
-            None => self.groups.push(Group { subject, cells: vec![(index, column)] }),
+            Some(group) => group.cells.push((index, column, column.plain_numbers())),
+            None => self
+                .groups
+                .push(Group { subject, cells: vec![(index, column, column.plain_numbers())] }),
         }
     }
 

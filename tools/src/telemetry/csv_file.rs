@@ -98,8 +98,15 @@ impl Collector<'_> {
                     (port, lane.or(own_lane))
                 }
             };
-            for &(index, column) in &group.cells {
-                self.add_cell(column, &record[index], place(index))?;
+            for &(index, column, ref plain) in &group.cells {
+                let cell = &record[index];
+                match plain
+                    .as_ref()
+                    .and_then(|range| fast_float2::parse(cell).ok().filter(|it| range.contains(it)))
+                {
+                    Some(number) => self.add_number(column.field, number),
+                    None => self.add_cell(column, cell, place(index))?,
+                }
             }
             if let Some([name, value]) = layout.metric
                 && let Some((column, named_lane)) =

@@ -1,5 +1,6 @@
 //! What a value can be of, and the names that it goes by.
 
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::regex;
@@ -164,6 +165,25 @@ impl Column {
         let power = if is_sent { Field::TX_POWER } else { Field::RX_POWER };
         let mut all = NAMES.iter().filter(|it| it.0 == power || it.0.0 < Field::TX_POWER.0);
         all.find(|it| it.1 == unit).map(|&(field, unit, _)| Self { field, unit })
+    }
+
+    /// The numbers that are credible in its unit.
+    pub(super) fn credible(self) -> RangeInclusive<f32> {
+        match self.unit {
+            "dBm" => f32::NEG_INFINITY..=20.0,
+            "°C" => -128.0..=200.0,
+            "V" => 0.0..=15.0,
+            "mA" | "mW" => 0.0..=2000.0,
+            "A" => 0.0..=2.0,
+            "" => 0.0..=1.0,
+            _ => f32::MIN..=f32::MAX,
+        }
+    }
+
+    /// Those of them that can be stored as they are, which nearly all cells hold.
+    pub(super) fn plain_numbers(self) -> Option<RangeInclusive<f32>> {
+        (self.field.0 < Field::LOCKED.0 && !matches!(self.unit, "mW" | "A"))
+            .then(|| self.credible())
     }
 
     pub(super) fn name(self) -> &'static str {

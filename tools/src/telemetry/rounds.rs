@@ -57,15 +57,14 @@ impl Sample {
         has_changed
     }
 
-    /// Takes what another lane says of the module and of the histogram, where that is stricter.
+    /// Takes what another lane says of the module, where that is stricter.
     fn take_the_stricter(&mut self, other: &Self) {
-        let mut rest = other.present & (PLATE | BINS);
+        let mut rest = other.present & PLATE;
         while rest != 0 {
             let field = Field(rest.trailing_zeros() as u8);
             rest &= rest - 1;
             let is_stricter = match field {
                 _ if self.count(field).is_none() => true,
-                _ if field.is_counter() => other.count(field) > self.count(field),
                 _ if field.is_low_limit() => other.get(field) > self.get(field),
                 _ => other.get(field) < self.get(field),
             };
@@ -152,6 +151,10 @@ pub(super) struct Rounds<'a> {
     described: Sample,
     /// The number of the last serial number that could be read.
     serial: Option<f32>,
+    /// The one before it, with its description.
+    former: Option<(f32, Sample)>,
+    /// The last histogram of each lane, and then of the port.
+    bins: Vec<Vec<u64>>,
     /// A bit for each lane that the round has a row of, and for each that any has had.
     in_round: u64,
     seen: u64,
@@ -176,6 +179,8 @@ impl<'a> Rounds<'a> {
             port: Sample::EMPTY,
             described: Sample::EMPTY,
             serial: None,
+            former: None,
+            bins: Vec::new(),
             in_round: 0,
             seen: 0,
             plate: None,
@@ -233,23 +238,12 @@ impl<'a> Rounds<'a> {
     #[inline]
     fn share(&mut self) {
         self.histogram.clear();
-        let all = || self.lanes.iter().chain([&self.port]);
-        if all().any(|sample| sample.present & (PLATE | BINS) != 0) {
-            let mut round = Sample::EMPTY;
-            all().for_each(|sample| round.take_the_stricter(sample));
-            self.histogram
-                .extend((0..Field::BINS).map_while(|symbols| round.count(Field::bin(symbols)?)));
-            let serial = round.get(Field::SERIAL).filter(|&number| Some(number) != self.serial);
-            if serial.is_some_and(|number| {
-                Plate::new(&self.serials[number as usize]).module.is_identified()
-            }) {
-                // Nothing that was said of the module before holds for this one.
-                self.described.present &= if self.serial.is_some() { 0 } else { PLATE };
-                self.serial = serial;
-            }
-            if self.described.take(&round, PLATE) {
-                self.plate = Some(self.described.plate(self.serials));
-            }
+        let present = self.lanes.iter().fold(self.port.present, |all, lane| all | lane.present);
+        if present & PLATE != 0 {
+            self.describe();
+        }
+        if present & BINS != 0 {
+            self.sum_histograms();
         }
         if self.port.present & READINGS != 0 {
             self.counts_by_port |= self.port.present & COUNTS != 0;
@@ -261,6 +255,55 @@ impl<'a> Rounds<'a> {
                     if index == first { READINGS } else { SHARED } & !lane.present,
                 );
             }
+        }
+    }
+
+    fn describe(&mut self) {
+        let mut round = Sample::EMPTY;
+        self.lanes.iter().chain([&self.port]).for_each(|sample| round.take_the_stricter(sample));
+        let is_readable =
+            |number: &f32| Plate::new(&self.serials[*number as usize]).module.is_identified();
+        if let Some(serial) = round
+            .get(Field::SERIAL)
+            .filter(|&number| Some(number) != self.serial)
+            .filter(is_readable)
+            && let Some(before) = self.serial.replace(serial)
+        {
+            // Nothing that was said of another module holds, but the serial number may only have been garbled.
+            let recalled = self
+                .former
+                .take()
+                .filter(|former| former.0 == serial)
+                .map_or(Sample::EMPTY, |former| former.1);
+            self.former = Some((before, std::mem::replace(&mut self.described, recalled)));
+            self.plate = None;
+        }
+        if self.described.take(&round, PLATE) || self.plate.is_none() {
+            self.plate = Some(self.described.plate(self.serials));
+        }
+    }
+
+    /// Each lane's last counts stand while it gives none. Lanes that all repeat the port's count once.
+    fn sum_histograms(&mut self) {
+        self.bins.resize(self.lanes.len() + 1, Vec::new());
+        for (sample, bins) in self
+            .lanes
+            .iter()
+            .chain([&self.port])
+            .zip(&mut self.bins)
+            .filter(|it| it.0.present & BINS != 0)
+        {
+            *bins =
+                (0..Field::BINS).map_while(|symbols| sample.count(Field::bin(symbols)?)).collect();
+        }
+        let mut known = self.bins.iter().filter(|bins| !bins.is_empty());
+        let Some(first) = known.next() else { return };
+        self.histogram.clone_from(first);
+        for bins in known.filter(|&bins| bins != first) {
+            self.histogram
+                .iter_mut()
+                .zip(bins)
+                .for_each(|(sum, &count)| *sum = sum.saturating_add(count));
         }
     }
 

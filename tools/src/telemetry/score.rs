@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
-use std::time::{Duration, UNIX_EPOCH};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use link_health::index::{self, Index, Terms};
@@ -10,17 +11,12 @@ use link_health::monitor::{self, Monitor};
 use link_health::{ConfigError, Event, Reading};
 
 use super::rounds::{Rounds, Rows, Sent};
-use super::times::Times;
+use super::times::{Times, tomorrow};
 use super::{Cabling, PortName, Table};
 use crate::health::{Judge, Memory, Saved, Summary, minute};
 
 /// A port that has had no row for this long is dropped from the state.
 const FORGET_AFTER: Duration = Duration::from_hours(90 * 24);
-
-/// A row after this has a wrong time, which must not hold up later runs.
-fn tomorrow() -> Duration {
-    UNIX_EPOCH.elapsed().unwrap_or_default() + Duration::from_hours(24)
-}
 
 /// `LINK`, or `LINK@TIME`.
 #[derive(Debug, Clone)]
@@ -118,11 +114,7 @@ impl Scorer {
                 ports[0].0
             );
         }
-        let mut buffer = Vec::new();
-        let reports = ports
-            .into_iter()
-            .map(|(name, number)| self.replay(table, name, number, &mut buffer, None));
-        let mut reports = reports.collect::<Result<Vec<_>>>()?;
+        let mut reports = self.replay_all(table, &ports)?;
         let lhi = |report: &Report| {
             report.lhi.filter(|_| report.summary.status.is_ranked()).unwrap_or(100.0)
         };
@@ -134,6 +126,41 @@ impl Scorer {
         let clashes: u64 = reports.iter().map(|report| report.clashes).sum();
         table.notes.extend((clashes > 0).then(|| format!("times at which a lane has two values for one thing, of which one is used: {clashes}")));
         Ok(reports)
+    }
+
+    /// Ports are independent, so each core takes a share of them.
+    fn replay_all(
+        &self,
+        table: &Table,
+        ports: &[(PortName, Option<usize>)],
+    ) -> Result<Vec<Report>> {
+        // Fewer are not worth a thread.
+        const LEAST_SHARE: usize = 64;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let replay = |share: &[(PortName, Option<usize>)]| -> Result<Vec<Report>> {
+            let mut buffer = Vec::new();
+            share
+                .iter()
+                .map(|(name, number)| self.replay(table, name.clone(), *number, &mut buffer, None))
+                .collect()
+        };
+        let mut shares = ports.chunks(ports.len().div_ceil(cores).max(LEAST_SHARE));
+        thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let others = Vec::from_iter(shares.map(|share| {
+                (share, thread::Builder::new().spawn_scoped(scope, move || replay(share)))
+            }));
+            let mut reports = replay(own)?;
+            for (share, thread) in others {
+                reports.append(&mut match thread {
+                    Ok(thread) => {
+                        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?
+                    }
+                    Err(_) => replay(share)?,
+                });
+            }
+            Ok(reports)
+        })
     }
 
     /// Goes through a port again. `observe` sees each reading of its worst lane, and the score after it.
@@ -258,11 +285,10 @@ impl Replay<'_> {
             kept.trim();
             let tomorrow = tomorrow();
             let mut times = rows.rows.iter().map(|row| Duration::from_nanos(row.nanos));
-            kept.memory.last_time =
-                times.rfind(|&time| time <= tomorrow).max(known_until).or(kept.memory.last_time);
+            kept.memory.last_time = times.rfind(|&time| time <= tomorrow).max(known_until);
             kept.save()
         });
-        if let Some(time) = judge.monitor().stale_at().filter(|&time| time <= table.end) {
+        if let Some(time) = judge.monitor().stale_at().filter(|&time| time <= table.credible_end) {
             judge.wait_until(time);
         }
         let has_lanes = rows.lanes.is_some() || LANES > 1;

@@ -1,6 +1,7 @@
 //! Times, in the spellings of exporters and spreadsheets. One with no zone is UTC.
 
 use std::sync::LazyLock;
+use std::time::{Duration, UNIX_EPOCH};
 
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime;
@@ -43,6 +44,11 @@ static FORMATS: LazyLock<Vec<(String, Option<DateOrder>)>> = LazyLock::new(|| {
     )
     .collect()
 });
+
+/// A row after this has a wrong time, which must not hold up later runs.
+pub(super) fn tomorrow() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default() + Duration::from_hours(24)
+}
 
 /// A time since the Unix epoch.
 #[derive(Debug, Clone, Copy, Default)]

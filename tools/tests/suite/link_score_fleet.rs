@@ -297,7 +297,16 @@ fn a_port_is_described_by_all_its_lanes_and_by_its_present_module() {
             "time,serial,media,rx_power_dbm\n0,A,DAC,\n60,B,,-2\n120,B,,-2\n180,B,,-40\n".into(),
             "repair",
         ),
-        ("time,oper_status,rx_power_dbm\n0,down,-2\n".into(), "repair"),
+        ("time,oper_status,rx_power_dbm\n0,lowerLayerDown,-2\n".into(), "repair"),
+        (
+            "time,serial,rx_low_alarm_dbm,rx_power_dbm\n0,A,-26,-15\n60,X,,-15\n120,A,,-15\n"
+                .into(),
+            "normal",
+        ),
+        (
+            "time,link,rx_power_dbm\n2020-01-01,a,-2\n2020-01-01,b,-2\n2190-01-01,b,-2\n".into(),
+            "normal",
+        ),
         (
             format!(
                 "time,lane,rx_power_dbm,{bins}\n0,1,1,9,0,0,0\n0,2,1,9,0,0,0\n60,1,1,99,0,0,0\n60,2,1,99,0,0,9\n"
