@@ -23,7 +23,8 @@ fuzz_target!(|input: Input| {
         assert!(finding.tier == ports[finding.port].tier && !finding.to_string().contains("NaN"));
     }
     message(bytes, links.into());
-    history(&patches, &reading);
+    history(*include_bytes!("../../link-health/tests/version-1.history"), &patches, &reading);
+    history(*include_bytes!("../../link-health/tests/version-2.history"), &patches, &reading);
 });
 
 /// A message has one spelling.
@@ -42,9 +43,8 @@ fn message(bytes: &[u8], links: usize) {
     }
 }
 
-fn history(patches: &[(u16, [u8; 2])], reading: &Reading) {
+fn history<const LEN: usize>(mut bytes: [u8; LEN], patches: &[(u16, [u8; 2])], reading: &Reading) {
     let mut monitor = Monitor::<1>::new(Default::default()).unwrap();
-    let mut bytes = *include_bytes!("../../link-health/tests/version-1.history");
     let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
     for &(place, patch) in patches {
         let place = usize::from(place) % (body.len() - 1);

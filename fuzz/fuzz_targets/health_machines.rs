@@ -16,6 +16,8 @@ enum Operation {
     Read(bool, Reading),
     Plug(Module),
     Service,
+    Replace,
+    Histogram(Vec<u64>),
     Wait { milliseconds: u16, thousandfold: u8 },
     StepBack(u32),
     Restart,
@@ -34,6 +36,8 @@ fuzz_target!(|operations: Vec<Operation>| {
             Operation::Read(lane, ref reading) => event = Event::Reading(lane.into(), reading),
             Operation::Plug(ref module) => event = Event::Module(module),
             Operation::Service => event = Event::Serviced,
+            Operation::Replace => event = Event::Replaced,
+            Operation::Histogram(ref counts) => event = Event::FecHistogram(counts),
             Operation::Wait { milliseconds, thousandfold } => {
                 let scale = 1000u64.pow(u32::from(thousandfold % 3));
                 now += Duration::from_millis(u64::from(milliseconds) * scale);

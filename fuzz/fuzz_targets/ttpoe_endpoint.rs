@@ -196,7 +196,8 @@ impl End {
         self.run(peer);
         assert_eq!(self.endpoint.poll_timeout(), None);
         let room = (0..).take_while(|_| self.endpoint.send(link(Vc::Data), b"x").is_ok()).count();
-        assert_eq!(room, SLOTS, "a slot has leaked");
+        let limit = self.endpoint.config().link_replay_limit.map_or(SLOTS, |limit| limit as usize);
+        assert_eq!(room, limit.min(SLOTS), "a slot has leaked");
     }
 }
 

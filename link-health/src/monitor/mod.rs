@@ -189,6 +189,11 @@ impl<const LANES: usize> Monitor<LANES> {
     pub fn poll_timeout(&self) -> Option<Duration> {
         let has_work = self.clock.hour_has_reading() || self.alarms.is_recovering();
         let stale_at = self.stale_at().filter(|_| !self.verdicts.adverse.contains(Kind::Stale));
+        // If that time has passed, the reading that ends the silence may be on its way.
+        let soonest = self.clock.now().checked_add(Duration::from_secs(1));
+        let stale_at = stale_at
+            .zip(soonest)
+            .map(|(time, soonest)| if time > self.clock.now() { time } else { soonest });
         self.clock.end_of_hour().filter(|_| has_work).into_iter().chain(stale_at).min()
     }
 
