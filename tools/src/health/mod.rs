@@ -5,5 +5,5 @@ mod state;
 mod summary;
 
 pub use judge::{Judge, Memory, Notice, Plate, Point};
-pub use state::{Saved, StateDir};
+pub use state::{FORGET_AFTER, Saved, StateDir};
 pub use summary::{Summary, minute, tenths, time_left, timestamp};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,9 @@ use crate::cli;
 
 const MAGIC: [u8; 4] = *b"LSTA";
 const VERSION: u8 = 1;
+
+/// A port that has had no reading for this long is dropped from the state.
+pub const FORGET_AFTER: Duration = Duration::from_hours(90 * 24);
 
 /// What is stored of one port.
 #[derive(Debug, Clone, Serialize, Deserialize)]

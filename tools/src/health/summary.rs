@@ -44,9 +44,14 @@ impl Summary {
         match self.status {
             Status::Stale if self.band < Band::Warning => "stale".into(),
             Status::Unjudged => "unjudged".into(),
-            status if status.is_ranked() => self.band.to_string(),
-            _ => "unused".into(),
+            _ if self.is_unused() => "unused".into(),
+            _ => self.band.to_string(),
         }
+    }
+
+    /// Whether the port is shut, has never had light, or is copper.
+    pub fn is_unused(&self) -> bool {
+        !self.status.is_ranked() && self.status != Status::Unjudged
     }
 
     /// Why a port is not ranked.

@@ -13,10 +13,7 @@ use link_health::{ConfigError, Event, Reading};
 use super::rounds::{Rounds, Rows, Sent};
 use super::times::{Times, tomorrow};
 use super::{Cabling, PortName, Table};
-use crate::health::{Judge, Memory, Saved, Summary, minute};
-
-/// A port that has had no row for this long is dropped from the state.
-const FORGET_AFTER: Duration = Duration::from_hours(90 * 24);
+use crate::health::{FORGET_AFTER, Judge, Memory, Saved, Summary, minute};
 
 /// `LINK`, or `LINK@TIME`.
 #[derive(Debug, Clone)]
@@ -299,7 +296,7 @@ impl Replay<'_> {
             name: name.clone(),
             summary,
             has_lanes,
-            lhi: index.lhi().filter(|_| !matches!(summary.label().as_str(), "unused")),
+            lhi: index.lhi().filter(|_| !summary.is_unused()),
             terms: index.terms(worst),
             rows: rows.rows.len(),
             far_end: self.far_end(summary.lane),

@@ -9,14 +9,12 @@ use anyhow::{Context, Result};
 use link_health::Reading;
 use link_health::monitor::Config;
 use scaleup_tools::cli;
-use scaleup_tools::health::{Judge, Plate, Point, Saved, StateDir};
+use scaleup_tools::health::{FORGET_AFTER, Judge, Plate, Point, Saved, StateDir};
 
 /// A module with more has a port for each bank of so many.
 pub const LANES: usize = 8;
 const TREND_SPAN: Duration = Duration::from_hours(14 * 24);
 const TREND_POINTS: u32 = 100;
-/// A port that has not been read for this long is dropped at the next start.
-const FORGET_AFTER: Duration = Duration::from_hours(90 * 24);
 
 pub fn wall_time() -> Duration {
     UNIX_EPOCH.elapsed().unwrap_or_default()

@@ -27,7 +27,7 @@ pub fn print(
 
     writeln!(out, "{:width$}{}  Score  Band       LHI  Cause    Time left", "Link", lane("Lane"))?;
     let (ranked, apart) =
-        shown.split_at(shown.partition_point(|report| report.summary.label() != "unused"));
+        shown.split_at(shown.partition_point(|report| !report.summary.is_unused()));
     for report in ranked {
         let summary = &report.summary;
         writeln!(
