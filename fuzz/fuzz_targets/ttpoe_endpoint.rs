@@ -190,10 +190,14 @@ impl End {
             self.wait(deadline.saturating_sub(self.now));
             self.run(peer);
         }
-        for link in self.endpoint.links().collect::<Vec<_>>() {
-            self.endpoint.abort(link);
+        // Each slot may keep one OPEN of the peer's, which becomes a link when the slot is freed.
+        for _ in 0..2 {
+            for link in self.endpoint.links().collect::<Vec<_>>() {
+                self.endpoint.abort(link);
+            }
+            self.run(peer);
         }
-        self.run(peer);
+        assert_eq!(self.endpoint.links().next(), None);
         assert_eq!(self.endpoint.poll_timeout(), None);
         let room = (0..).take_while(|_| self.endpoint.send(link(Vc::Data), b"x").is_ok()).count();
         let limit = self.endpoint.config().link_replay_limit.map_or(SLOTS, |limit| limit as usize);

@@ -186,6 +186,27 @@ fn a_repeated_open_evicts_one_link_and_is_answered_when_that_has_gone() {
     assert!((millis(3004)..millis(3005)).contains(&network.now()), "{:?}", network.now());
 }
 
+#[test]
+fn an_abort_gives_the_slot_to_a_kept_open_and_leaves_no_timer_of_its_own() {
+    let mut hosts: Vec<_> = (1..=3).map(|node| with_links(node, 1)).collect();
+    let mut network = clean_network(3);
+    hosts[1].queue(to(1), &payloads(1, 1));
+    network.run_for(&mut hosts, millis(1));
+    // The victim never answers, so the newcomer's OPEN is kept.
+    network.wire(1, 0).config.faults.loss = 1.0;
+    hosts[2].queue(to(1), &payloads(1, 1));
+    network.run_for(&mut hosts, millis(1));
+
+    let (endpoint, now) = (&mut hosts[0].endpoint, network.now());
+    for (aborted, left) in [(to(2), vec![to(3)]), (to(3), vec![])] {
+        assert!(endpoint.abort(aborted));
+        while endpoint.poll_transmit(now, &mut [0; MAX_FRAME_LEN]).unwrap().is_some() {}
+        while endpoint.poll_output().is_some() {}
+        assert_eq!(Vec::from_iter(endpoint.links()), left);
+        assert_eq!(endpoint.poll_timeout().is_some(), !left.is_empty());
+    }
+}
+
 /// The server of the docs of `recv`.
 fn echo(endpoint: &mut Endpoint, held: &mut Option<(LinkId, Vec<u8>)>) {
     let next = |endpoint: &mut Endpoint| endpoint.recv().map(|m| (m.link, m.payload.to_vec()));
