@@ -20,6 +20,7 @@ use crate::error::require;
 use crate::queue::{Queue, copy_out};
 use crate::storage::carve;
 use crate::time::{Nanos, after, deadline, nanos};
+use crate::trace::trace;
 use crate::wire::{Body, Frame, Header, IDLE_LEN};
 use crate::{
     BootId, Borrowed, BufferTooSmall, ConfigError, Error, NodeId, Owned, Port, Storage, Transmit,
@@ -278,6 +279,7 @@ impl<S: Storage> Hub<S> {
         let before = slot.status();
         change(slot, &self.config);
         if slot.status() != before {
+            trace!("port {}: {:?} to {:?}", port.0, before, slot.status());
             slot.place = self.queue.end;
             self.may_have_output = true;
         }

@@ -9,6 +9,7 @@ use super::peers::Adjacency;
 use super::set::NodeSet;
 use super::{BarrierFailure, Node, Output};
 use crate::time::{Nanos, after};
+use crate::trace::trace;
 use crate::wire::{Beacon, Receipt, Version};
 use crate::{NodeId, Storage};
 
@@ -40,7 +41,7 @@ pub(super) struct Barrier {
 enum Report {
     NotDue,
     Due,
-    OwnFrame,
+    Made,
 }
 
 impl Barrier {
@@ -88,6 +89,7 @@ impl<S: Storage> Node<S> {
             self.barrier.stage =
                 Stage::Open { goal: self.own_version(), confirmed: NodeSet::default() };
             self.barrier.last_token = self.barrier.last_token.wrapping_add(1).max(1);
+            trace!("barrier {} opens", self.barrier.last_token);
             self.beacons.is_due = true;
         }
     }
@@ -136,11 +138,13 @@ impl<S: Storage> Node<S> {
         }
         match self.barrier_obstacle() {
             None => {
+                trace!("barrier {} passes", self.barrier.last_token);
                 self.barrier.stage = Stage::None;
                 Some(Output::BarrierPassed)
             }
             Some(failure) if self.barrier.failure == Report::Due => {
-                self.barrier.failure = Report::OwnFrame;
+                trace!("the barrier is overdue: {:?}", failure);
+                self.barrier.failure = Report::Made;
                 Some(Output::BarrierFailed(failure))
             }
             Some(_) => None,

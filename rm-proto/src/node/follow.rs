@@ -172,7 +172,7 @@ impl<S: Storage> Node<S> {
         stream.known = stream.known.max(data.number.saturating_add(1));
         stream.arrived = stream.arrived.max(data.number.saturating_add(1));
         if is_joined && data.number == stream.received() {
-            stream.follow();
+            stream.enter(StreamState::Following, from);
             let may_go_at_once =
                 stream.ready.len == 0 && !data.continues && self.inbox.has_room_for_any_frame();
             if !may_go_at_once && !self.pool.is_full() {
@@ -271,10 +271,8 @@ impl<S: Storage> Node<S> {
         if stream.state == StreamState::Ended {
             let is_joined = replica.skipped.is_some_and(|skipped| skipped.version.boot == boot)
                 && stream.next > 0;
-            stream.state = StreamState::Unjoined;
-            if is_joined {
-                stream.follow();
-            }
+            let state = if is_joined { StreamState::Following } else { StreamState::Unjoined };
+            stream.enter(state, from);
         }
         replica.whole = replica.whole.headed_by(boot);
         stream.epoch = progress.epoch;
@@ -337,7 +335,7 @@ impl<S: Storage> Node<S> {
         let stream = &mut slot.stream;
         let is_past_replay = |stream: &Stream| stream.received() < stream.oldest;
         if stream.state == StreamState::Following && is_past_replay(stream) {
-            stream.state = StreamState::Stalled;
+            stream.enter(StreamState::Stalled, node);
         }
         match (slot.replica.head_of(stream.boot), stream.state) {
             (_, StreamState::Following) | (None, _) => {}
@@ -357,11 +355,9 @@ impl<S: Storage> Node<S> {
             stream.skip_to(next, &mut self.pool);
         }
         if stream.is_live() {
-            if stream.received() >= stream.oldest {
-                stream.follow();
-            } else {
-                stream.state = StreamState::Stalled;
-            }
+            let can_follow = stream.received() >= stream.oldest;
+            let state = if can_follow { StreamState::Following } else { StreamState::Stalled };
+            stream.enter(state, node);
             self.feedback.acknowledge_soon(self.now, node);
         }
         if has_missed {
@@ -388,7 +384,7 @@ impl<S: Storage> Node<S> {
         self.inbox.dequeue(node);
         let stream = &mut self.peers[node].stream;
         stream.release_frames(&mut self.pool);
-        stream.state = StreamState::Ended;
+        stream.enter(StreamState::Ended, node);
     }
 
     /// Finds the streams whose missing frames are late, or will not come.
@@ -400,7 +396,7 @@ impl<S: Storage> Node<S> {
             if slot.stream.is_overdue(self.now, timeout, self.inbox.waiting.is_empty())
                 || slot.presence.adjacency == Adjacency::OneWay
             {
-                slot.stream.state = StreamState::Stalled;
+                slot.stream.enter(StreamState::Stalled, node);
                 self.align_stream(node);
             }
             let is_following = self.peers[node].stream.state == StreamState::Following;

@@ -3,6 +3,7 @@
 use super::{Config, Output, Settings, Stats, Topology};
 use crate::queue::Queue;
 use crate::time::{Nanos, after, nanos};
+use crate::trace::trace;
 use crate::wire::{count_hop, is_newer};
 use crate::{Port, Storage};
 
@@ -10,6 +11,7 @@ const NO_PORT: Port = Port(u16::MAX);
 
 /// How far the node has got in joining the network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) enum Phase {
     /// It has just started, and has heard nothing.
     Starting,
@@ -77,7 +79,7 @@ impl<S: Storage> Link<S> {
     pub fn on_link_alive(&mut self, now: Nanos, port: Port, returned: Option<u32>) {
         self.ports[usize::from(port.0)].heard_at = Some(now);
         if self.phase < Phase::Listening {
-            self.phase = Phase::Listening;
+            self.enter(Phase::Listening);
             self.phase_since = Some(now);
         }
         if let Some(Check::Open { after_serial, .. }) = self.check
@@ -103,13 +105,20 @@ impl<S: Storage> Link<S> {
         }
         let once = after(*self.phase_since.get_or_insert(now), config.silent_after);
         let twice = after(once, config.silent_after);
-        self.phase = match self.phase {
+        self.enter(match self.phase {
             Phase::Starting if now < twice => Phase::Starting,
             _ if self.ports.iter().all(|end| end.heard_at.is_none()) => Phase::Alone,
             _ if now < once => Phase::Listening,
             _ if now < twice => Phase::Known,
             phase => phase.max(Phase::Examining),
-        };
+        });
+    }
+
+    pub fn enter(&mut self, phase: Phase) {
+        if self.phase != phase {
+            trace!("joining: {:?} to {:?}", self.phase, phase);
+            self.phase = phase;
+        }
     }
 
     /// Queues another node's frame for the next in the ring.

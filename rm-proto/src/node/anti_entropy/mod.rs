@@ -168,7 +168,7 @@ impl<S: Storage> Node<S> {
     /// Ends the joining, once nothing is known to be missing.
     fn settle(&mut self) {
         if self.link.phase == Phase::Examining && self.has_examined_all() {
-            self.link.phase = Phase::Settled;
+            self.link.enter(Phase::Settled);
         }
     }
 

@@ -4,8 +4,9 @@ use core::ops::Range;
 
 use crate::node::reorder::{Chain, Pool};
 use crate::time::{Nanos, after};
+use crate::trace::trace;
 use crate::wire::{Data, Version};
-use crate::{BootId, Storage};
+use crate::{BootId, NodeId, Storage};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -98,9 +99,14 @@ impl Stream {
         }
     }
 
-    pub fn follow(&mut self) {
-        if self.state != StreamState::Following {
-            self.state = StreamState::Following;
+    /// `writer` is only for the trace.
+    pub fn enter(&mut self, state: StreamState, writer: NodeId) {
+        if self.state == state {
+            return;
+        }
+        trace!("the stream of node {}: {:?} to {:?}", writer.0, self.state, state);
+        self.state = state;
+        if state == StreamState::Following {
             // What was reported meanwhile was no acknowledgement.
             self.acked = self.acked.min(self.next);
         }
