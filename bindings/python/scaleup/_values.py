@@ -1,8 +1,18 @@
 """What all modules share."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, SupportsIndex, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    NoReturn,
+    Protocol,
+    SupportsIndex,
+    TypeAlias,
+    TypeVar,
+)
 
 
 class ArrayLike(Protocol):
@@ -43,6 +53,18 @@ class Machine:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> NoReturn:
         raise TypeError(f"cannot copy or pickle {type(self).__name__}: its state is in the library")
+
+
+class Reporter(Machine, ABC, Generic[T]):
+    """A machine that has outputs for the application."""
+
+    @abstractmethod
+    def poll_output(self) -> T | None:
+        """The next output, or `None`."""
+
+    def outputs(self) -> Iterator[T]:
+        """All that `poll_output` has now."""
+        return drain(self.poll_output)
 
 
 def drain(poll: Callable[[], T | None]) -> Iterator[T]:

@@ -1,6 +1,6 @@
 """Watching one cage, and managing its module."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, Unpack
@@ -23,7 +23,7 @@ from .._generated.cmis import (
     Stats,
     Tuning,
 )
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds
 from ._image import Image
 from ._report import Report, each
 
@@ -51,7 +51,7 @@ class Transaction:
     read_len: int
 
 
-class Poller(Machine):
+class Poller(Reporter[AnyOutput]):
     """Watches one cage and manages its module, through I2C transactions that you make.
 
     It must be the module's only user. Requests run one at a time while monitoring goes on, and
@@ -101,10 +101,6 @@ class Poller(Machine):
     def poll_output(self) -> AnyOutput | None:
         """The next news, or `None`."""
         return _c.poller_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to send `Event.TIMEOUT`. There may be no time while a result or data is awaited."""

@@ -5,11 +5,11 @@ from typing import Unpack
 
 from .._generated import failover as _c
 from .._inputs import octets
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._transmit import written
 
 
-class Planner(Machine):
+class Planner(Reporter[_c.AnyPlannerOutput]):
     """Picks and tests spare lines before they are needed. Both ends need one, of 2 to 256 lines.
 
     `boot_id` must differ at each start and between the ends, as `secrets.randbits(64)` does. The
@@ -61,10 +61,6 @@ class Planner(Machine):
     def poll_output(self) -> _c.AnyPlannerOutput | None:
         """The next piece of news, or `None`."""
         return _c.planner_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnyPlannerOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Unpack
 
 from .._generated import failover as _c
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 
 
 class LineFrame(NamedTuple):
@@ -19,7 +19,7 @@ class LineFrame(NamedTuple):
     is_low_speed: bool
 
 
-class Port(Machine):
+class Port(Reporter[_c.AnyPortOutput]):
     """One end of a link with two or more lines. It finds the best rate and FEC for each.
 
     It joins a `Switchover` to a `Planner`, and has a `Trainer`, a `Renegotiator` and a `Ramp` for
@@ -131,10 +131,6 @@ class Port(Machine):
     def poll_output(self) -> _c.AnyPortOutput | None:
         """The next piece of news, or `None`."""
         return _c.port_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnyPortOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

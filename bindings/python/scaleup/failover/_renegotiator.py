@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from .._generated import failover as _c
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._transmit import written
 
 
-class Renegotiator(Machine):
+class Renegotiator(Reporter[_c.AnyRenegotiatorOutput]):
     """One end's part in changing a live line's rate or FEC at a frame boundary."""
 
     def __init__(
@@ -50,10 +50,6 @@ class Renegotiator(Machine):
     def poll_output(self) -> _c.AnyRenegotiatorOutput | None:
         """The next piece of news, or `None`."""
         return _c.renegotiator_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnyRenegotiatorOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

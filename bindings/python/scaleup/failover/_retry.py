@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from .._generated import failover as _c
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._transmit import written
 
 
-class Retry(Machine):
+class Retry(Reporter[_c.AnyRetryOutput]):
     """One end of a link with one path. Every frame arrives once and in order.
 
     `boot_id` must differ at each start and between the ends, as `secrets.randbits(64)` does. The
@@ -59,10 +59,6 @@ class Retry(Machine):
     def poll_output(self) -> _c.AnyRetryOutput | None:
         """The next piece of news, or `None`."""
         return _c.retry_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnyRetryOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

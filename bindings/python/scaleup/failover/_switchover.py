@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from .._generated import failover as _c
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._transmit import written
 
 
-class Switchover(Machine):
+class Switchover(Reporter[_c.AnySwitchoverOutput]):
     """One end of a link with two paths. A cut loses no frame.
 
     `boot_id` must differ at each start and between the ends, as `secrets.randbits(64)` does. The
@@ -71,10 +71,6 @@ class Switchover(Machine):
     def poll_output(self) -> _c.AnySwitchoverOutput | None:
         """The next piece of news, or `None`."""
         return _c.switchover_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnySwitchoverOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

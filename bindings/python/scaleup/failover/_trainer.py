@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from .._generated import failover as _c
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._transmit import written
 
 
@@ -13,7 +13,7 @@ def probe_sequence(band: _c.Band | str) -> tuple[int, ...]:
     return _c.probe_sequence(band)
 
 
-class Trainer(Machine):
+class Trainer(Reporter[_c.AnyTrainerOutput]):
     """One end of a line's training. It starts at once, and again whenever the line needs it.
 
     `boot_id` must differ at each start and between the ends, as `secrets.randbits(64)` does. The
@@ -58,10 +58,6 @@ class Trainer(Machine):
     def poll_output(self) -> _c.AnyTrainerOutput | None:
         """The next piece of news, or `None`."""
         return _c.trainer_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[_c.AnyTrainerOutput]:
-        """All the news that there is now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to hand in a timeout, or `None`. Ask after transmitting."""

@@ -37,7 +37,7 @@ from .._generated.fec import (
     StreamOutput,
     StreamSegment,
 )
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 from ._codes import resolve
 
 __all__ = [
@@ -106,7 +106,7 @@ def _config(settings: StreamConfig) -> StreamConfig:
     return settings | {"code": code, "ways": ways}
 
 
-class Encoder(Machine):
+class Encoder(Reporter[AnyStreamOutput]):
     """Turns bytes or frames into codewords. The default code is KP4.
 
     `boot_id` must differ each time that an encoder starts: `time.time_ns()` will do.
@@ -153,10 +153,6 @@ class Encoder(Machine):
         """The next news: `CodeChanged` or `Writable`."""
         return _c.encoder_poll_output(self._handle)
 
-    def outputs(self) -> Iterator[AnyStreamOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
-
     def poll_timeout(self) -> float | None:
         """When to call `handle_timeout`."""
         return _c.encoder_poll_timeout(self._handle)
@@ -185,7 +181,7 @@ class Encoder(Machine):
         return _c.encoder_cancel_change(self._handle)
 
 
-class Decoder(Machine):
+class Decoder(Reporter[AnyStreamOutput]):
     """Turns the bytes of a line back into the bytes or frames that were sent.
 
     `recv` does the decoding, so that is when the counters move and news arises.
@@ -214,10 +210,6 @@ class Decoder(Machine):
     def poll_output(self) -> AnyStreamOutput | None:
         """The next news: `Aligned`, `AlignmentLost` or `CodeChanged`."""
         return _c.decoder_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyStreamOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     @property
     def room(self) -> int:

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from .._generated import link_health as _c
 from .._generated.link_health import BroadcastConfig, BroadcastEvent, BroadcastStats, ReceiverOutput
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Machine, Reporter, Seconds, drain
 from .wire import max_len
 
 
@@ -57,7 +57,7 @@ class Sender(Machine):
         return _c.sender_stats(self._handle)
 
 
-class Receiver(Machine):
+class Receiver(Reporter[ReceiverOutput]):
     """Follows one `Sender` of as many links.
 
     If it misses a message it knows that, and shows nothing until the next full one.
@@ -88,10 +88,6 @@ class Receiver(Machine):
     def poll_output(self) -> ReceiverOutput | None:
         """The newest news, or `None`."""
         return _c.receiver_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[ReceiverOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When the table goes stale, unless a message comes."""

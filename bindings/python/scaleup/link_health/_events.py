@@ -1,7 +1,7 @@
 """The events that both a monitor and an index take."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from .._generated.link_health import AnyEvent, Event, Reading
-from .._values import Machine, Seconds
+from .._values import Reporter, Seconds, T
 from ._columns import is_missing, since_epoch
 from ._module import Module, serial_bytes
 
@@ -44,7 +44,7 @@ class Values(TypedDict, total=False):
     probes_db: Sequence[float] | None
 
 
-class LinkWatcher(Machine, ABC):
+class LinkWatcher(Reporter[T]):
     """The base of `Monitor` and `Index`."""
 
     @abstractmethod

@@ -1,6 +1,5 @@
 """The Link Health Index, over milliseconds."""
 
-from collections.abc import Iterator
 from typing import Unpack
 
 from .._generated import link_health as _c
@@ -15,7 +14,7 @@ from .._generated.link_health import (
     Terms,
     Weights,
 )
-from .._values import Seconds, drain
+from .._values import Seconds
 from ._events import LinkWatcher
 
 
@@ -24,7 +23,7 @@ def preset_weights(preset: Preset | str) -> Weights:
     return _c.preset_weights(preset)
 
 
-class Index(LinkWatcher):
+class Index(LinkWatcher[AnyIndexOutput]):
     """Keeps the Link Health Index (LHI) of one end of a link, and gives advice.
 
     It has from 1 to 32 lanes. Its times are from a clock that is never set back, as
@@ -41,10 +40,6 @@ class Index(LinkWatcher):
     def poll_output(self) -> AnyIndexOutput | None:
         """The advice, if it has changed."""
         return _c.index_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyIndexOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When the advice will change, if the readings do not."""

@@ -5,10 +5,10 @@ from typing import Unpack
 
 from .._generated import rm as _c
 from .._generated.rm import AnyHubOutput, HubConfig, HubStats, PortStats, PortStatus, Signal
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 
 
-class Hub(Machine):
+class Hub(Reporter[AnyHubOutput]):
     """Joins nodes and other hubs in a star. Each valid frame goes out on every other port.
 
     `HubConfig` has the settings. A port that does not exist raises `NoSuchPort`, and has nothing to
@@ -50,10 +50,6 @@ class Hub(Machine):
     def poll_output(self) -> AnyHubOutput | None:
         """The next piece of news, or `None`."""
         return _c.hub_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyHubOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to call `handle_timeout`. Ask after `poll_transmit`."""

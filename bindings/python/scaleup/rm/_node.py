@@ -6,10 +6,10 @@ from typing import Unpack
 from .._generated import rm as _c
 from .._generated.rm import AnyNodeOutput, NetworkEvent, NodeConfig, NodeStats, Range, Region
 from .._inputs import octets
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 
 
-class Node(Machine):
+class Node(Reporter[AnyNodeOutput]):
     """One mirror of the memory, which starts as zeros.
 
     Each node needs its own `id`, and all have the same `memory_size` and `regions`. Memory outside
@@ -58,10 +58,6 @@ class Node(Machine):
     def poll_output(self) -> AnyNodeOutput | None:
         """The next piece of news, or `None`."""
         return _c.node_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyNodeOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to call `handle_timeout`. Ask after `poll_transmit`."""

@@ -18,7 +18,7 @@ from .._generated.ttpoe import (
     Stats,
     Vc,
 )
-from .._values import Buffer, Machine, Seconds, drain
+from .._values import Buffer, Reporter, Seconds, drain
 
 Link: TypeAlias = LinkId | int
 """A link. A bare node ID stands for the link to that node on `Vc.DATA`."""
@@ -63,7 +63,7 @@ def _link_id(link: Link) -> LinkId:
     return link if isinstance(link, LinkId) else LinkId(link, Vc.DATA)
 
 
-class Endpoint(Machine):
+class Endpoint(Reporter[AnyOutput]):
     """One node's side of all its links.
 
     Any order of calls is safe. This one leaves nothing undone:
@@ -164,10 +164,6 @@ class Endpoint(Machine):
     def poll_output(self) -> AnyOutput | None:
         """The next piece of news. A link that has ended keeps its place until this reports it."""
         return _c.endpoint_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """The time at which to call `handle_timeout`, or `None` if no timer runs."""

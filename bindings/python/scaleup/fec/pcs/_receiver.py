@@ -17,7 +17,7 @@ from ..._generated.pcs import (
     Stage,
 )
 from ..._inputs import octets, ordered
-from ..._values import Buffer, Machine, Octets, Seconds, drain
+from ..._values import Buffer, Octets, Reporter, Seconds, drain
 from ._items import Block, Blocks, Word, Words
 from ._rates import complete, rate_info
 
@@ -26,7 +26,7 @@ R = TypeVar("R", Words, Blocks)
 _CHUNK = 4096
 
 
-class Receiver(Machine):
+class Receiver(Reporter[AnyOutput]):
     """Turns the bits of the lanes back into frames, MII words or 66-bit blocks.
 
     It has an input for each lane. Any lane may arrive on any input, at any bit offset. The first
@@ -112,10 +112,6 @@ class Receiver(Machine):
     def poll_output(self) -> AnyOutput | None:
         """News of alignment and of a high BER."""
         return _c.receiver_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     @property
     def rate_info(self) -> RateInfo:
