@@ -7534,6 +7534,8 @@ typedef struct scaleup_health_summary {
     scaleup_optional_time stale_at;
     /* A lane whose receive power has not been given for over a day, while other readings go on. */
     scaleup_optional_u8 silent_lane;
+    /* The pre-FEC BER that the link is judged against. */
+    float fec_limit;
 } scaleup_health_summary;
 
 /* What is most likely wrong. */

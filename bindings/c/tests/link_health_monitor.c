@@ -69,6 +69,7 @@ TEST(dirt_is_found_named_and_forecast) {
     EXPECT(summary.status == SCALEUP_HEALTH_LINK_STATUS_UP && summary.is_ranked);
     EXPECT(summary.band == SCALEUP_HEALTH_BAND_WARNING && summary.needs_maintenance);
     EXPECT(summary.last_reading.value == START + 119 * HOUR);
+    EXPECT(summary.fec_limit == 2.4e-4f);
     while (GOT(scaleup_health_monitor_poll_output(monitor, &output))) {
         requests += output.kind == SCALEUP_HEALTH_MONITOR_OUTPUT_MAINTENANCE_REQUESTED;
         warnings += output.severity == SCALEUP_HEALTH_SEVERITY_WARNING &&

@@ -32,6 +32,7 @@ def test_a_dark_lane_is_critical_and_its_outage_is_kept():
     assert monitor.last_outage == lh.Outage(lh.Kind.LOSS_OF_SIGNAL, START + 60, START + 120)
     assert [finding.kind for finding in monitor.findings] == [lh.Kind.PAST_OUTAGE]
     assert monitor.outages == 1 and monitor.last_reading == START + 120
+    assert monitor.fec_limit == pytest.approx(2.4e-4)
     assert monitor.poll_timeout() == monitor.stale_at == START + 120 + 15 * 60
     monitor.handle_timeout(monitor.poll_timeout())
     assert monitor.status is lh.LinkStatus.STALE

@@ -225,7 +225,7 @@ impl<const LANES: usize, S: AsRef<[Lane]> + AsMut<[Lane]>> Monitor<LANES, S> {
     /// The first limit that a trend will reach, if that is within a year. A single step gives no
     /// forecast.
     pub fn forecast(&self) -> Option<Forecast> {
-        let logs = &LogThresholds::new(&self.config, self.fec_limit());
+        let logs = &LogThresholds::new(&self.config, self.chosen_limit());
         let rules = Rules {
             config: &self.config,
             bounds: &self.bounds,
@@ -260,7 +260,13 @@ impl<const LANES: usize, S: AsRef<[Lane]> + AsMut<[Lane]>> Monitor<LANES, S> {
         self.stats
     }
 
-    fn fec_limit(&self) -> FecLimit {
+    /// The pre-FEC BER that the link is judged against: the module's own limit if it has one, or
+    /// else [`Config::fec_limit`] or [`Config::coherent_fec_limit`].
+    pub fn fec_limit(&self) -> f32 {
+        self.chosen_limit().ber
+    }
+
+    fn chosen_limit(&self) -> FecLimit {
         FecLimit::choose(
             self.module.fec_limit,
             self.is_coherent,
@@ -301,7 +307,7 @@ impl<const LANES: usize, S: AsRef<[Lane]> + AsMut<[Lane]>> Monitor<LANES, S> {
         let steady_now = self.clock.now();
         let started_at =
             self.clock.started_at.unwrap_or(steady_now.saturating_add(self.config.start_up_time));
-        let limit = self.fec_limit();
+        let limit = self.chosen_limit();
         let rules = Rules {
             config: &self.config,
             bounds: &self.bounds,

@@ -339,6 +339,7 @@ fn only_a_real_osnr_makes_a_link_coherent_even_if_it_comes_late() {
         link.hourly(1, |_| reading(|r| r.pre_fec_ber = Some(4e-3)));
         link.hourly(1, |_| reading(|r| [r.pre_fec_ber, r.osnr_db] = [Some(4e-3), Some(osnr)]));
         assert_eq!(link.monitor.needs_maintenance(), needs_maintenance);
+        assert_eq!(link.monitor.fec_limit(), if needs_maintenance { 2.4e-4 } else { 2e-2 });
     }
 }
 

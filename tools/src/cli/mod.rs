@@ -16,6 +16,7 @@ use clap::error::ErrorKind;
 pub use files::{Source, Target};
 pub use interrupt::on_interrupt;
 pub use values::{address, duration, positive, probability, size, timeout};
+pub use verbose::traced_as;
 
 use crate::text::printable;
 

@@ -1,5 +1,7 @@
 //! `--verbose`, which shows the crates' traces on standard error.
 
+use std::cell::RefCell;
+use std::fmt::Display;
 use std::io::Write;
 
 use clap::{Arg, ArgAction, ArgMatches};
@@ -10,6 +12,22 @@ use crate::text::printable;
 const ID: &str = "verbose";
 /// Other libraries log too, and an HTTP client's lines could show a password.
 const CRATES: [&str; 6] = ["cmis", "failover", "fec", "link_health", "rm_proto", "ttpoe"];
+
+thread_local! {
+    /// What this thread's traces start with.
+    static SUBJECT: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// Names `subject` in each trace of `work`, because a crate does not know what its link is called.
+pub fn traced_as<T>(subject: impl Display, work: impl FnOnce() -> T) -> T {
+    if log::max_level() == LevelFilter::Off {
+        return work();
+    }
+    let outer = SUBJECT.replace(format!("{subject}: "));
+    let result = work();
+    SUBJECT.set(outer);
+    result
+}
 
 pub(super) fn flag() -> Arg {
     Arg::new(ID)
@@ -31,7 +49,8 @@ pub(super) fn obey(matches: &ArgMatches) {
         logger.filter_module(name, LevelFilter::Debug);
     }
     logger.format(|line, record| {
-        writeln!(line, "[{}] {}", record.target(), printable(&record.args().to_string()))
+        let text = SUBJECT.with_borrow(|subject| format!("{subject}{}", record.args()));
+        writeln!(line, "[{}] {}", record.target(), printable(&text))
     });
     logger.init();
 }

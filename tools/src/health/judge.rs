@@ -242,6 +242,7 @@ impl<const LANES: usize> Judge<LANES> {
             last_reading: monitor.last_reading(),
             last_outage: monitor.last_outage().filter(|_| monitor.outages() > 0),
             outages: monitor.outages(),
+            fec_limit: monitor.fec_limit(),
         }
     }
 }

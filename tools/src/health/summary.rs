@@ -21,6 +21,7 @@ pub struct Summary {
     pub silent_since: Option<Duration>,
     pub last_outage: Option<Outage>,
     pub outages: u16,
+    pub fec_limit: f32,
 }
 
 impl Summary {

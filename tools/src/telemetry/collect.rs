@@ -357,9 +357,14 @@ impl<'a> Collector<'a> {
             )
         }));
         let text = |name: &Vec<u8>| String::from_utf8_lossy(name).into_owned();
+        let ports =
+            Vec::from_iter(self.ports.names.iter().map(|key| PortName::from_key(&text(key))));
+        notes.extend(differ_in_case(&ports).map(|[one, other]| {
+            format!("`{one}` and `{other}` differ only in letter case, and are taken for two links")
+        }));
         let end = Duration::from_nanos(self.ends[usize::from(is_month_first)]);
         Ok(Table {
-            ports: self.ports.names.iter().map(|key| PortName::from_key(&text(key))).collect(),
+            ports,
             notes,
             end,
             credible_end: self
@@ -371,4 +376,10 @@ impl<'a> Collector<'a> {
             is_month_first,
         })
     }
+}
+
+/// The first two such names. They may be one link, but Linux does tell interfaces apart by case.
+fn differ_in_case(ports: &[PortName]) -> Option<[&PortName; 2]> {
+    let mut seen = HashMap::with_capacity(ports.len());
+    ports.iter().find_map(|port| Some([seen.insert(port.key().to_lowercase(), port)?, port]))
 }

@@ -13,7 +13,11 @@ use link_health::{ConfigError, Event, Reading};
 use super::rounds::{Rounds, Rows, Sent};
 use super::times::{Times, tomorrow};
 use super::{Cabling, PortName, Table};
+use crate::cli;
 use crate::health::{FORGET_AFTER, Judge, Memory, Saved, Summary, minute};
+
+/// No optical link's FEC corrects a higher BER.
+const BEST_FEC_LIMIT: f32 = 0.1;
 
 /// `LINK`, or `LINK@TIME`.
 #[derive(Debug, Clone)]
@@ -53,6 +57,8 @@ pub struct Report {
     pub lhi: Option<f32>,
     /// What makes up the index of its worst lane.
     pub terms: Option<Terms>,
+    /// Whether every BER is over KP4's limit, which its rows neither give nor rule out.
+    pub is_over_assumed_limit: bool,
     /// How many rows it has.
     pub rows: usize,
     /// The port at the other end of its cable.
@@ -138,7 +144,11 @@ impl Scorer {
             let mut buffer = Vec::new();
             share
                 .iter()
-                .map(|(name, number)| self.replay(table, name.clone(), *number, &mut buffer, None))
+                .map(|(name, number)| {
+                    cli::traced_as(name, || {
+                        self.replay(table, name.clone(), *number, &mut buffer, None)
+                    })
+                })
                 .collect()
         };
         let mut shares = ports.chunks(ports.len().div_ceil(cores).max(LEAST_SHARE));
@@ -173,8 +183,10 @@ impl Scorer {
                 observe(time, reading, score);
             }
         };
-        self.replay(table, report.name.clone(), report.number, &mut Vec::new(), Some(&mut observe))
-            .map(drop)
+        let Report { name, number, .. } = report;
+        let replay =
+            || self.replay(table, name.clone(), *number, &mut Vec::new(), Some(&mut observe));
+        cli::traced_as(name, replay).map(drop)
     }
 
     fn replay(
@@ -233,6 +245,7 @@ impl Replay<'_> {
         let mut services = self.services(last_time, judge.memory.serviced_at);
 
         let mut rounds = Rounds::new(&rows.rows, &table.serials, self.first_lane, LANES);
+        let mut least_ber = f32::INFINITY;
         while let Some(now) = rounds.advance() {
             let is_new = Some(now) > known_until;
             while is_new && services.pop_if(|time| *time <= now).is_some() {
@@ -249,6 +262,7 @@ impl Replay<'_> {
                 if let Some(sent) = sent.get(usize::from(lane)) {
                     reading.far_tx_power_dbm = reading.far_tx_power_dbm.or_else(|| sent.at(now));
                 }
+                least_ber = least_ber.min(reading.pre_fec_ber.unwrap_or(least_ber));
                 if is_new {
                     judge.add(now, lane, &reading);
                 }
@@ -292,12 +306,16 @@ impl Replay<'_> {
         let mut summary = judge.summary();
         let worst = summary.lane.map_or(0, |lane| lane - self.first_lane);
         summary.lane = summary.lane.filter(|_| has_lanes);
+        let kp4 = monitor::Config::DEFAULT.fec_limit;
+        let is_assumed = summary.fec_limit == kp4
+            && rounds.plate.as_ref().is_none_or(|plate| plate.module.fec_limit.is_none());
         Ok(Report {
             name: name.clone(),
             summary,
             has_lanes,
             lhi: index.lhi().filter(|_| !summary.is_unused()),
             terms: index.terms(worst),
+            is_over_assumed_limit: is_assumed && (kp4..BEST_FEC_LIMIT).contains(&least_ber),
             rows: rows.rows.len(),
             far_end: self.far_end(summary.lane),
             saved,

@@ -150,6 +150,45 @@ fn names_stay_text_in_the_terminal_and_the_plot() {
 }
 
 #[test]
+fn a_ber_that_only_a_coherent_link_can_have_names_the_assumed_limit() {
+    let is_doubted = |args: &[&str], heading: &str, [first, second]: [&str; 2]| {
+        let rows = format!("time,link,{heading}\n1769936400,a,{first}\n1769940000,a,{second}\n");
+        let ended = run(args, &rows);
+        ended.assert_success();
+        ended.stderr.contains("KP4, which is assumed: 1, such as a; if they are coherent")
+    };
+    assert!(is_doubted(&[], "pre_fec_ber", ["4e-3"; 2]));
+    // It has worked with KP4, has no sample, or has a known limit.
+    assert!(!is_doubted(&[], "pre_fec_ber", ["1e-8", "4e-3"]));
+    assert!(!is_doubted(&[], "pre_fec_ber", ["0.5"; 2]));
+    assert!(!is_doubted(&["--fec-limit", "2.4e-4"], "pre_fec_ber", ["4e-3"; 2]));
+    assert!(!is_doubted(&[], "pre_fec_ber,fec_limit", ["4e-3,2.4e-4"; 2]));
+    assert!(!is_doubted(&[], "pre_fec_ber,osnr_db", ["4e-3,30"; 2]));
+}
+
+#[test]
+fn the_plot_marks_the_limit_of_each_link_that_has_a_ber() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plot.svg");
+    let marks = |rows: &[&str]| {
+        let rows = String::from_iter(rows.iter().map(|row| format!("1769936400,{row}\n")));
+        let file = format!("time,link,pre_fec_ber,osnr_db,rx_power_dbm\n{rows}");
+        run(&["--svg", path.to_str().unwrap()], &file).assert_success();
+        std::fs::read_to_string(&path).unwrap().matches("FEC limit").count()
+    };
+    assert_eq!(marks(&["a,1e-8,,-3", "b,1e-7,,-3"]), 1);
+    assert_eq!(marks(&["a,1e-8,,-3", "coherent,4e-3,30,-3"]), 2);
+    assert_eq!(marks(&["a,,,-3", "coherent,4e-3,30,-3"]), 1);
+}
+
+#[test]
+fn names_that_differ_only_in_case_are_pointed_out() {
+    let ended = run(&[], &CLEAN.replacen(",a,", ",A,", 1));
+    assert!(ended.stderr.contains("`A` and `a` differ only in letter case"), "{ended:?}");
+    assert_eq!(run(&[], &CLEAN.replacen(",a,", ",b,", 1)).stderr, "");
+}
+
+#[test]
 #[ignore = "needs REFERENCE_DATA"]
 fn working_links_in_production_raise_no_alarm() {
     let folder = std::env::var("REFERENCE_DATA").unwrap();

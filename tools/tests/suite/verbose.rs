@@ -47,6 +47,17 @@ fn traces_leave_the_output_as_it_was() {
 }
 
 #[test]
+fn each_trace_of_link_score_names_its_link() {
+    let rows = "time,link,rx_power_dbm\n1769936400,good,-3\n1769936400,dim,-13\n";
+    let [_, verbose] = traced(LINK_SCORE, "-", rows, "link_health");
+    let about =
+        |link| verbose.stderr.lines().filter(move |line| line.contains(&format!("] {link}: ")));
+    assert_eq!(about("good").count() + about("dim").count(), verbose.stderr.lines().count());
+    let is_low = |line: &str| line.contains("RxPowerLow");
+    assert!(about("dim").any(is_low) && !about("good").any(is_low), "{}", verbose.stderr);
+}
+
+#[test]
 fn transfers_are_traced() {
     traced(TTPCAT, "loopback --size 64KiB", "", "ttpoe");
     traced(TWINPATH, "demo --size 4MiB", "", "failover");
@@ -57,7 +68,8 @@ fn the_exporter_is_traced() {
     let args = ["-v", "--demo", "--listen", "127.0.0.1:0"];
     let mut exporter = Process::start(Command::new(LINK_EXPORTER).args(args));
     let mut lines = BufReader::new(exporter.0.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().starts_with("[link_health::")));
+    let trace = lines.find(|line| line.as_ref().unwrap().starts_with("[link_health::"));
+    assert!(trace.unwrap().unwrap().contains("] Ethernet"));
 }
 
 #[test]

@@ -250,6 +250,8 @@ record! {
         stale_at: Option<Duration> = |monitor| monitor.stale_at(),
         /// A lane whose receive power has not been given for over a day, while other readings go on.
         silent_lane: Option<u8> = |monitor| monitor.silent_lane(),
+        /// The pre-FEC BER that the link is judged against.
+        fec_limit: f32 = |monitor| monitor.fec_limit(),
     }
 }
 

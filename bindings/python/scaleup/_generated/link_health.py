@@ -649,6 +649,7 @@ class Summary:
         stale_at: When the link becomes stale, unless a reading comes first.
         silent_lane: A lane whose receive power has not been given for over a day, while other
             readings go on.
+        fec_limit: The pre-FEC BER that the link is judged against.
     """
 
     status: "LinkStatus"
@@ -658,10 +659,11 @@ class Summary:
     needs_maintenance: "bool"
     may_have_been_swapped: "bool"
     outages: "int"
-    last_outage: "Outage | None" = None
-    last_reading: "float | None" = None
-    stale_at: "float | None" = None
-    silent_lane: "int | None" = None
+    last_outage: "Outage | None"
+    last_reading: "float | None"
+    stale_at: "float | None"
+    silent_lane: "int | None"
+    fec_limit: "float"
 
 
 class Cause(enum.Enum):

@@ -1,6 +1,6 @@
 """Maintenance, over hours to weeks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, Unpack
@@ -44,7 +44,7 @@ class TimedOutput(NamedTuple):
     output: AnyMonitorOutput
 
 
-class Monitor(LinkWatcher):
+class Monitor(LinkWatcher[AnyMonitorOutput]):
     """Watches one end of a link: a score, alerts, a likely cause and the time left.
 
     It has from 1 to 32 lanes. Its times are wall time, as from `time.time()`, so that its history
@@ -121,10 +121,6 @@ class Monitor(LinkWatcher):
     def poll_output(self) -> AnyMonitorOutput | None:
         """The next piece of news, or `None`. News waits until it is polled."""
         return _c.monitor_poll_output(self._handle)
-
-    def outputs(self) -> Iterator[AnyMonitorOutput]:
-        """All that `poll_output` has now."""
-        return drain(self.poll_output)
 
     def poll_timeout(self) -> float | None:
         """When to call `handle_timeout`. That matters only if readings stop."""
@@ -254,3 +250,8 @@ class Monitor(LinkWatcher):
     def silent_lane(self) -> int | None:
         """A lane with no receive power for over a day, while other readings go on."""
         return self.summary.silent_lane
+
+    @property
+    def fec_limit(self) -> float:
+        """The pre-FEC BER that the link is judged against."""
+        return self.summary.fec_limit

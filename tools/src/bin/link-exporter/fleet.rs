@@ -195,7 +195,7 @@ impl Fleet {
     }
 
     pub fn add(&self, name: &str, round: Round) {
-        lock(&self.port(name)).take(round);
+        cli::traced_as(name, || lock(&self.port(name)).take(round));
     }
 
     /// Says why a port has no readings.
@@ -229,11 +229,11 @@ impl Fleet {
     /// Lets time pass for the ports that have fallen silent.
     pub fn tick(&self) {
         let now = wall_time();
-        for (_, port) in self.ports() {
+        for (name, port) in self.ports() {
             let port = &mut *lock(&port);
             port.round.take_if(|round| now.saturating_sub(round.time) > self.config.stale_after);
             if port.judge.monitor().poll_timeout().is_some_and(|time| time <= now) {
-                port.judge.wait_until(now);
+                cli::traced_as(name, || port.judge.wait_until(now));
             }
         }
     }
@@ -242,7 +242,7 @@ impl Fleet {
     pub fn service(&self, name: &str) -> bool {
         let Some(port) = lock(&self.ports).get(name).cloned() else { return false };
         if lock(&port).round.is_some() {
-            lock(&port).judge.service(wall_time());
+            cli::traced_as(name, || lock(&port).judge.service(wall_time()));
         } else {
             lock(&self.ports).remove(name);
         }

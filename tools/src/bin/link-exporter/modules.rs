@@ -83,7 +83,8 @@ fn start<B: Bus>(
     let fleet = fleet.clone();
     let watch = move || {
         loop {
-            let Err(error) = open().and_then(|bus| poll(&fleet, &name, bus, &is_enabled));
+            let watch = |bus| cli::traced_as(&name, || poll(&fleet, &name, bus, &is_enabled));
+            let Err(error) = open().and_then(watch);
             fleet.note_absence(&name, &error.to_string(), true);
             std::thread::sleep(fleet.interval);
         }

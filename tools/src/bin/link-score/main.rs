@@ -15,7 +15,9 @@ use link_health::index::{self, Weights};
 use link_health::monitor;
 use scaleup_tools::cli::{self, Source, Usage};
 use scaleup_tools::health::StateDir;
-use scaleup_tools::telemetry::{Cabling, Collector, Options, Range, Scorer, Service, Table};
+use scaleup_tools::telemetry::{
+    Cabling, Collector, Options, Range, Report, Scorer, Service, Table,
+};
 
 /// Room for a million cables.
 const MAX_CABLING_LEN: u64 = 256 << 20;
@@ -135,6 +137,18 @@ impl Args {
     }
 }
 
+/// A BER that defeats KP4 is normal for a coherent link, and nothing else may show that it is one.
+fn doubt_the_limit(reports: &[Report]) -> Option<String> {
+    let mut doubtful = reports.iter().filter(|report| report.is_over_assumed_limit);
+    let first = doubtful.next()?;
+    Some(format!(
+        "links whose BER is always over the limit of KP4, which is assumed: {}, such as {}; if \
+         they are coherent, give --fec-limit or a column fec_limit",
+        1 + doubtful.count(),
+        first.name
+    ))
+}
+
 fn main() -> ExitCode {
     cli::run(|args: Args| {
         let mut scorer = args.scorer()?;
@@ -153,10 +167,12 @@ fn main() -> ExitCode {
             table.notes.extend(scorer.cabling.note.take());
         }
         let reports = scorer.rank(&mut table)?;
+        if args.fec_limit.is_none() {
+            table.notes.extend(doubt_the_limit(&reports));
+        }
 
         if let Some(path) = &args.svg {
-            let fec_limit = args.fec_limit.unwrap_or(monitor::Config::DEFAULT.fec_limit);
-            let svg = plot::draw(&scorer, &table, &reports, fec_limit.into())?;
+            let svg = plot::draw(&scorer, &table, &reports)?;
             let inputs = Vec::from_iter(
                 args.files.iter().chain(&args.cabling).map(|path| Some(path.as_path())),
             );

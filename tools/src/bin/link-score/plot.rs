@@ -43,7 +43,7 @@ const PANELS: [Panel; 6] = [
     Panel { title: "Supply, V", value: |r, _| r.voltage_v, least_span: 0.3 },
 ];
 
-pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report], fec_limit: f64) -> Result<String> {
+pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report]) -> Result<String> {
     let worst = &reports[..reports.len().min(COLOURS.len())];
     let mut start = table.end;
     for report in worst {
@@ -79,7 +79,7 @@ pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report], fec_limit: f64) 
         for (area, (panel, lines)) in rest.split_evenly((panels.len(), 1)).iter().zip(panels) {
             let marks = match panel.title {
                 SCORE => vec![(90.0, "watch"), (70.0, "warning"), (50.0, "repair")],
-                BER => vec![(fec_limit.log10(), "FEC limit")],
+                BER => fec_limits(worst, &lines),
                 _ => Vec::new(),
             };
             draw_panel(area, panel, &lines, &marks, &times)?;
@@ -87,6 +87,15 @@ pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report], fec_limit: f64) 
         area.present()?;
     }
     Ok(svg)
+}
+
+/// Each limit that a link with a BER is judged against.
+fn fec_limits(reports: &[Report], lines: &[Line]) -> Vec<(f64, &'static str)> {
+    let plotted = reports.iter().zip(lines).filter(|(_, line)| !line.is_empty());
+    let mut limits = Vec::from_iter(plotted.map(|(report, _)| report.summary.fec_limit));
+    limits.sort_by(f32::total_cmp);
+    limits.dedup();
+    limits.into_iter().map(|limit| (f64::from(limit).log10(), "FEC limit")).collect()
 }
 
 /// Adds a point, or merges it with the two that its slice already has.
