@@ -30,7 +30,7 @@ package scaleup_pkg;
   typedef bit [MAX_LANE_WIDTH-1:0] lane_word_t;
   typedef lane_word_t lane_words_t[$];  // One word for each lane, from lane 0.
 
-  // scaleup.h explains each of these, under the same name with SCALEUP_ before it.
+  // scaleup.h explains each of these constants, under the same name with SCALEUP_ before it.
   typedef enum int {CODE_KP4, CODE_KR4, CODE_RS272_258, CODE_RS544_492, CODE_RS255_239} rs_code_e;
   typedef enum int {
     PCS_RATE_G10, PCS_RATE_G25, PCS_RATE_G40, PCS_RATE_G100, PCS_RATE_G100_KP4,
@@ -101,7 +101,7 @@ package scaleup_pkg;
     longint misaddressed, stale, duplicate, out_of_order, buffer_full, table_full;
   endclass
 
-  // ---- The interface to scaleup_dpi.c. Down to "The codes", only free is for a bench. ----
+  // ---- The interface to scaleup_dpi.c. In this section, a bench should call only free. ----
 
   localparam int SCALEUP_OK = 0, SCALEUP_NONE = 1;
 
@@ -220,7 +220,7 @@ package scaleup_pkg;
       h = made;
     endfunction
 
-    // SystemVerilog has no destructors, so only this releases the C memory. It may be repeated.
+    // Releases the C memory, since SystemVerilog has no destructors. A second call is harmless.
     function void free();
       scaleup_dpi_free(h);
       h = null;
@@ -351,13 +351,15 @@ package scaleup_pkg;
       return get_symbols();
     endfunction
 
-    // Returns how many symbols it changed, or UNCORRECTABLE. Then `corrected` equals `word`.
+    // Returns how many symbols were corrected, or UNCORRECTABLE. If the word is uncorrectable,
+    // `corrected` equals `word`.
     function int decode(symbols_t word, output symbols_t corrected);
       positions_t none;
       return decode_with_erasures(word, none, corrected);
     endfunction
 
-    // The same, with positions that are known to be bad. Each costs half as much as an error.
+    // As decode, with erasures: positions that are known to be bad. Each erasure uses half as much
+    // of the code's capacity as an error.
     function int decode_with_erasures(symbols_t word, positions_t erasures, output symbols_t corrected);
       int count;
       put("rs_code.decode", word, erasures);
@@ -425,8 +427,8 @@ package scaleup_pkg;
   // The settings of a transmitter or receiver. They start as the standard's for the rate, and
   // scaleup_pcs_config in scaleup.h explains them.
   class pcs_config extends scaleup_object;
-    // Only for reading. A stripe is the bits on each lane that a transmitter makes at once: one set
-    // of interleaved codewords or, with no FEC, four blocks.
+    // These fields are read-only. A stripe is the bits on each lane that a transmitter makes at
+    // once: one set of interleaved codewords or, with no FEC, four blocks.
     pcs_rate_e rate;
     int lanes, stripe_bits;
     longint lane_bit_rate;
@@ -516,7 +518,7 @@ package scaleup_pkg;
       return take();
     endfunction
 
-    // The same, but it adds no idles. It returns 0 until the queue can fill the next stripe.
+    // As transmit, but adds no idles. It returns 0 until the queue can fill the next stripe.
     function bit try_transmit(output lane_words_t words);
       words.delete();
       if (!fill(0)) return 0;
@@ -536,12 +538,12 @@ package scaleup_pkg;
       return get_symbols();
     endfunction
 
-    // From 200G up: the first nine bits of the next marker group's pad.
+    // From 200G up, sets the first nine bits of the next marker group's pad.
     function void set_pad(bit [8:0] first_bits);
       check(scaleup_dpi_tx_set_pad(h, 16'(first_bits)), "pcs_transmitter.set_pad");
     endfunction
 
-    // From 200G up: the three bits that end each marker group.
+    // From 200G up, sets the three bits that end each marker group.
     function void set_status(bit [2:0] status);
       check(scaleup_dpi_tx_set_status(h, 8'(status)), "pcs_transmitter.set_status");
     endfunction
@@ -613,8 +615,8 @@ package scaleup_pkg;
       held_bits %= 8;
     endfunction
 
-    // The signal is lost, or a capture has ended. The receiver gives out what it holds, and starts
-    // again. Zeros complete the last byte of each input.
+    // The signal is lost, or a capture has ended. The receiver delivers what it still holds, and
+    // searches for alignment again. Zeros complete the last byte of each input.
     function void end_of_signal();
       feed((held_bits + 7) / 8);
       held_bits = 0;
@@ -637,7 +639,7 @@ package scaleup_pkg;
       return pop_unit(control, data);
     endfunction
 
-    // Gives a descrambled block. Those of an uncorrectable codeword have the sync header 11.
+    // Gives a descrambled block. The blocks of an uncorrectable codeword have the sync header 11.
     function bit try_recv_block(output bit [1:0] sync, output bit [63:0] payload);
       bit [7:0] head;
       bit found;
@@ -654,7 +656,7 @@ package scaleup_pkg;
       return 1;
     endfunction
 
-    // From 200G up: the status bits of the last marker group.
+    // From 200G up, gives the status bits of the last marker group.
     function bit try_get_remote_status(output bit [2:0] status);
       byte unsigned bits;
       bit found = got(scaleup_dpi_rx_remote_status(h, bits), "pcs_receiver.try_get_remote_status");
@@ -662,7 +664,7 @@ package scaleup_pkg;
       return found;
     endfunction
 
-    // What the receiver waits for, or PCS_STAGE_ALIGNED.
+    // Gives the stage of alignment: what the receiver waits for, or PCS_STAGE_ALIGNED.
     function pcs_stage_e stage();
       check(scaleup_dpi_rx_read_stage(h), "pcs_receiver.stage");
       return pcs_stage_e'(get_int("stage"));
@@ -695,7 +697,7 @@ package scaleup_pkg;
       return s;
     endfunction
 
-    // `lane` is the lane's own number, and not its input's.
+    // Gives a lane's counters. `lane` is the lane's own number, and not the number of its input.
     function pcs_lane_stats lane_stats(int lane);
       pcs_lane_stats s = new();
       read_lane("pcs_receiver.lane_stats", lane);
@@ -712,7 +714,7 @@ package scaleup_pkg;
       return s;
     endfunction
 
-    // The error histogram: how many codewords had exactly so many symbols corrected.
+    // The error histogram: how many codewords had exactly this many symbols corrected.
     function longint error_bin(int symbols);
       check(scaleup_dpi_rx_read_stats(h), "pcs_receiver.error_bin");
       return get("rx.fec.bins", symbols);
@@ -893,7 +895,7 @@ package scaleup_pkg;
       return got(scaleup_dpi_ttp_abort(h, peer, vc), "ttp_peer.try_abort");
     endfunction
 
-    // Takes a frame from the wire. A bad one is counted in the statistics, and is no error.
+    // Takes a frame from the wire. A bad one is counted in the statistics, and is not an error.
     function void receive(bytes_t frame);
       put_bytes("ttp_peer.receive", frame);
       check(scaleup_dpi_ttp_receive(h, $time), "ttp_peer.receive");
@@ -915,7 +917,8 @@ package scaleup_pkg;
       return deadline > now ? deadline - now : 0;
     endfunction
 
-    // It must be called, because a link that has ended keeps its place until its event is taken.
+    // Gives the next event. A bench must call this, because a link that has ended keeps its place
+    // in the table until its event is taken.
     function bit try_get_event(output ttp_event_t item);
       item = '0;
       if (!got(scaleup_dpi_ttp_poll_event(h), "ttp_peer.try_get_event")) return 0;
@@ -932,7 +935,7 @@ package scaleup_pkg;
       return 1;
     endfunction
 
-    // A link that does not exist is TTP_STATE_CLOSED.
+    // Gives a link's state. A link that does not exist is TTP_STATE_CLOSED.
     function ttp_state_e state(int peer, ttp_vc_e vc = TTP_VC_DATA);
       if (!got(scaleup_dpi_ttp_read_link(h, peer, vc), "ttp_peer.state")) return TTP_STATE_CLOSED;
       return ttp_state_e'(get_int("link.state"));

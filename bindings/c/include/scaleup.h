@@ -2,8 +2,8 @@
  * scaleup.h: the six scaleup crates from C and C++. This file is generated.
  * Licence: MIT OR Apache-2.0.
  *
- * Results.  A function returns SCALEUP_OK, or a negative code for an error. One that polls returns
- *           SCALEUP_NONE when it has nothing to give. The codes never change.
+ * Results.  A function returns SCALEUP_OK, or a negative code for an error. A function that polls
+ *           returns SCALEUP_NONE when it has nothing to give. The codes never change.
  * Memory.   The library uses no heap. A machine lives in an arena that you give to its init function,
  *           at any alignment. Keep the arena in place and untouched while you use the machine. There
  *           is nothing to free: stop using the machine, and the arena is yours again. Only the CMIS
@@ -11,10 +11,10 @@
  * Configs.  Fill a config with its default function, and then change what you need. It carries its
  *           size, so that a later library of the same minor version can add a setting.
  * Time.     Times are uint64_t nanoseconds from any fixed origin. The library never reads a clock.
- * Pointers. A null pointer is an error, but for an array of length 0. Any other pointer must be valid
- *           for its length. What a call writes to must not overlap its other arguments, and a
- *           machine stands for its whole arena. So copy lent bytes before you pass them back to the
- *           machine that lent them, or the call gives SCALEUP_OVERLAP.
+ * Pointers. A null pointer is an error, except for an array of length 0. Any other pointer must be
+ *           valid for its length. Memory that a call writes must not overlap its other arguments,
+ *           and a machine counts as its whole arena. So copy lent bytes before you pass them back
+ *           to the machine that lent them, or the call gives SCALEUP_OVERLAP.
  * Threads.  Machines share nothing. Only one thread or interrupt at a time may use one machine.
  *
  * Every state machine is driven by the same loop. Give it what has arrived with handle_event. Call
@@ -42,13 +42,13 @@ extern "C" {
 /* The result of a call. */
 typedef int32_t scaleup_status;
 
-/* Bytes that are lent to you. They last until the next call that changes their machine. */
+/* Bytes that are lent to you. They are valid until the next call that changes their machine. */
 typedef struct scaleup_bytes {
     const uint8_t *data;
     size_t len;
 } scaleup_bytes;
 
-/* The same, for bytes that you fill. */
+/* Bytes that are lent to you to fill. They are valid for as long as a scaleup_bytes. */
 typedef struct scaleup_bytes_mut {
     uint8_t *data;
     size_t len;
@@ -155,7 +155,7 @@ void scaleup_panic(void);
 /* The frame's virtual channel is not defined. */
 #define SCALEUP_TTP_UNKNOWN_VC (-115)
 
-/* An arena that holds an endpoint with the default settings. */
+/* The length of an arena that holds an endpoint with the default settings. */
 #define SCALEUP_TTP_ENDPOINT_ARENA_LEN 47104
 
 /* The highest node ID. */
@@ -188,7 +188,7 @@ void scaleup_panic(void);
 /* The most blocks that are written in one SACK. */
 #define SCALEUP_TTP_MAX_SACK_BLOCKS 64
 
-/* The length of a SACK with so many blocks. */
+/* The length of a SACK with SCALEUP_TTP_MAX_SACK_BLOCKS blocks. */
 #define SCALEUP_TTP_MAX_SACK_LEN 260
 
 /* The EtherType of raw TTPoE. */
@@ -214,7 +214,7 @@ enum {
     /* The same, but links that this endpoint opens go through the gateway. */
     SCALEUP_TTP_ENCAPSULATION_GATEWAY = 1,
     /*
-     * The contents of UDP datagrams, for an ordinary socket. They name no nodes, so you map
+     * The contents of UDP datagrams, for an ordinary socket. They carry no node IDs, so you map
      * addresses to node IDs.
      */
     SCALEUP_TTP_ENCAPSULATION_DATAGRAM = 2,
@@ -250,7 +250,10 @@ typedef struct scaleup_ttp_config {
      * after the first adds one more. Default: 16 KiB in C, and 1 MiB in Python.
      */
     size_t replay_buffer_len;
-    /* The same for payloads that are not yet read. Default: 16 KiB in C, and 1 MiB in Python. */
+    /*
+     * The bytes for payloads that are not yet read, counted as for `replay_buffer_len`. Default:
+     * 16 KiB in C, and 1 MiB in Python.
+     */
     size_t receive_buffer_len;
     /* The form of frames. Default: raw Ethernet. */
     scaleup_ttp_encapsulation encapsulation;
@@ -268,13 +271,13 @@ typedef struct scaleup_ttp_config {
     /* Whether to offer connection tags, close reasons and piggybacked ACKs. Default: true. */
     bool extensions;
     /*
-     * Whether to offer, with those, selective retransmission. Other links use go-back-N.
-     * Default: true.
+     * Whether to offer, with the extensions, selective retransmission. Other links use
+     * go-back-N. Default: true.
      */
     bool sack;
     /*
-     * Whether to offer, with those, payloads of no bytes. One can mark the end of a stream in
-     * one direction. Default: false.
+     * Whether to offer, with the extensions, payloads of no bytes. An empty payload can mark the
+     * end of a stream in one direction. Default: false.
      */
     bool empty_payloads;
     /*
@@ -293,13 +296,14 @@ typedef struct scaleup_ttp_config {
      */
     uint64_t target_delay;
     /*
-     * The most that is added to that because this host handles its timers late, or has a slow
-     * wire. Default: 250 us.
+     * The most that is added to `target_delay` because this host handles its timers late, or has
+     * a slow wire. Default: 250 us.
      */
     uint64_t max_scheduling_jitter;
     /*
-     * The payloads that a link may have in flight in a longer queue, while it meets no loss and
-     * no ECN mark. Set it to a batch where the receiver is a process. Default: 0.
+     * A floor for the congestion window, in payloads. It applies while the queueing delay is
+     * over `max_scheduling_jitter` and the link meets no loss and no ECN mark. Where the
+     * receiver is a process, set it to the size of a batch. Default: 0.
      */
     uint16_t delay_exempt_window;
     /*
@@ -308,8 +312,8 @@ typedef struct scaleup_ttp_config {
      */
     size_t max_payload_len;
     /*
-     * One part in this many of each buffer is kept from any single link; at least 2. Default:
-     * 16.
+     * Sets the share of each buffer that no single link can take; at least 2. With 16, one link
+     * leaves a sixteenth of the shared slots free. Default: 16.
      */
     uint16_t reserve_divisor;
     /*
@@ -318,8 +322,8 @@ typedef struct scaleup_ttp_config {
      */
     scaleup_optional_u32 link_replay_limit;
     /*
-     * The same for the receive buffer. With SACK, ACKs then state a receive window. Default: not
-     * set.
+     * The most payloads that one link may have in the receive buffer. With SACK, ACKs then state
+     * a receive window. Default: not set.
      */
     scaleup_optional_u32 link_receive_limit;
     /*
@@ -349,7 +353,10 @@ typedef struct scaleup_ttp_config {
      * `min_rto`. A peer that reports a full buffer is waited for without limit. Default: 10 s.
      */
     uint64_t give_up_timeout;
-    /* The same for a closing link with nothing left to send; more than 0. Default: 3 s. */
+    /*
+     * The equivalent of `give_up_timeout` for a closing link with nothing left to send; more
+     * than 0. Default: 3 s.
+     */
     uint64_t close_timeout;
     /*
      * How long a link may carry no data before it closes; more than 0. If it is not set, idle
@@ -362,15 +369,17 @@ typedef struct scaleup_ttp_config {
      */
     scaleup_optional_time keepalive_interval;
     /*
-     * How long to put off a new link to a peer without the extensions, while frames of the last
-     * may be about. Default: 600 ms.
+     * The equivalent of TCP's TIME-WAIT: how long to delay a new link to a peer without the
+     * extensions, while frames of the previous link may still be in the network. Default: 600
+     * ms.
      */
     uint64_t quiet_time;
     /* The most packets in flight to the reference module; at least 1. Default: 16. */
     uint16_t reference_window;
     /*
-     * Data that goes to the reference module stops its retransmission timer, so NACKs follow to
-     * restart it. This is their spacing; more than 0. Default: 100 ms.
+     * The interval between the NACKs that follow data to the reference module; more than 0.
+     * Arriving data stops the module's retransmission timer, and these NACKs restart it.
+     * Default: 100 ms.
      */
     uint64_t nudge_interval;
     /* How many such NACKs follow the last data. Default: 8. */
@@ -411,11 +420,11 @@ scaleup_status scaleup_ttp_endpoint_node(const scaleup_ttp_endpoint *endpoint, u
 /* The ECN field of an IP header (RFC 3168). Each number is that of the field's two bits. */
 typedef uint32_t scaleup_ttp_ecn;
 enum {
-    /* The sender would not answer a mark. */
+    /* The sender does not support ECN. */
     SCALEUP_TTP_ECN_NOT_ECT = 0,
-    /* ECT(1): the sender would answer a mark. */
+    /* ECT(1): the sender supports ECN. */
     SCALEUP_TTP_ECN_ECT1 = 1,
-    /* ECT(0): the same. An endpoint sends only this one. */
+    /* ECT(0): the sender supports ECN. An endpoint sends only this code point. */
     SCALEUP_TTP_ECN_ECT0 = 2,
     /* A switch on the way was congested. */
     SCALEUP_TTP_ECN_CE = 3
@@ -438,11 +447,11 @@ enum {
     SCALEUP_TTP_EVENT_TIMEOUT = 2
 };
 
-/* What has happened. */
+/* An input to an endpoint. */
 typedef struct scaleup_ttp_event {
     /* It says which of the other fields count. */
     scaleup_ttp_event_kind kind;
-    /* The node that you know the sender's address as. */
+    /* The node ID to which you map the sender's address. */
     uint32_t peer;
     /* The ECN field of the datagram's IP header, if the socket tells it. */
     scaleup_ttp_ecn ecn;
@@ -511,19 +520,19 @@ typedef struct scaleup_ttp_frame_parts_list_16 {
 /* Why a link ended. */
 typedef uint32_t scaleup_ttp_close_reason;
 enum {
-    /* An application closed it. */
+    /* An application closed the link. */
     SCALEUP_TTP_CLOSE_REASON_FINISHED = 0,
-    /* It carried nothing for `idle_timeout`. */
+    /* The link carried nothing for `idle_timeout`. */
     SCALEUP_TTP_CLOSE_REASON_IDLE = 1,
-    /* Its place in a full table was needed. */
+    /* The link's place in a full table was needed. */
     SCALEUP_TTP_CLOSE_REASON_EVICTED = 2,
-    /* An application aborted it, or the peer gave up. */
+    /* An application aborted the link, or the peer gave up. */
     SCALEUP_TTP_CLOSE_REASON_ABORTED = 3,
-    /* A peer without the extensions closed it, and so gave no reason. */
+    /* A peer without the extensions closed the link, and so gave no reason. */
     SCALEUP_TTP_CLOSE_REASON_UNSTATED = 4,
-    /* It never opened, because the peer's table stayed full. */
+    /* The link never opened, because the peer's table stayed full. */
     SCALEUP_TTP_CLOSE_REASON_REFUSED = 5,
-    /* It never opened, because the peer did not answer or had never asked for it. */
+    /* The link never opened, because the peer did not answer or had never asked for it. */
     SCALEUP_TTP_CLOSE_REASON_UNREACHABLE = 6,
     /* The peer stopped answering, or made no progress. */
     SCALEUP_TTP_CLOSE_REASON_TIMED_OUT = 7,
@@ -545,8 +554,8 @@ enum {
     /* The peer has confirmed that nothing is missing. */
     SCALEUP_TTP_INBOUND_COMPLETE = 0,
     /*
-     * The peer sent payloads that never arrived, or resumed a stream that began on an earlier
-     * link.
+     * The stream is truncated. The peer sent payloads that never arrived, or resumed a stream
+     * that began on an earlier link.
      */
     SCALEUP_TTP_INBOUND_CUT_SHORT = 1,
     /* Nothing is known to be missing, but the peer did not confirm it. */
@@ -554,7 +563,7 @@ enum {
 };
 
 /*
- * The final account of a link. The payloads that it was given fall, in order, into
+ * The outcome of a link that has ended. The payloads that were sent on it fall, in order, into
  * `acknowledged`, `in_doubt` and `unsent`.
  */
 typedef struct scaleup_ttp_outcome {
@@ -565,8 +574,8 @@ typedef struct scaleup_ttp_outcome {
     /* Whether both ends agreed to close, with nothing known to be lost in either direction. */
     bool is_clean;
     /*
-     * Whether it is a clean idle close or eviction. That is not the end of a stream: the next
-     * send at either end opens a new link.
+     * Whether this is a clean idle close or eviction. Such a close does not end the
+     * application's stream: the next send at either end opens a new link.
      */
     bool is_housekeeping;
     /* Whether every payload reached the peer. The link may still have failed. */
@@ -579,14 +588,14 @@ typedef struct scaleup_ttp_outcome {
     scaleup_ttp_tally unsent;
     /* Payloads that came from the peer. */
     scaleup_ttp_tally received;
-    /* Whether any of the peer's are missing. */
+    /* Whether any of the peer's payloads are missing. */
     scaleup_ttp_inbound inbound;
 } scaleup_ttp_outcome;
 
 /* The kinds of scaleup_ttp_output. */
 typedef uint32_t scaleup_ttp_output_kind;
 enum {
-    /* A link has opened, at the wish of either end. Fields: link. */
+    /* A link has opened, at the request of either end. Fields: link. */
     SCALEUP_TTP_OUTPUT_OPENED = 0,
     /* A link has ended, and all that it received has been read. Fields: link, outcome. */
     SCALEUP_TTP_OUTPUT_CLOSED = 1,
@@ -594,7 +603,7 @@ enum {
     SCALEUP_TTP_OUTPUT_WRITABLE = 2
 };
 
-/* An endpoint's news. */
+/* An output of an endpoint. */
 typedef struct scaleup_ttp_output {
     /* It says which of the other fields count. */
     scaleup_ttp_output_kind kind;
@@ -606,7 +615,7 @@ typedef struct scaleup_ttp_output {
 
 /*
  * Takes in a frame, a datagram or a timeout. A timeout has no bytes. A peer's bad frame is
- * counted in the statistics, and is no error.
+ * counted in the statistics, and is not an error.
  */
 scaleup_status scaleup_ttp_endpoint_handle_event(
     scaleup_ttp_endpoint *endpoint,
@@ -629,8 +638,8 @@ scaleup_status scaleup_ttp_endpoint_handle_event_in_place(
     scaleup_ttp_message *message);
 
 /*
- * Writes the next frame. A buffer of SCALEUP_TTP_MAX_FRAME_LEN bytes always does. If your device
- * is full, simply stop calling. It may give SCALEUP_NONE.
+ * Writes the next frame. A buffer of SCALEUP_TTP_MAX_FRAME_LEN bytes is always enough. If your
+ * device is full, simply stop calling. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_ttp_endpoint_poll_transmit(
     scaleup_ttp_endpoint *endpoint,
@@ -654,9 +663,9 @@ scaleup_status scaleup_ttp_endpoint_poll_transmit_batch(
  * As poll_transmit_batch, for devices that gather. It writes only the headers, and lends the
  * data. It gives at most SCALEUP_TTP_MAX_VECTORED_FRAMES frames.
  *
- * SCALEUP_TTP_MAX_HEADER_LEN bytes always do for one frame, and each further one takes up to 72.
- * The lengths in `transmit` count the data too. The data stays in place until the peer has
- * acknowledged it or the link has ended, so let DMA finish before the next handle_event or
+ * SCALEUP_TTP_MAX_HEADER_LEN bytes are always enough for one frame, and each further one takes
+ * up to 72. The lengths in `transmit` count the data too. The data stays in place until the peer
+ * has acknowledged it or the link has ended, so let DMA finish before the next handle_event or
  * abort. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_ttp_endpoint_poll_transmit_vectored(
@@ -668,14 +677,14 @@ scaleup_status scaleup_ttp_endpoint_poll_transmit_vectored(
     scaleup_ttp_frame_parts_list_16 *frames);
 
 /*
- * Takes the next piece of news. It must be polled, since a link that has ended keeps its place
- * in the table until then. It may give SCALEUP_NONE.
+ * Takes the next output. You must poll the outputs, because a link that has ended keeps its
+ * place in the table until its output is taken. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_ttp_endpoint_poll_output(
     scaleup_ttp_endpoint *endpoint,
     scaleup_ttp_output *output);
 
-/* Gives the time at which to hand in a timeout. It may give SCALEUP_NONE. */
+/* Gives the time at which to send the timeout event. It may give SCALEUP_NONE. */
 scaleup_status scaleup_ttp_endpoint_poll_timeout(
     const scaleup_ttp_endpoint *endpoint,
     uint64_t *deadline);
@@ -688,7 +697,7 @@ scaleup_status scaleup_ttp_endpoint_poll_timeout(
 
 /*
  * Copies one payload into the replay buffer, and opens the link if need be. The peer receives it
- * once, whole and in order, or else the link's outcome accounts for it.
+ * once, whole and in order, or else the link's outcome counts it as in doubt or unsent.
  *
  * SCALEUP_WOULD_BLOCK, SCALEUP_TTP_TABLE_FULL and SCALEUP_TTP_LINK_CLOSING are back-pressure:
  * try again after SCALEUP_TTP_OUTPUT_WRITABLE.
@@ -711,7 +720,7 @@ scaleup_status scaleup_ttp_endpoint_send_vectored(
  * does.
  *
  * Fill the slot, set its `len`, and pass it to send_commit, with no other call on this endpoint
- * between. To send nothing, do not commit it. The link opens all the same.
+ * between. To send nothing, do not commit it. The link opens even then.
  */
 scaleup_status scaleup_ttp_endpoint_send_reserve(
     scaleup_ttp_endpoint *endpoint,
@@ -832,7 +841,10 @@ typedef struct scaleup_ttp_stats {
     uint64_t links_closed;
     /* Links that were asked to close to make room. */
     uint64_t links_evicted;
-    /* Answers left unsent because too many were waiting. The peer's repeat gets one. */
+    /*
+     * Replies that were dropped because the queue of replies was full. The peer gets a reply
+     * when it repeats its frame.
+     */
     uint64_t replies_skipped;
     /* Calls whose time was earlier than a previous one's. */
     uint64_t time_steps_back;
@@ -974,7 +986,7 @@ typedef struct scaleup_optional_u64 {
     uint64_t value;
 } scaleup_optional_u64;
 
-/* An ACK that rides on a PAYLOAD. It says that the receiver holds nothing after a gap. */
+/* An ACK that is piggybacked on a PAYLOAD. It says that the receiver holds nothing after a gap. */
 typedef struct scaleup_ttp_piggyback {
     /* The last ID accepted, as in an ACK's RxID. */
     uint32_t id;
@@ -1312,12 +1324,15 @@ scaleup_status scaleup_ttp_sack_emit(
 #define SCALEUP_RM_OTHER_FORMAT (-224)
 
 /*
- * An arena that holds a node with the default settings, no regions, and up to 64 KiB of memory.
- * Most of it is for log_frames and early_frames, so a small device lowers those.
+ * The length of an arena that holds a node with the default settings, no regions, and up to 64
+ * KiB of memory. Most of it is for log_frames and early_frames, so a small device lowers those.
  */
 #define SCALEUP_RM_NODE_ARENA_LEN 7191552
 
-/* An arena that holds a hub with the default settings. Most of it is for queue_frames. */
+/*
+ * The length of an arena that holds a hub with the default settings. Most of it is for
+ * queue_frames.
+ */
 #define SCALEUP_RM_HUB_ARENA_LEN 5004288
 
 /* The longest frame, in bytes. A buffer for poll_transmit must hold this many. */
@@ -1368,13 +1383,13 @@ typedef struct scaleup_rm_node_config {
     /* Every node's ID is under this. Up to 256, the default. */
     size_t nodes;
     /*
-     * How many of its own frames it keeps, to send and to retransmit. Like the next two, it is a
-     * power of two up to 65,536, and each frame takes about 1,220 bytes. Default: 4,096.
+     * How many of its own frames the node keeps, to send and to retransmit. Like the next two,
+     * it is a power of two up to 65,536, and each frame takes about 1,220 bytes. Default: 4,096.
      */
     size_t log_frames;
     /*
-     * How many frames it holds that came after a lost one, or whose transaction is not yet
-     * complete. Default: 1,024.
+     * The reorder buffer: how many frames the node holds that came after a lost frame, or whose
+     * transaction is not yet complete. Default: 1,024.
      */
     size_t early_frames;
     /*
@@ -1388,8 +1403,9 @@ typedef struct scaleup_rm_node_config {
      */
     size_t window_frames;
     /*
-     * How long frames are kept for a reader that makes no progress, even if that holds up
-     * writes. Less than four repair intervals counts as four. Default: 25 ms.
+     * The stalled-reader timeout: how long a writer keeps frames for a reader that makes no
+     * progress, even if that blocks writes. A value under four repair intervals counts as four.
+     * Default: 25 ms.
      */
     uint64_t keep_for;
     /*
@@ -1397,18 +1413,23 @@ typedef struct scaleup_rm_node_config {
      * network. Default: 0.5 ms.
      */
     uint64_t repair_interval;
-    /* How often it shows that it is alive. At least repair_interval. Default: 10 ms. */
+    /*
+     * The heartbeat interval: how often the node sends a beacon. At least repair_interval.
+     * Default: 10 ms.
+     */
     uint64_t beacon_interval;
     /*
-     * A node or a port that is not heard for this long is silent. A node listens for twice as
-     * long before it is first in sync. At least four beacon intervals. Default: 100 ms.
+     * The peer timeout. A node or a port that is not heard for this long is silent. A node
+     * listens for twice as long before it is first in sync. At least four beacon intervals.
+     * Default: 100 ms.
      */
     uint64_t silent_after;
 } scaleup_rm_node_config;
 
 /*
- * Bytes that only one node may write. Their stamps take 17% of their size. All other memory is
- * shared: any node may write it, and its stamps take twice its size.
+ * A region: bytes that only one node may write. Their write timestamps (stamps) take 17% of
+ * their size. All other memory is shared: any node may write it, and its stamps take twice its
+ * size.
  */
 typedef struct scaleup_rm_region {
     /* The first address, a multiple of 8. */
@@ -1426,8 +1447,8 @@ scaleup_status scaleup_rm_node_config_default(
     size_t memory_size);
 
 /*
- * Fills `config` with the defaults for a process under an operating system, which may be kept
- * off its core: repair_interval is 5 ms, and keep_for 50 ms.
+ * Fills `config` with the defaults for a process under an operating system, which may be
+ * descheduled: repair_interval is 5 ms, and keep_for 50 ms.
  */
 scaleup_status scaleup_rm_node_config_hosted(
     scaleup_rm_node_config *config, size_t size,
@@ -1486,11 +1507,11 @@ typedef uint32_t scaleup_rm_barrier_failure_kind;
 enum {
     /* This node hears nothing. */
     SCALEUP_RM_BARRIER_FAILURE_DISCONNECTED = 0,
-    /* It hears other nodes, but none of them hears it. */
+    /* This node hears other nodes, but none of them hears this node. */
     SCALEUP_RM_BARRIER_FAILURE_UNHEARD = 1,
-    /* It ignores a writer that has a duplicate ID, or other settings. */
+    /* This node ignores a writer that has a duplicate ID, or other settings. */
     SCALEUP_RM_BARRIER_FAILURE_CONFLICT = 2,
-    /* It is still copying from other mirrors. */
+    /* This node is still copying from other mirrors. */
     SCALEUP_RM_BARRIER_FAILURE_CATCHING_UP = 3,
     /* This node and another do not yet have each other's writes. Fields: node. */
     SCALEUP_RM_BARRIER_FAILURE_UNANSWERED = 4
@@ -1513,15 +1534,21 @@ enum {
     SCALEUP_RM_NODE_OUTPUT_UNSYNCED = 1,
     /* A port hears a hub or a node. In a ring, this node's frames come back. Fields: port. */
     SCALEUP_RM_NODE_OUTPUT_UP = 2,
-    /* A port no longer does. Fields: port. */
+    /*
+     * A port no longer hears a hub or a node. In a ring, this node's frames no longer come back.
+     * Fields: port.
+     */
     SCALEUP_RM_NODE_OUTPUT_DOWN = 3,
     /* A node is heard for the first time, or again. Fields: node. */
     SCALEUP_RM_NODE_OUTPUT_JOINED = 4,
-    /* A node is no longer heard. One that restarts falls silent, and then joins. Fields: node. */
+    /*
+     * Peer timeout: a node is no longer heard. A node that restarts is reported as Silent, and
+     * then as Joined. Fields: node.
+     */
     SCALEUP_RM_NODE_OUTPUT_SILENT = 5,
     /*
-     * A node is heard, but does not hear this one. Writes and barriers do not wait for it.
-     * Fields: node.
+     * One-way link: this node hears the peer, but the peer does not hear this node. Writes and
+     * barriers do not wait for the peer. Fields: node.
      */
     SCALEUP_RM_NODE_OUTPUT_DEAF = 6,
     /*
@@ -1530,9 +1557,9 @@ enum {
      */
     SCALEUP_RM_NODE_OUTPUT_DUPLICATE_ID = 7,
     /*
-     * A node has another size of memory. Or the two ignore each other, because they have other
-     * regions or wire formats, or because one's ID is not under the other's setting `nodes`.
-     * Fields: node.
+     * Configuration mismatch. If the peer has another size of memory, the two nodes mirror the
+     * part that both have. They ignore each other if their regions or wire formats differ, or if
+     * the ID of one is not under the other's setting `nodes`. Fields: node.
      */
     SCALEUP_RM_NODE_OUTPUT_MISMATCH = 8,
     /*
@@ -1541,19 +1568,20 @@ enum {
      */
     SCALEUP_RM_NODE_OUTPUT_REFUSED = 9,
     /*
-     * Some of a node's frames could not be retransmitted. Their writes are being copied from
-     * another mirror, but any events in them are lost. Fields: node.
+     * Stream gap: some of a node's frames could not be retransmitted. Their writes are being
+     * copied from another mirror, but any events in them are lost. Fields: node.
      */
     SCALEUP_RM_NODE_OUTPUT_MISSED = 10,
     /*
-     * A node has died, restarted or gone deaf, and no mirror in reach has all its last writes.
-     * The mirrors will agree, but those writes may be absent or show in part. Fields: node.
+     * Data loss: a node has died, restarted or stopped hearing, and no reachable mirror has all
+     * its last writes. The mirrors will agree, but those writes may be absent or show in part.
+     * Fields: node.
      */
     SCALEUP_RM_NODE_OUTPUT_LOST = 11,
     /*
-     * Bytes that this node wrote were overwritten when a partition healed, perhaps by older
-     * ones. It happens only where 256 bytes of shared memory hold over 66 separately written
-     * fields. Fields: start, len.
+     * Lost update: bytes that this node wrote were overwritten when a partition healed, perhaps
+     * by older values. This happens only where 256 bytes of shared memory hold over 66
+     * separately written fields. Fields: start, len.
      */
     SCALEUP_RM_NODE_OUTPUT_UNDONE = 12,
     /* take_changed has had nothing to give, and now has more. */
@@ -1569,13 +1597,19 @@ enum {
     SCALEUP_RM_NODE_OUTPUT_WRITABLE = 16,
     /* The barrier has passed. */
     SCALEUP_RM_NODE_OUTPUT_BARRIER_PASSED = 17,
-    /* The barrier has not passed in time. It still will if the cause goes away. Fields: failure. */
+    /*
+     * The barrier has not passed in time. It can still pass if the cause goes away. Fields:
+     * failure.
+     */
     SCALEUP_RM_NODE_OUTPUT_BARRIER_FAILED = 18,
     /* The answer to check_ring. Fields: is_intact. */
     SCALEUP_RM_NODE_OUTPUT_RING_CHECKED = 19
 };
 
-/* News from a node. Each piece waits until it is polled, and repeats meanwhile are merged. */
+/*
+ * An output of a node. Each output is kept until it is polled, and repeats are merged until
+ * then.
+ */
 typedef struct scaleup_rm_node_output {
     /* It says which of the other fields count. */
     scaleup_rm_node_output_kind kind;
@@ -1606,7 +1640,10 @@ typedef struct scaleup_rm_node_stats {
     uint64_t retransmissions;
     /* Frames sent that asked for retransmissions. */
     uint64_t nacks_sent;
-    /* Times that a reader held up this node's writes for keep_for, and was left behind. */
+    /*
+     * Reader timeouts: times that this node stopped waiting for a reader that had blocked its
+     * writes for keep_for.
+     */
     uint64_t readers_released;
     /* Frames that had been received before, or were overtaken and out of date. */
     uint64_t duplicates;
@@ -1626,13 +1663,13 @@ typedef struct scaleup_rm_node_stats {
     uint64_t events_dropped;
     /* Blocks of up to 1 KiB that were copied from another mirror. */
     uint64_t blocks_copied;
-    /* Times that `now` went back. Time stood still instead. */
+    /* Times that `now` went back. Those calls used the latest time instead. */
     uint64_t time_steps_back;
 } scaleup_rm_node_stats;
 
 /*
- * Takes a frame, or the passing of time. `bytes` is the frame, and is empty for a timeout. Give
- * frames that are waiting before a timeout that is due. A bad frame is counted, and is no error.
+ * Takes a frame, or a timeout. `bytes` is the frame, and is empty for a timeout. If a timeout is
+ * due, first give any frames that are waiting. A bad frame is counted, and is not an error.
  */
 scaleup_status scaleup_rm_node_handle_event(
     scaleup_rm_node *node,
@@ -1662,15 +1699,18 @@ scaleup_status scaleup_rm_node_poll_transmit_in_place(
     uint16_t port,
     scaleup_bytes *frame);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_rm_node_poll_output(scaleup_rm_node *node, scaleup_rm_node_output *output);
 
-/* Gives the time at which to send a timeout. Ask after poll_transmit. It may give SCALEUP_NONE. */
+/*
+ * Gives the time at which to send a timeout. Call this after poll_transmit. It may give
+ * SCALEUP_NONE.
+ */
 scaleup_status scaleup_rm_node_poll_timeout(const scaleup_rm_node *node, uint64_t *deadline);
 
 /*
  * Asks for the output RingChecked: whether a frame sent from now on comes back within
- * silent_after. In a star, it is whether anything is heard.
+ * silent_after. In a star, the output says whether anything is heard.
  */
 scaleup_status scaleup_rm_node_check_ring(scaleup_rm_node *node, uint64_t now);
 
@@ -1724,8 +1764,8 @@ scaleup_status scaleup_rm_node_write(
 
 /*
  * Writes several ranges as one transaction, so that every reader sees all of them or none.
- * `bytes` has their contents end to end. Where they overlap, the later stands. It fails as a
- * write does.
+ * `bytes` has their contents end to end. Where they overlap, the later range wins. The call
+ * fails as a write does.
  */
 scaleup_status scaleup_rm_node_write_transaction(
     scaleup_rm_node *node,
@@ -1734,7 +1774,7 @@ scaleup_status scaleup_rm_node_write_transaction(
 
 /*
  * Lends bytes of this node's memory. They show each write and transaction whole, and each node's
- * writes in order. While they could not, it gives SCALEUP_RM_CATCHING_UP.
+ * writes in order. While the node cannot guarantee that, the call gives SCALEUP_RM_CATCHING_UP.
  */
 scaleup_status scaleup_rm_node_read(
     const scaleup_rm_node *node,
@@ -1782,8 +1822,8 @@ scaleup_status scaleup_rm_node_recv_event(
 
 /*
  * As recv_event, but also while the node is catching up, for a caller with a longer queue than
- * the node's. Keep the event until that is over, and drop it if its sender is reported as Lost.
- * It may give SCALEUP_NONE.
+ * the node's. Keep the event until the node has caught up, and drop it if its sender is reported
+ * as Lost before then. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_rm_node_recv_event_early(
     scaleup_rm_node *node,
@@ -1815,7 +1855,10 @@ typedef struct scaleup_rm_hub_config {
     size_t queue_frames;
     /* A port is bypassed after this many damaged frames in a row. At least 1. Default: 8. */
     uint8_t errors_to_bypass;
-    /* It is back after this many valid frames in a row. At least 1. Default: 3. */
+    /*
+     * A bypassed port becomes active again after this many valid frames in a row. At least 1.
+     * Default: 3.
+     */
     uint8_t valid_to_return;
     /*
      * A port that has sent nothing for this long sends an idle frame, so that a lone node knows
@@ -1829,9 +1872,9 @@ typedef struct scaleup_rm_hub_config {
 /* What the PHY says of a port's receiver. */
 typedef uint32_t scaleup_rm_signal;
 enum {
-    /* It has light and sync, as is assumed at the start. */
+    /* The receiver has light and sync, as is assumed at the start. */
     SCALEUP_RM_SIGNAL_HEALTHY = 0,
-    /* It has lost either. */
+    /* The receiver has lost light or sync. */
     SCALEUP_RM_SIGNAL_LOST = 1
 };
 
@@ -1844,7 +1887,7 @@ enum {
     SCALEUP_RM_HUB_EVENT_TIMEOUT = 1,
     /* The layer below has lost a frame on a port. Fields: port. */
     SCALEUP_RM_HUB_EVENT_DAMAGED = 2,
-    /* A port's signal, which stands until it is given again. Fields: port, signal. */
+    /* A port's signal, which applies until you give another. Fields: port, signal. */
     SCALEUP_RM_HUB_EVENT_SIGNAL = 3
 };
 
@@ -1858,16 +1901,16 @@ typedef struct scaleup_rm_hub_event {
     scaleup_rm_signal signal;
 } scaleup_rm_hub_event;
 
-/* Whether a hub's port takes part. Nothing is passed to or from one that does not. */
+/* The status of a hub's port. The hub forwards frames only to and from active ports. */
 typedef uint32_t scaleup_rm_port_status;
 enum {
-    /* It does. */
+    /* The port forwards frames. */
     SCALEUP_RM_PORT_STATUS_ACTIVE = 0,
-    /* Its frames are damaged. It returns when they are valid. */
+    /* The port receives damaged frames. It becomes active again when its frames are valid. */
     SCALEUP_RM_PORT_STATUS_OUT_OF_SYNC = 1,
-    /* Its signal is lost. */
+    /* The port's signal is lost. */
     SCALEUP_RM_PORT_STATUS_NO_SIGNAL = 2,
-    /* The operator has turned it off. */
+    /* The operator has turned the port off. */
     SCALEUP_RM_PORT_STATUS_DISABLED = 3
 };
 
@@ -1877,13 +1920,14 @@ enum {
     /* A port's status has changed. Fields: port, status. */
     SCALEUP_RM_HUB_OUTPUT_STATUS = 0,
     /*
-     * A port is part of a cabling loop. The copies that it brings are dropped, and traffic is
-     * unharmed. It is reported again only after forget_after without any. Fields: port.
+     * A port is part of a cabling loop. The hub drops the duplicate frames, so traffic is
+     * unharmed. The loop is reported again only after forget_after with no duplicates. Fields:
+     * port.
      */
     SCALEUP_RM_HUB_OUTPUT_LOOP = 1
 };
 
-/* News from a hub. For each port, only the newest of each kind is kept. */
+/* An output of a hub. For each port, only the newest of each kind is kept. */
 typedef struct scaleup_rm_hub_output {
     /* It says which of the other fields count. */
     scaleup_rm_hub_output_kind kind;
@@ -1895,25 +1939,28 @@ typedef struct scaleup_rm_hub_output {
 
 /* One port's counts of frames since the hub was built. */
 typedef struct scaleup_rm_port_stats {
-    /* Came in, and were passed on. */
+    /* Frames that arrived, and were forwarded. */
     uint64_t received;
-    /* Were passed on through this port. */
+    /* Frames that were forwarded through this port. */
     uint64_t sent;
-    /* Came in with a bad CRC or length, or were reported as damaged. */
+    /* Frames that arrived with a bad CRC or length, or were reported as damaged. */
     uint64_t crc_errors;
-    /* Came in while it was bypassed. */
+    /* Frames that arrived while the port was bypassed. */
     uint64_t ignored;
-    /* Came in after a copy had come in elsewhere. */
+    /* Frames that arrived after a copy had arrived on another port. */
     uint64_t looped;
-    /* Came in from an ID that is not under the setting `nodes`, or from a fifth boot of one ID. */
+    /*
+     * Frames that arrived from an ID that is not under the setting `nodes`, or from a fifth boot
+     * of one ID.
+     */
     uint64_t untracked;
-    /* Were not sent, because it had fallen too far behind. */
+    /* Frames that were not sent, because the port had fallen too far behind. */
     uint64_t overflowed;
 } scaleup_rm_port_stats;
 
-/* A hub's counts that are no port's. */
+/* A hub's counters that do not belong to one port. */
 typedef struct scaleup_rm_hub_stats {
-    /* Times that `now` went back. Time stood still instead. */
+    /* Times that `now` went back. Those calls used the latest time instead. */
     uint64_t time_steps_back;
 } scaleup_rm_hub_stats;
 
@@ -1933,8 +1980,8 @@ scaleup_status scaleup_rm_hub_init(
     scaleup_rm_hub **hub);
 
 /*
- * Takes a frame, news of a port, or the passing of time. `bytes` is the frame, and is empty for
- * other events. A bad frame is counted, and is no error.
+ * Takes a frame, a report about a port, or a timeout. `bytes` is the frame, and is empty for
+ * other events. A bad frame is counted, and is not an error.
  */
 scaleup_status scaleup_rm_hub_handle_event(
     scaleup_rm_hub *hub,
@@ -1964,10 +2011,13 @@ scaleup_status scaleup_rm_hub_poll_transmit_in_place(
     uint16_t port,
     scaleup_bytes *frame);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_rm_hub_poll_output(scaleup_rm_hub *hub, scaleup_rm_hub_output *output);
 
-/* Gives the time at which to send a timeout. Ask after poll_transmit. It may give SCALEUP_NONE. */
+/*
+ * Gives the time at which to send a timeout. Call this after poll_transmit. It may give
+ * SCALEUP_NONE.
+ */
 scaleup_status scaleup_rm_hub_poll_timeout(const scaleup_rm_hub *hub, uint64_t *deadline);
 
 /* Turns a port on or off. All start on. */
@@ -1985,7 +2035,7 @@ scaleup_status scaleup_rm_hub_port_stats(
     uint16_t port,
     scaleup_rm_port_stats *stats);
 
-/* Gives the counters that are no port's. */
+/* Gives the counters that do not belong to one port. */
 scaleup_status scaleup_rm_hub_get_stats(const scaleup_rm_hub *hub, scaleup_rm_hub_stats *stats);
 
 /* ---------------------------------------------------------------------------------------------- */
@@ -1997,7 +2047,10 @@ typedef struct scaleup_rm_header {
     uint8_t source;
     /* That node's boot ID. */
     uint64_t boot_id;
-    /* It goes up with each frame that the node sends, retransmissions included, and wraps. */
+    /*
+     * The serial number goes up with each frame that the node sends, retransmissions included,
+     * and wraps.
+     */
     uint32_t serial;
     /* How many nodes of a ring have passed it on. */
     uint8_t hops;
@@ -2020,13 +2073,13 @@ typedef struct scaleup_optional_rm_version {
 
 /* How far a node's own stream has got. */
 typedef struct scaleup_rm_progress {
-    /* As in a version. */
+    /* The stream's epoch, as in a version. */
     uint32_t epoch;
-    /* The oldest frame that it can retransmit. */
+    /* The oldest frame that the node can retransmit. */
     uint64_t oldest;
     /* Every frame before this has been sent. */
     uint64_t sent;
-    /* Every write that it has made is in a frame before this. */
+    /* Every write that the node has made is in a frame before this. */
     uint64_t queued;
     /* A version of an earlier boot that the stream includes. */
     scaleup_optional_rm_version base;
@@ -2061,13 +2114,16 @@ enum {
     /* Writes and events. Its items are records. Fields: number, continues, ack_every. */
     SCALEUP_RM_BODY_DATA = 0,
     /*
-     * Says that a node is alive, and how far it has got. Its items are receipts. Its extra bytes
-     * have a bit for each node that it hears, lowest first. Fields: beacon_number, memory_size,
-     * regions_hash, last_id, timeline, clock, vector_digest, wants_acks, barrier, stream,
-     * digests.
+     * A heartbeat, which also shows how far the node's stream has got. Its items are receipts.
+     * Its extra bytes have a bit for each node that it hears, lowest first. Fields:
+     * beacon_number, memory_size, regions_hash, last_id, timeline, clock, vector_digest,
+     * wants_acks, barrier, stream, digests.
      */
     SCALEUP_RM_BODY_BEACON = 1,
-    /* What a reader has of the streams. Its items are acks, and its extra list has gaps. */
+    /*
+     * A reader's acknowledgements of the streams. Its items are acks, and its extra list has
+     * gaps.
+     */
     SCALEUP_RM_BODY_STATUS = 2,
     /* Asks a donor for its version vector. Fields: to, token, heard, first_id. */
     SCALEUP_RM_BODY_VECTOR_QUERY = 3,
@@ -2082,11 +2138,11 @@ enum {
      * token, revision, more.
      */
     SCALEUP_RM_BODY_VECTOR = 5,
-    /* A donor's memory where it differs. Its items are blocks. Fields: to, token. */
+    /* The blocks of a donor's memory that differ. Its items are blocks. Fields: to, token. */
     SCALEUP_RM_BODY_BLOCKS = 6,
     /* Ends the answer to a query for blocks. Fields: to, token, revision, same. */
     SCALEUP_RM_BODY_SUMMARY = 7,
-    /* A hub with nothing to pass on shows that it is there. */
+    /* A keepalive from a hub that has nothing to forward. */
     SCALEUP_RM_BODY_IDLE = 8
 };
 
@@ -2103,7 +2159,7 @@ typedef struct scaleup_rm_body {
     bool continues;
     /* A reader acknowledges once it has this many frames more. */
     uint16_t ack_every;
-    /* It goes up once in a beacon interval, and wraps. */
+    /* This number goes up once in a beacon interval, and wraps. */
     uint16_t beacon_number;
     /* The sender's bytes of memory. */
     uint32_t memory_size;
@@ -2111,11 +2167,11 @@ typedef struct scaleup_rm_body {
     uint32_t regions_hash;
     /* The highest ID that the sender has room for. */
     uint8_t last_id;
-    /* Names the timeline of `clock`. */
+    /* Identifies the timeline, which is the origin from which `clock` counts. */
     uint32_t timeline;
     /* The sender's logical clock, in units of 64 ns. All its later writes have a greater one. */
     uint64_t clock;
-    /* A digest of its version vector that stays the same while it follows live streams. */
+    /* A digest of the sender's version vector that stays the same while it follows live streams. */
     uint64_t vector_digest;
     /* Asks each reader to acknowledge now. */
     bool wants_acks;
@@ -2123,7 +2179,7 @@ typedef struct scaleup_rm_body {
     uint16_t barrier;
     /* The sender's stream, if it has written. */
     scaleup_optional_rm_progress stream;
-    /* Digests of all that it holds, if it is at rest. */
+    /* Digests of everything that the sender holds, unless it lacks writes or is copying. */
     scaleup_optional_rm_digests digests;
     /* The ID of the node that it is for. */
     uint8_t to;
@@ -2215,7 +2271,10 @@ typedef struct scaleup_rm_ack {
     uint8_t node;
     /* The first frame that is not acknowledged. Only the low 31 bits are sent. */
     uint64_t next;
-    /* The reader needs a copy, so it says only that the frame before `next` has arrived. */
+    /*
+     * Whether the reader needs a copy. If so, the ack says only that the frame before `next` has
+     * arrived.
+     */
     bool is_trailing;
 } scaleup_rm_ack;
 
@@ -2303,7 +2362,10 @@ scaleup_status scaleup_rm_receipt_emit(
  * other items are.
  */
 
-/* The writes of one node ID that a mirror holds whole. */
+/*
+ * The lower bound in a version vector's entry: the writes of one node ID that a mirror holds
+ * completely.
+ */
 typedef struct scaleup_rm_history {
     /* The version of the boot that is alive, or that came last. */
     scaleup_optional_rm_version head;
@@ -2313,7 +2375,10 @@ typedef struct scaleup_rm_history {
     scaleup_optional_rm_version fork;
 } scaleup_rm_history;
 
-/* A version of which a mirror holds only parts. */
+/*
+ * The upper bound in a version vector's entry: a version of which a mirror holds only some
+ * writes.
+ */
 typedef struct scaleup_rm_partial {
     /* The mirror has nothing of this boot that is later. */
     scaleup_rm_version version;
@@ -2334,7 +2399,7 @@ typedef struct scaleup_rm_entry {
     uint64_t clock;
     /* The size of the largest memory that any boot of that ID has written to. */
     uint32_t memory_size;
-    /* What the mirror holds whole. */
+    /* The writes that the mirror holds completely. */
     scaleup_rm_history whole;
     /* Three places for versions of which copies have brought only parts. */
     scaleup_optional_rm_partial partials[3];
@@ -2374,14 +2439,14 @@ typedef struct scaleup_rm_block {
     uint16_t root_hash;
 } scaleup_rm_block;
 
-/* How well a run's stamp describes its bytes. */
+/* How well a run's Lamport timestamp (stamp) describes its bytes. */
 typedef uint32_t scaleup_rm_precision;
 enum {
-    /* They were all written with this stamp. */
+    /* The bytes were all written with this stamp. */
     SCALEUP_RM_PRECISION_EXACT = 0,
-    /* They were written by the stamp's writer, at different times. */
+    /* The bytes were written by the stamp's writer, at different times. */
     SCALEUP_RM_PRECISION_FOLDED = 1,
-    /* They were written by different nodes, or some not at all. */
+    /* The bytes were written by different nodes, or some not at all. */
     SCALEUP_RM_PRECISION_MIXED = 2
 };
 
@@ -2393,7 +2458,7 @@ typedef struct scaleup_rm_run {
     uint64_t clock;
     /* The writer's ID. */
     uint8_t writer;
-    /* How well those two describe the bytes. */
+    /* How precisely `clock` and `writer` describe the bytes. */
     scaleup_rm_precision precision;
 } scaleup_rm_run;
 
@@ -2429,7 +2494,10 @@ scaleup_status scaleup_rm_block_parse(
     scaleup_bytes *payload,
     size_t *len);
 
-/* Writes a block. One that would not be read back as it was given is SCALEUP_RM_MALFORMED. */
+/*
+ * Writes a block. A block that would not parse back to the same values gives
+ * SCALEUP_RM_MALFORMED.
+ */
 scaleup_status scaleup_rm_block_emit(
     const scaleup_rm_block *block,
     const uint8_t *stamps, size_t stamps_len,
@@ -2507,7 +2575,7 @@ scaleup_status scaleup_rm_run_emit(
 /* The most symbols of parity in a Reed-Solomon codeword. */
 #define SCALEUP_RS_MAX_PARITY 64
 
-/* An arena that holds a Reed-Solomon codec for any named code. */
+/* The length of an arena that holds a Reed-Solomon codec for any named code. */
 #define SCALEUP_RS_CODEC_ARENA_LEN 1024
 
 /* Bytes in a codeword of the Fire code. */
@@ -2528,19 +2596,19 @@ scaleup_status scaleup_rm_run_emit(
 /* How many staircase blocks must follow one before it is decoded. */
 #define SCALEUP_STAIRCASE_DELAY 6
 
-/* An arena that holds a staircase encoder. */
+/* The length of an arena that holds a staircase encoder. */
 #define SCALEUP_STAIRCASE_ENCODER_ARENA_LEN 1024
 
-/* An arena that holds a staircase decoder. */
+/* The length of an arena that holds a staircase decoder. */
 #define SCALEUP_STAIRCASE_DECODER_ARENA_LEN 96256
 
-/* An arena that holds a set of FEC counters. */
+/* The length of an arena that holds a set of FEC counters. */
 #define SCALEUP_FEC_COUNTERS_ARENA_LEN 1024
 
-/* An arena that holds a stream encoder of any code, with the default settings. */
+/* The length of an arena that holds a stream encoder of any code, with the default settings. */
 #define SCALEUP_FEC_ENCODER_ARENA_LEN 133120
 
-/* An arena that holds a stream decoder of any code, with the default settings. */
+/* The length of an arena that holds a stream decoder of any code, with the default settings. */
 #define SCALEUP_FEC_DECODER_ARENA_LEN 252928
 
 /* ---------------------------------------------------------------------------------------------- */
@@ -2580,7 +2648,10 @@ typedef struct scaleup_fec_code_info {
     double overhead;
     /* Bytes that a stream sends for each codeword, or block of interleaved ones. */
     size_t wire_len;
-    /* How many of those carry a byte stream's data. Each further frame takes two of them. */
+    /*
+     * How many of the `wire_len` bytes carry a byte stream's data. Each further frame takes two
+     * of them.
+     */
     size_t payload_len;
 } scaleup_fec_code_info;
 
@@ -2621,7 +2692,10 @@ typedef struct scaleup_correction_list_64 {
 /* Takes the start of `word` as the message, and overwrites the rest with parity. */
 scaleup_status scaleup_rs_encode(scaleup_code code, uint16_t *word, size_t len);
 
-/* The same for a packed word. KP4's has 680 bytes, and its parity starts in mid-byte. */
+/*
+ * As scaleup_rs_encode, for a packed word. KP4's has 680 bytes, and its parity starts in
+ * mid-byte.
+ */
 scaleup_status scaleup_rs_encode_packed(scaleup_code code, uint8_t *word, size_t len);
 
 /*
@@ -2635,7 +2709,7 @@ scaleup_status scaleup_rs_decode(
     const size_t *erasures, size_t erasure_count,
     scaleup_correction_list_64 *corrections);
 
-/* The same for a packed word. Positions still count symbols. */
+/* As scaleup_rs_decode, for a packed word. Positions still count symbols. */
 scaleup_status scaleup_rs_decode_packed(
     scaleup_code code,
     uint8_t *word, size_t len,
@@ -2682,7 +2756,7 @@ enum {
     SCALEUP_RS_BACKEND_NEON = 2
 };
 
-/* What a Reed-Solomon codec is. */
+/* The parameters of a Reed-Solomon codec. */
 typedef struct scaleup_rs_info {
     /* Symbols in a codeword. */
     size_t n;
@@ -2700,7 +2774,7 @@ typedef struct scaleup_rs_info {
     size_t message_len;
     /* Bytes in a packed block. */
     size_t packed_len;
-    /* What it runs on here. */
+    /* The instructions that the codec uses on this processor. */
     scaleup_rs_backend backend;
 } scaleup_rs_info;
 
@@ -2764,15 +2838,16 @@ scaleup_status scaleup_rs_codec_pack(
     const uint16_t *symbols, size_t count,
     uint8_t *bytes, size_t len);
 
-/* The reverse of packing. */
+/* Unpacks bytes into symbols. */
 scaleup_status scaleup_rs_codec_unpack(
     const scaleup_rs_codec *codec,
     const uint8_t *bytes, size_t len,
     uint16_t *symbols, size_t count);
 
 /*
- * Deals a block to lanes, which `lanes` holds one after another. Their count must be a multiple
- * of `ways` that divides the block. With two ways, the order is that of Clause 119.
+ * Distributes a block to lanes, which `lanes` holds one after another. The number of lanes must
+ * be a multiple of `ways` that divides the block. With two ways, the order is that of Clause
+ * 119.
  */
 scaleup_status scaleup_rs_codec_to_lanes(
     const scaleup_rs_codec *codec,
@@ -2780,7 +2855,7 @@ scaleup_status scaleup_rs_codec_to_lanes(
     size_t lane_count,
     uint16_t *lanes, size_t lanes_len);
 
-/* The reverse of dealing to lanes. */
+/* Collects a block from its lanes. This is the reverse of scaleup_rs_codec_to_lanes. */
 scaleup_status scaleup_rs_codec_from_lanes(
     const scaleup_rs_codec *codec,
     const uint16_t *lanes, size_t lanes_len,
@@ -2802,12 +2877,15 @@ typedef struct scaleup_correction_list_1024 {
 /* Overwrites the parity of each block in a batch. On an error, no block is changed. */
 scaleup_status scaleup_rs_codec_encode(const scaleup_rs_codec *codec, uint16_t *blocks, size_t len);
 
-/* The same for packed blocks. */
+/* As scaleup_rs_codec_encode, for packed blocks. */
 scaleup_status scaleup_rs_codec_encode_packed(
     const scaleup_rs_codec *codec,
     uint8_t *blocks, size_t len);
 
-/* Writes a block for each of `messages`. If a symbol is out of range, some may be written. */
+/*
+ * Writes a block for each of `messages`. If a symbol is out of range, some blocks may already
+ * have been written.
+ */
 scaleup_status scaleup_rs_codec_encode_messages(
     const scaleup_rs_codec *codec,
     const uint16_t *messages, size_t messages_len,
@@ -2816,7 +2894,7 @@ scaleup_status scaleup_rs_codec_encode_messages(
 /*
  * Corrects a batch in place, and counts the codewords that are uncorrectable and so unchanged.
  * For each codeword, `symbols` gets how many were corrected, or -1 if it failed, and `bits` how
- * many bits. Either may be empty. Block b has the entries from b * `ways` on.
+ * many bits. Either array may be empty. Block b has the entries from b * `ways` on.
  */
 scaleup_status scaleup_rs_codec_decode(
     const scaleup_rs_codec *codec,
@@ -2825,7 +2903,7 @@ scaleup_status scaleup_rs_codec_decode(
     uint16_t *bits, size_t bits_len,
     size_t *failures);
 
-/* The same for packed blocks. */
+/* As scaleup_rs_codec_decode, for packed blocks. */
 scaleup_status scaleup_rs_codec_decode_packed(
     const scaleup_rs_codec *codec,
     uint8_t *blocks, size_t len,
@@ -2845,7 +2923,7 @@ scaleup_status scaleup_rs_codec_correct(
     scaleup_correction_list_1024 *corrections,
     uint16_t *failed_ways);
 
-/* The same for a packed block. Positions still count symbols. */
+/* As scaleup_rs_codec_correct, for a packed block. Positions still count symbols. */
 scaleup_status scaleup_rs_codec_correct_packed(
     const scaleup_rs_codec *codec,
     uint8_t *block, size_t len,
@@ -2941,7 +3019,7 @@ scaleup_status scaleup_staircase_decoder_init(
 /*
  * Takes the next block, and gives back an earlier one once the window is full. `message` gets
  * that block's message. `errors` is as long as a block, and gets a 1 for each corrected bit.
- * Either may be empty. It may give SCALEUP_NONE.
+ * Either array may be empty. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_staircase_decoder_push(
     scaleup_staircase_decoder *decoder,
@@ -2972,7 +3050,7 @@ typedef struct scaleup_optional_double {
     double value;
 } scaleup_optional_double;
 
-/* Counts of what decoding has met. They only grow. */
+/* The FEC decoding counters. They never decrease. */
 typedef struct scaleup_fec_stats {
     /* All codewords: clean, corrected and uncorrectable. */
     uint64_t codewords;
@@ -2987,8 +3065,9 @@ typedef struct scaleup_fec_stats {
     /* Codewords that could not be corrected. */
     uint64_t uncorrectable_codewords;
     /*
-     * The wrong bits in those, which no decoder can know: the fewest that defeat the code, or
-     * for a staircase block, as many as at its BER limit.
+     * An estimate of the wrong bits in the uncorrectable codewords, since no decoder can know
+     * the true number. Each codeword adds the fewest errors that defeat the code. A staircase
+     * block adds as many as it has at the BER limit.
      */
     uint64_t uncorrected_bits;
     /*
@@ -3017,8 +3096,8 @@ typedef struct scaleup_fec_counters scaleup_fec_counters;
 scaleup_status scaleup_fec_counters_init(void *arena, size_t len, scaleup_fec_counters **counters);
 
 /*
- * Counts one codeword or staircase block, in which so many symbols and bits were corrected. A
- * negative count of symbols means that it was uncorrectable.
+ * Counts one codeword or staircase block, in which the given numbers of symbols and bits were
+ * corrected. A negative count of symbols means that it was uncorrectable.
  */
 scaleup_status scaleup_fec_counters_record(
     scaleup_fec_counters *counters,
@@ -3047,7 +3126,7 @@ scaleup_status scaleup_fec_stats_since(
 /* ---------------------------------------------------------------------------------------------- */
 /* The arithmetic of error ratios. Each ratio is from 0 to 1. */
 
-/* What is left after decoding. */
+/* The residual error ratios after decoding. */
 typedef struct scaleup_fec_error_ratios {
     /* The share of codewords that have more errors than the code corrects. */
     double codeword_error_ratio;
@@ -3055,7 +3134,7 @@ typedef struct scaleup_fec_error_ratios {
     double post_fec_ber;
 } scaleup_fec_error_ratios;
 
-/* A measure of what is left after decoding. */
+/* A measure of the residual errors after decoding. */
 typedef uint32_t scaleup_fec_metric;
 enum {
     /* The share of codewords that fail. */
@@ -3064,23 +3143,29 @@ enum {
     SCALEUP_FEC_METRIC_POST_FEC_BER = 1
 };
 
-/* What an error-bin histogram foretells. */
+/* A prediction from an error-bin histogram. */
 typedef struct scaleup_fec_prediction {
     /* The share of codewords that are expected to fail. */
     double codeword_error_ratio;
-    /* The lowest that it is likely to be. */
+    /* The lower bound of the likely codeword error ratio. */
     double codeword_error_ratio_low;
-    /* The highest that it is likely to be. Bursts too rare to have left a trace are not covered. */
+    /*
+     * The upper bound of the likely codeword error ratio. It does not cover bursts that are too
+     * rare to appear in the histogram.
+     */
     double codeword_error_ratio_high;
     /* The share of frames that touch a block in which a codeword fails. */
     double frame_loss_ratio;
-    /* The lowest that it is likely to be. */
+    /* The lower bound of the likely frame loss ratio. */
     double frame_loss_ratio_low;
-    /* The highest that it is likely to be. */
+    /* The upper bound of the likely frame loss ratio. */
     double frame_loss_ratio_high;
     /* The pre-FEC BER that the histogram shows, at one wrong bit for each wrong symbol. */
     double pre_fec_ber;
-    /* Whether errors come in bursts or spells, so that the BER alone promises too much. */
+    /*
+     * Whether errors are correlated, in bursts or in periods of higher BER. The link then loses
+     * more than its BER alone suggests.
+     */
     bool bursty;
     /*
      * False if the bins fall faster than independent errors would make them. That points to bad
@@ -3090,8 +3175,8 @@ typedef struct scaleup_fec_prediction {
 } scaleup_fec_prediction;
 
 /*
- * Gives the ratios after decoding, if each bit is wrong with the chance `pre_fec_ber` whatever
- * the others are. They are exact, except the staircase code's, which come from simulation.
+ * Gives the ratios after decoding, if each bit is wrong independently, with the probability
+ * `pre_fec_ber`. The ratios are exact, except the staircase code's, which come from simulation.
  */
 scaleup_status scaleup_fec_error_ratios_at(
     scaleup_code code,
@@ -3105,7 +3190,7 @@ scaleup_status scaleup_fec_threshold(
     double target,
     double *pre_fec_ber);
 
-/* Gives the threshold for a post-FEC BER of 1e-15. It is searched for, so keep the result. */
+/* Gives the threshold for a post-FEC BER of 1e-15. Each call runs a search, so keep the result. */
 scaleup_status scaleup_fec_ber_limit(scaleup_code code, double *pre_fec_ber);
 
 /*
@@ -3143,8 +3228,8 @@ typedef struct scaleup_fec_stream_config {
     /* How many of its codewords are interleaved: 1 to 16 for Reed-Solomon. Default: 1. */
     uint8_t ways;
     /*
-     * Set it to carry frames of up to so many bytes, at most 16 MiB, each delivered whole or not
-     * at all. It must be set at both ends or at neither. Default: a stream of bytes.
+     * Set this to carry frames of up to this many bytes, at most 16 MiB, each delivered whole or
+     * not at all. It must be set at both ends or at neither. Default: a stream of bytes.
      */
     scaleup_optional_size max_frame_len;
     /*
@@ -3171,9 +3256,12 @@ typedef struct scaleup_fec_stream_config {
 
 /* The message of one of a stream's codewords. */
 typedef struct scaleup_fec_stream_header {
-    /* The codeword's number. A damaged message has a number that is as good as random. */
+    /* The codeword's number. In a damaged message, the number is effectively random. */
     uint32_t number;
-    /* Whether it is an encoder's first, which carries no data. */
+    /*
+     * Whether this is the start-of-stream codeword, which an encoder sends first and which has
+     * no data.
+     */
     bool is_opening;
     /* How many segments it has. */
     size_t segment_count;
@@ -3215,17 +3303,17 @@ scaleup_status scaleup_fec_stream_parse_segment(
 /* ---------------------------------------------------------------------------------------------- */
 /* A stream's encoder. */
 
-/* What has happened. */
+/* An input to a stream's encoder or decoder. */
 typedef uint32_t scaleup_fec_stream_event;
 enum {
-    /* Bytes came from the line, cut up in any way. It is for a decoder. */
+    /* Bytes came from the line, in pieces of any size. This event is for a decoder. */
     SCALEUP_FEC_STREAM_EVENT_BYTES = 0,
     /*
-     * The line has gone dark, or the input has ended. The decoder gives up what it holds,
-     * reports anything cut short, and then looks for alignment afresh.
+     * The signal is lost, or the input has ended. The decoder delivers what it still holds,
+     * reports any incomplete codeword or frame as a gap, and then searches for alignment again.
      */
     SCALEUP_FEC_STREAM_EVENT_END = 1,
-    /* The time from the encoder's poll_timeout has come. It is harmless at any other. */
+    /* The time from the encoder's poll_timeout has come. It is harmless at any other time. */
     SCALEUP_FEC_STREAM_EVENT_TIMEOUT = 2
 };
 
@@ -3250,7 +3338,10 @@ enum {
     SCALEUP_FEC_STREAM_OUTPUT_WRITABLE = 3
 };
 
-/* News from a stream's encoder or decoder. Each kind coalesces, so polling is optional. */
+/*
+ * An output of a stream's encoder or decoder. Repeats of one kind are merged, so polling is
+ * optional.
+ */
 typedef struct scaleup_fec_stream_output {
     /* It says which of the other fields count. */
     scaleup_fec_stream_output_kind kind;
@@ -3263,12 +3354,15 @@ typedef struct scaleup_fec_stream_output {
 /* Checks the settings, and gives the length of the arena that an encoder needs. */
 scaleup_status scaleup_fec_encoder_arena_len(const scaleup_fec_stream_config *config, size_t *len);
 
-/* Turns bytes or frames into codewords. The first is an opening, which carries no data. */
+/*
+ * Turns bytes or frames into codewords. The first codeword marks the start of the stream, and
+ * carries no data.
+ */
 typedef struct scaleup_fec_encoder scaleup_fec_encoder;
 
 /*
- * Builds an encoder in `arena`. `boot_id` must differ each time that one starts: use a boot
- * counter, the time or a random number.
+ * Builds an encoder in `arena`. `boot_id` must differ each time that an encoder starts: use a
+ * boot counter, the time or a random number.
  */
 scaleup_status scaleup_fec_encoder_init(
     void *arena, size_t len,
@@ -3321,7 +3415,7 @@ scaleup_status scaleup_fec_encoder_transmit_or_idle(
     uint8_t *buf, size_t capacity,
     scaleup_fec_stream_transmit *transmit);
 
-/* Gives news: CODE_CHANGED and WRITABLE. It may give SCALEUP_NONE. */
+/* Gives the next output: CODE_CHANGED or WRITABLE. It may give SCALEUP_NONE. */
 scaleup_status scaleup_fec_encoder_poll_output(
     scaleup_fec_encoder *encoder,
     scaleup_fec_stream_output *output);
@@ -3331,7 +3425,10 @@ scaleup_status scaleup_fec_encoder_poll_timeout(
     const scaleup_fec_encoder *encoder,
     uint64_t *deadline);
 
-/* Gives the code of the last codeword, or of the first. */
+/*
+ * Gives the code of the last codeword that was written. Before any is written, it gives the
+ * initial code.
+ */
 scaleup_status scaleup_fec_encoder_code(
     const scaleup_fec_encoder *encoder,
     scaleup_code *code,
@@ -3343,8 +3440,8 @@ scaleup_status scaleup_fec_encoder_earliest_change(
     uint32_t *number);
 
 /*
- * Uses `code` from codeword `at` on, which is up to 2^31 past the earliest. Tell the decoder the
- * same. No data is lost.
+ * Uses `code` from codeword `at` on, which may be up to 2^31 past the earliest possible change.
+ * Give the decoder the same code and number. No data is lost.
  */
 scaleup_status scaleup_fec_encoder_change_code(
     scaleup_fec_encoder *encoder,
@@ -3358,7 +3455,7 @@ scaleup_status scaleup_fec_encoder_cancel_change(scaleup_fec_encoder *encoder);
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * A stream's decoder. It has no timer. handle_event only stores its input, and recv does the
- * decoding, so that is when the counters move and news arises.
+ * decoding, so that is when the counters move and outputs are produced.
  */
 
 /* The kinds of scaleup_fec_received. */
@@ -3367,8 +3464,8 @@ enum {
     /* Bytes as they were sent, or one whole frame. Fields: data. */
     SCALEUP_FEC_RECEIVED_DATA = 0,
     /*
-     * What lay where the payload of a failed codeword should be. It has the code's
-     * `payload_len`. A stream of frames gives a gap in its place. Fields: data.
+     * The uncorrected payload of a codeword that failed. Its length is the code's `payload_len`.
+     * A stream of frames gives a gap instead. Fields: data.
      */
     SCALEUP_FEC_RECEIVED_DAMAGED = 1,
     /* Something may be missing here, or the encoder has started again. */
@@ -3385,7 +3482,10 @@ typedef struct scaleup_fec_received {
 
 /* What a stream's decoder has lost, beyond the failed codewords in its statistics. */
 typedef struct scaleup_fec_losses {
-    /* Codewords that were sent and never delivered intact, going by the numbers of later ones. */
+    /*
+     * Codewords that were sent and never delivered intact, as shown by the numbers of later
+     * ones.
+     */
     uint64_t codewords;
     /* Codewords that came again or too late, and were dropped. */
     uint64_t duplicates;
@@ -3394,15 +3494,15 @@ typedef struct scaleup_fec_losses {
     /* Times that a codeword was found away from where the last one ended. */
     uint64_t slips;
     /*
-     * Codewords that the code took for good, but whose check failed. They count as
-     * uncorrectable.
+     * Miscorrections: codewords that the code accepted, but whose CRC or sequence number was
+     * wrong. They also count as uncorrectable.
      */
     uint64_t failed_checks;
     /* Frames that were dropped for being longer than `max_frame_len`. */
     uint64_t oversized_frames;
     /*
-     * Bytes that came intact, but in no frame that had a start. If all do, the encoder sends a
-     * stream of bytes.
+     * Orphaned fragments: bytes that arrived intact, but whose frame had no start. If all bytes
+     * are counted here, the encoder sends a byte stream and not frames.
      */
     uint64_t stray_bytes;
 } scaleup_fec_losses;
@@ -3440,7 +3540,7 @@ scaleup_status scaleup_fec_decoder_recv(
     scaleup_fec_decoder *decoder,
     scaleup_fec_received *received);
 
-/* Gives news: ALIGNED, ALIGNMENT_LOST and CODE_CHANGED. It may give SCALEUP_NONE. */
+/* Gives the next output: ALIGNED, ALIGNMENT_LOST or CODE_CHANGED. It may give SCALEUP_NONE. */
 scaleup_status scaleup_fec_decoder_poll_output(
     scaleup_fec_decoder *decoder,
     scaleup_fec_stream_output *output);
@@ -3451,15 +3551,18 @@ scaleup_status scaleup_fec_decoder_code(
     scaleup_code *code,
     uint8_t *ways);
 
-/* Says whether it knows where codewords start. While it does not, it counts no failures. */
+/*
+ * Says whether the decoder has found the codeword boundaries. It counts no failures while it is
+ * not aligned.
+ */
 scaleup_status scaleup_fec_decoder_is_aligned(const scaleup_fec_decoder *decoder, bool *is_aligned);
 
-/* Gives the counters, over all the codes that it has used. */
+/* Gives the counters, over all the codes that the decoder has used. */
 scaleup_status scaleup_fec_decoder_stats(
     const scaleup_fec_decoder *decoder,
     scaleup_fec_stats *stats);
 
-/* Gives what it has lost. */
+/* Gives the decoder's counts of losses. */
 scaleup_status scaleup_fec_decoder_losses(
     const scaleup_fec_decoder *decoder,
     scaleup_fec_losses *losses);
@@ -3490,19 +3593,22 @@ scaleup_status scaleup_fec_decoder_cancel_change(scaleup_fec_decoder *decoder);
  * which is four numbers of 64 bits. A run of any of them is two arrays, one for each part.
  */
 
-/* An arena that holds a PCS transmitter of any rate, with the default settings. */
+/* The length of an arena that holds a PCS transmitter of any rate, with the default settings. */
 #define SCALEUP_PCS_TRANSMITTER_ARENA_LEN 61440
 
-/* An arena that holds a PCS receiver of any rate, with the default settings. */
+/* The length of an arena that holds a PCS receiver of any rate, with the default settings. */
 #define SCALEUP_PCS_RECEIVER_ARENA_LEN 92160
 
-/* An arena that holds a probe of any rate, for one stripe. */
+/* The length of an arena that holds a probe of any rate, for one stripe. */
 #define SCALEUP_PCS_PROBE_ARENA_LEN 22528
 
-/* An arena that holds a deframer for frames of up to 16 KiB. */
+/* The length of an arena that holds a deframer for frames of up to 16 KiB. */
 #define SCALEUP_PCS_DEFRAMER_ARENA_LEN 17408
 
-/* An arena that holds a framer, an encoder, a decoder, a marker generator or a PRBS generator. */
+/*
+ * The length of an arena that holds a framer, an encoder, a decoder, a marker generator or a
+ * PRBS generator.
+ */
 #define SCALEUP_PCS_STAGE_ARENA_LEN 128
 
 /* The most lanes that a rate has. */
@@ -3619,7 +3725,7 @@ typedef struct scaleup_pcs_rate_info {
 typedef struct scaleup_pcs_config {
     /* The size of this struct. The default function sets it. */
     uint32_t size;
-    /* The rate. The other defaults follow from it, so start from its own. */
+    /* The rate. The other defaults depend on it, so start from the defaults for that rate. */
     scaleup_pcs_rate rate;
     /*
      * The distance between alignment markers, which must be the same at both ends. With FEC it
@@ -3644,7 +3750,7 @@ typedef struct scaleup_pcs_config {
     uint8_t bad_markers_to_unlock;
     /*
      * Uncorrectable codewords in a row that restart the search for markers: at least 1.
-     * Interleaved codewords are counted apart. Default: 3.
+     * Interleaved codewords are counted separately. Default: 3.
      */
     uint8_t failures_to_unlock;
     /* With no FEC, valid sync headers in a row that give block lock: at least 1. Default: 64. */
@@ -3665,7 +3771,8 @@ scaleup_status scaleup_pcs_config_period_bits(const scaleup_pcs_config *config, 
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * The PCS transmitter. What is sent waits in a queue. No idles are deleted to make room for
- * markers, which only delay what follows. It has no timers and no news, and ignores the time.
+ * markers, which only delay what follows. The transmitter has no timers and no outputs, and
+ * ignores the time.
  */
 
 /* What a transmitter wrote: its lanes one after another, from lane 0. */
@@ -3765,15 +3872,18 @@ scaleup_status scaleup_pcs_transmitter_set_status(
 
 /* ---------------------------------------------------------------------------------------------- */
 /*
- * A probe shows each stage of a running transmitter, and spoils its codewords. Transmit through
- * one of the two probed functions, and then read the stages of what that call wrote. The next
- * probed call replaces them.
+ * A probe shows each stage of a running transmitter, and injects errors into its codewords.
+ * Transmit through one of the two probed functions, and then read the stages of what that call
+ * wrote. The next probed call replaces them.
  *
  * Codewords are in the order of their stripes. Within a stripe, codeword A comes before B, and
  * flow 0 before flow 1.
  */
 
-/* Gives the length of the arena for a probe that holds so many `stripes`, from 1 to 65,536. */
+/*
+ * Gives the length of the arena for a probe that holds the given number of `stripes`, from 1 to
+ * 65,536.
+ */
 scaleup_status scaleup_pcs_probe_arena_len(scaleup_pcs_rate rate, size_t stripes, size_t *len);
 
 /* Holds each stage of what a transmitter last wrote, and the errors for its coming codewords. */
@@ -3787,8 +3897,8 @@ scaleup_status scaleup_pcs_probe_init(
     scaleup_pcs_probe **probe);
 
 /*
- * As `scaleup_pcs_transmitter_poll_transmit`, but through `probe`, and no more stripes than that
- * holds. It may give SCALEUP_NONE.
+ * As `scaleup_pcs_transmitter_poll_transmit`, but through `probe`, and writes no more stripes
+ * than the probe holds. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_pcs_transmitter_poll_transmit_probed(
     scaleup_pcs_transmitter *transmitter,
@@ -3797,8 +3907,8 @@ scaleup_status scaleup_pcs_transmitter_poll_transmit_probed(
     scaleup_pcs_transmit *transmit);
 
 /*
- * As `scaleup_pcs_transmitter_transmit_or_idle`, but through `probe`, and no more stripes than
- * that holds.
+ * As `scaleup_pcs_transmitter_transmit_or_idle`, but through `probe`, and writes no more stripes
+ * than the probe holds.
  */
 scaleup_status scaleup_pcs_transmitter_transmit_or_idle_probed(
     scaleup_pcs_transmitter *transmitter,
@@ -3819,7 +3929,8 @@ scaleup_status scaleup_pcs_probe_inject(
 
 /*
  * Copies the blocks from the 64B/66B encoder or, if `scrambled`, those from the scrambler. From
- * 200G up there are none of the latter. Each stripe has up to the rate's `stripe_blocks`.
+ * 200G up there are no scrambled 66-bit blocks. Each stripe has up to the rate's
+ * `stripe_blocks`.
  */
 scaleup_status scaleup_pcs_probe_blocks(
     const scaleup_pcs_probe *probe,
@@ -3830,8 +3941,8 @@ scaleup_status scaleup_pcs_probe_blocks(
 
 /*
  * Copies one flow's blocks from the transcoder or, if `scrambled`, those from the scrambler. Up
- * to 100G there are none of the latter, and the former have their headers scrambled already.
- * `flow` is 0, or 1 for the second flow of 800G.
+ * to 100G there are no blocks from the scrambler, and the transcoder's blocks have their headers
+ * scrambled already. `flow` is 0, or 1 for the second flow of 800G.
  */
 scaleup_status scaleup_pcs_probe_transcoded(
     const scaleup_pcs_probe *probe,
@@ -3856,7 +3967,8 @@ scaleup_status scaleup_pcs_probe_codewords(
  * offset. The first bits of all inputs are taken to arrive at the same time.
  *
  * An event only stores its bytes. The `recv` functions do the work, so that is when the counters
- * move and news arises. It has no timers and nothing to transmit, and ignores the time.
+ * move and outputs are produced. The receiver has no timers and nothing to transmit, and ignores
+ * the time.
  */
 
 /* The kinds of scaleup_pcs_event. */
@@ -3865,8 +3977,9 @@ enum {
     /* Any number of bytes came on one input. Fields: input. */
     SCALEUP_PCS_EVENT_BYTES = 0,
     /*
-     * The signal is lost, or a capture has ended. The receiver gives up what it holds, and takes
-     * no bytes until all that has been received. It then starts afresh.
+     * The signal is lost, or a capture has ended. The receiver delivers what it still holds, and
+     * takes no bytes until you have received all of that. The search for alignment then starts
+     * again.
      */
     SCALEUP_PCS_EVENT_END = 1
 };
@@ -3908,8 +4021,8 @@ enum {
 };
 
 /*
- * A receiver's news. Changes that are not polled in time coalesce, but a loss is always
- * reported.
+ * An output of a receiver. Changes that are not polled in time are merged, but a loss of
+ * alignment is always reported.
  */
 typedef struct scaleup_pcs_output {
     /* It says which of the other fields count. */
@@ -3920,7 +4033,7 @@ typedef struct scaleup_pcs_output {
     bool is_high;
 } scaleup_pcs_output;
 
-/* What a receiver waits for, in the order in which it gets there. */
+/* The stage of alignment: what a receiver waits for, in order. */
 typedef uint32_t scaleup_pcs_stage;
 enum {
     /* With no FEC, an input has no block lock. */
@@ -3931,20 +4044,20 @@ enum {
     SCALEUP_PCS_STAGE_LANE_MAP = 2,
     /* Every lane is there, but the skew is too large. */
     SCALEUP_PCS_STAGE_DESKEW = 3,
-    /* Nothing: it is aligned. */
+    /* The receiver is aligned. */
     SCALEUP_PCS_STAGE_ALIGNED = 4
 };
 
 /* The kinds of scaleup_pcs_lock. */
 typedef uint32_t scaleup_pcs_lock_kind;
 enum {
-    /* With no FEC, it looks for sync headers. */
+    /* With no FEC, the input searches for sync headers. */
     SCALEUP_PCS_LOCK_SEEKING_BLOCKS = 0,
-    /* It looks for a marker. */
+    /* The input searches for a marker. */
     SCALEUP_PCS_LOCK_SEEKING_MARKER = 1,
-    /* It has seen a lane's marker, and waits for the next. Fields: lane, markers. */
+    /* The input has seen a lane's marker, and waits for the next. Fields: lane, markers. */
     SCALEUP_PCS_LOCK_CONFIRMING = 2,
-    /* It is locked. Fields: lane, bad_markers. */
+    /* The input is locked. Fields: lane, bad_markers. */
     SCALEUP_PCS_LOCK_LOCKED = 3
 };
 
@@ -3970,7 +4083,7 @@ typedef struct scaleup_u64_list_20 {
     uint64_t items[20];
 } scaleup_u64_list_20;
 
-/* What a receiver has met. The counters only grow. */
+/* A receiver's counters. They never decrease. */
 typedef struct scaleup_pcs_rx_stats {
     /* Frames given out. */
     uint64_t frames;
@@ -4000,7 +4113,7 @@ typedef struct scaleup_pcs_rx_stats {
     scaleup_optional_u64 first_aligned_at;
     /* Times that alignment was gained. */
     uint64_t alignments;
-    /* Times that it was lost, other than by the caller's ending the inputs. */
+    /* Times that alignment was lost, other than by the caller's ending the inputs. */
     uint64_t alignment_losses;
     /* The codewords, and their error bins. */
     scaleup_fec_stats fec;
@@ -4056,9 +4169,9 @@ scaleup_status scaleup_pcs_receiver_init(
     scaleup_pcs_receiver **receiver);
 
 /*
- * Takes bytes for one input, cut up in any way, or the end of all inputs, which has no bytes.
- * With more bytes than the input has room for, it takes none and gives SCALEUP_WOULD_BLOCK.
- * Damage on a lane is never an error.
+ * Takes bytes for one input, in pieces of any size, or the end of all inputs, which has no
+ * bytes. With more bytes than the input has room for, it takes none and gives
+ * SCALEUP_WOULD_BLOCK. Damage on a lane is never an error.
  */
 scaleup_status scaleup_pcs_receiver_handle_event(
     scaleup_pcs_receiver *receiver,
@@ -4067,8 +4180,8 @@ scaleup_status scaleup_pcs_receiver_handle_event(
     const uint8_t *bytes, size_t len);
 
 /*
- * Gives how many bytes an input can take now. Feed the inputs evenly, as a link does. Once all
- * has been received, those that have had the fewest bytes have room for their share of two
+ * Gives how many bytes an input can take now. Feed the inputs evenly, as a link does. Once recv
+ * has nothing more, the inputs that have had the fewest bytes have room for their share of two
  * batches.
  */
 scaleup_status scaleup_pcs_receiver_room(
@@ -4115,12 +4228,15 @@ scaleup_status scaleup_pcs_receiver_recv_blocks(
     uint64_t *payloads, size_t payload_capacity,
     size_t *count);
 
-/* Gives news of alignment and of a high BER. It may give SCALEUP_NONE. */
+/*
+ * Gives the next output, which reports a change of alignment or of the high-BER state. It may
+ * give SCALEUP_NONE.
+ */
 scaleup_status scaleup_pcs_receiver_poll_output(
     scaleup_pcs_receiver *receiver,
     scaleup_pcs_output *output);
 
-/* Gives how far it has come towards alignment. */
+/* Gives the receiver's stage of alignment. */
 scaleup_status scaleup_pcs_receiver_stage(
     const scaleup_pcs_receiver *receiver,
     scaleup_pcs_stage *stage);
@@ -4159,11 +4275,11 @@ typedef struct scaleup_optional_bytes {
 /* Why a deframer dropped a frame. */
 typedef uint32_t scaleup_pcs_frame_error;
 enum {
-    /* It arrived whole, but its frame check sequence is wrong. */
+    /* The frame arrived whole, but its frame check sequence is wrong. */
     SCALEUP_PCS_FRAME_ERROR_BAD_FCS = 0,
-    /* It lacks its start or its end, or holds an error character. */
+    /* The frame lacks its start or its end, or holds an error character. */
     SCALEUP_PCS_FRAME_ERROR_BROKEN = 1,
-    /* It is longer than `max_frame_len`. */
+    /* The frame is longer than `max_frame_len`. */
     SCALEUP_PCS_FRAME_ERROR_TOO_LONG = 2
 };
 
@@ -4172,16 +4288,19 @@ typedef struct scaleup_optional_pcs_frame_error {
     scaleup_pcs_frame_error value;
 } scaleup_optional_pcs_frame_error;
 
-/* What a deframer made of some words. With neither a frame nor an error, it took them all. */
+/*
+ * The result of giving words to a deframer. If there is neither a frame nor an error, the
+ * deframer took all the words.
+ */
 typedef struct scaleup_pcs_deframed {
-    /* How many words it took. */
+    /* How many words the deframer took. */
     size_t taken;
     /*
-     * The frame that the last of them ended, without preamble or FCS. It is lent until the next
+     * The frame that the last word ended, without preamble or FCS. It is lent until the next
      * call that changes the deframer.
      */
     scaleup_optional_bytes frame;
-    /* Why the last of them made it drop a frame. */
+    /* Why a frame was dropped at the last word. */
     scaleup_optional_pcs_frame_error error;
 } scaleup_pcs_deframed;
 
@@ -4225,8 +4344,8 @@ scaleup_status scaleup_pcs_deframer_init(
     scaleup_pcs_deframer **deframer);
 
 /*
- * Takes words up to the first that ends a frame or makes it drop one. A frame whose FCS is right
- * passes, even with another preamble or with under 60 bytes.
+ * Takes words up to the first that ends a frame or causes a frame to be dropped. A frame whose
+ * FCS is right passes, even with another preamble or with under 60 bytes.
  */
 scaleup_status scaleup_pcs_deframer_push(
     scaleup_pcs_deframer *deframer,
@@ -4324,7 +4443,7 @@ scaleup_status scaleup_pcs_scramble(
     uint64_t *bits, size_t count,
     uint64_t *next_seed);
 
-/* Descrambles payloads. A wrong seed spoils only the first 58 bits. */
+/* Descrambles payloads. A wrong seed corrupts only the first 58 bits. */
 scaleup_status scaleup_pcs_descramble(
     uint64_t seed,
     uint64_t *bits, size_t count,
@@ -4346,7 +4465,8 @@ scaleup_status scaleup_pcs_descramble_transcoded(
 
 /*
  * Turns each four blocks, scrambled or not, into a 257-bit block. Their payloads in `bits`
- * become its rest. If any has an invalid sync header, all four will be received with one.
+ * become its other 256 bits. If any has an invalid sync header, all four will be received with
+ * one.
  */
 scaleup_status scaleup_pcs_transcode(
     const uint8_t *syncs, size_t sync_count,
@@ -4354,9 +4474,9 @@ scaleup_status scaleup_pcs_transcode(
     uint8_t *firsts, size_t first_count);
 
 /*
- * Turns each 257-bit block into four blocks that were not scrambled, as from 200G up. Its rest
- * in `bits` becomes their payloads. If its flags or type are invalid, they have the sync header
- * 11.
+ * Turns each 257-bit block into four blocks that were not scrambled, as from 200G up. Its other
+ * 256 bits, in `bits`, become their payloads. If its flags or type are invalid, they have the
+ * sync header 11.
  */
 scaleup_status scaleup_pcs_untranscode(
     const uint8_t *firsts, size_t first_count,
@@ -4364,8 +4484,8 @@ scaleup_status scaleup_pcs_untranscode(
     uint8_t *syncs, size_t sync_count);
 
 /*
- * The same for blocks that were scrambled, as at 25G and 100G. They stay scrambled. `seed` is
- * the descrambler's state before them, which is needed to find their types.
+ * As scaleup_pcs_untranscode, for blocks that were scrambled, as at 25G and 100G. They stay
+ * scrambled. `seed` is the descrambler's state before them, which is needed to find their types.
  */
 scaleup_status scaleup_pcs_untranscode_scrambled(
     uint64_t seed,
@@ -4401,8 +4521,8 @@ scaleup_status scaleup_pcs_marker_block(
     uint64_t *payload);
 
 /*
- * Gives the bit-interleaved parity (BIP) of scrambled blocks. A marker carries that of its
- * lane's blocks, from the marker before it on.
+ * Gives the bit-interleaved parity (BIP) of scrambled blocks. A marker carries the BIP of its
+ * lane's blocks, starting with the previous marker.
  */
 scaleup_status scaleup_pcs_marker_bip(
     const uint8_t *syncs, size_t sync_count,
@@ -4473,9 +4593,9 @@ scaleup_status scaleup_pcs_marker_groups_next(
  */
 
 /*
- * Deals the codewords of one stripe to the rate's lanes, `stripe_len` bytes to each. `symbols`
- * is one codeword or, from 200G up, two whose symbols alternate. At 800G, flow 1's pair follows
- * flow 0's.
+ * Distributes the codewords of one stripe to the rate's lanes, `stripe_len` bytes to each.
+ * `symbols` is one codeword or, from 200G up, two whose symbols alternate. At 800G, flow 1's
+ * pair follows flow 0's.
  */
 scaleup_status scaleup_pcs_lanes_distribute(
     scaleup_pcs_rate rate,
@@ -4570,9 +4690,9 @@ enum {
 scaleup_status scaleup_pcs_pattern_cells(scaleup_pcs_pattern pattern, uint32_t *cells);
 
 /*
- * Counts the wrong bits from bit `start` to before bit `end`. It locks to the first of them, one
- * for each cell, which must be right. It gives SCALEUP_NONE if there are too few, or if they are
- * those of a stuck line.
+ * Counts the wrong bits from bit `start` to before bit `end`. The checker locks to the first
+ * bits, one for each cell, and these must be right. The call gives SCALEUP_NONE if there are too
+ * few bits, or if they come from a stuck line.
  */
 scaleup_status scaleup_pcs_pattern_count_errors(
     scaleup_pcs_pattern pattern,
@@ -4696,8 +4816,8 @@ scaleup_status scaleup_pcs_ssprq(uint8_t *levels, size_t count);
 #define SCALEUP_CMIS_DEFAULT_PAGES 24
 
 /*
- * A buffer of this length holds the longest write. Any of 9 bytes or more will do, and slows
- * only a firmware download.
+ * A buffer of this length holds the longest write. Any buffer of 9 bytes or more works, but a
+ * short one slows a firmware download.
  */
 #define SCALEUP_CMIS_MAX_WRITE_LEN 129
 
@@ -4707,16 +4827,16 @@ scaleup_status scaleup_pcs_ssprq(uint8_t *levels, size_t count);
 /* The most bytes in a command's local payload (LPL). */
 #define SCALEUP_CMIS_MAX_LPL_LEN 120
 
-/* An arena that holds a poller with the default settings. */
+/* The length of an arena that holds a poller with the default settings. */
 #define SCALEUP_CMIS_POLLER_ARENA_LEN 5120
 
-/* An arena that holds a module of as many pages as a poller keeps by default. */
+/* The length of an arena that holds a module of as many pages as a poller keeps by default. */
 #define SCALEUP_CMIS_MODULE_ARENA_LEN 4096
 
-/* An arena that holds an emulator. */
+/* The length of an arena that holds an emulator. */
 #define SCALEUP_CMIS_EMULATOR_ARENA_LEN 1024
 
-/* An arena that holds a text dump. */
+/* The length of an arena that holds a text dump. */
 #define SCALEUP_CMIS_TEXT_ARENA_LEN 1024
 
 /* ---------------------------------------------------------------------------------------------- */
@@ -4738,21 +4858,21 @@ enum {
     SCALEUP_CMIS_SPEC_SFF8472 = 2
 };
 
-/* Gives the length of the arena for a module with room for so many pages. */
+/* Gives the length of the arena for a module with room for the given number of pages. */
 scaleup_status scaleup_cmis_module_arena_len(size_t pages, size_t *len);
 
-/* A copy of a module's memory, to be decoded. One can serve many pollers in turn. */
+/* A copy of a module's memory, to be decoded. One copy can serve many pollers in turn. */
 typedef struct scaleup_cmis_module scaleup_cmis_module;
 
-/* Builds a module that knows no bytes yet, with room for so many pages. */
+/* Builds an empty module, with room for the given number of pages. */
 scaleup_status scaleup_cmis_module_init(
     void *arena, size_t len,
     size_t pages,
     scaleup_cmis_module **module);
 
 /*
- * Loads a binary dump in the layout of Linux's optoe driver, which `ethtool -m DEV raw on`
- * shares. It may end anywhere. A page that is all zeros or all ones, or repeats page 00h, is
+ * Loads a binary dump in the layout of Linux's optoe driver, which `ethtool -m DEV raw on` also
+ * uses. The dump may end anywhere. A page that is all zeros or all ones, or repeats page 00h, is
  * taken as not captured.
  */
 scaleup_status scaleup_cmis_module_load_binary(
@@ -4764,7 +4884,10 @@ scaleup_status scaleup_cmis_module_copy(
     scaleup_cmis_module *module,
     const scaleup_cmis_module *source);
 
-/* Writes bytes by hand. The rest of the page becomes known too, as zeros where it was not. */
+/*
+ * Writes bytes directly. The whole page then counts as captured, and any byte that was unknown
+ * becomes zero.
+ */
 scaleup_status scaleup_cmis_module_set_bytes(
     scaleup_cmis_module *module,
     uint32_t page,
@@ -4772,14 +4895,14 @@ scaleup_status scaleup_cmis_module_set_bytes(
     const uint8_t *bytes, size_t len);
 
 /*
- * Names the standard until the next load. It is for a dump without its lower page, or a module
- * with a vendor's own identifier.
+ * Overrides the standard until the next load. Use this for a dump without its lower page, or for
+ * a module with a vendor's own identifier.
  */
 scaleup_status scaleup_cmis_module_set_spec(scaleup_cmis_module *module, scaleup_cmis_spec spec);
 
 /*
- * Gives a page of which any byte is known. Count `index` up from 0 until there is none. It may
- * give SCALEUP_NONE.
+ * Gives a page of which any byte is known. Count `index` up from 0 until the call gives
+ * SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_module_page(
     const scaleup_cmis_module *module,
@@ -4800,7 +4923,7 @@ scaleup_status scaleup_cmis_module_bytes(
 /* A table of SFF-8024. */
 typedef uint32_t scaleup_cmis_table;
 enum {
-    /* A module's form, such as QSFP-DD. */
+    /* A module's form factor, such as QSFP-DD. */
     SCALEUP_CMIS_TABLE_IDENTIFIER = 0,
     /* A kind of connector. */
     SCALEUP_CMIS_TABLE_CONNECTOR = 1,
@@ -4812,9 +4935,9 @@ enum {
 typedef struct scaleup_cmis_code {
     /* Its number. */
     uint8_t code;
-    /* Its name, or else its number in hex. */
+    /* The code's name, or its number in hex if it has no name. */
     char name[64];
-    /* Whether it has a name. */
+    /* Whether the code has a name. */
     bool is_known;
 } scaleup_cmis_code;
 
@@ -4822,11 +4945,11 @@ typedef struct scaleup_cmis_code {
 typedef struct scaleup_cmis_host_interface {
     /* Its number in SFF-8024. */
     uint8_t code;
-    /* Its name, or else its number in hex. */
+    /* The code's name, or its number in hex if it has no name. */
     char name[64];
-    /* Whether it has a name. */
+    /* Whether the code has a name. */
     bool is_known;
-    /* Its lanes, if SFF-8024 gives one count. */
+    /* The number of lanes, if SFF-8024 gives one count. */
     scaleup_optional_u8 lanes;
 } scaleup_cmis_host_interface;
 
@@ -4839,13 +4962,13 @@ typedef struct scaleup_cmis_media_interface {
     uint8_t media_type;
     /* Its number in that table. */
     uint8_t code;
-    /* Its name, or else its number in hex. */
+    /* The code's name, or its number in hex if it has no name. */
     char name[64];
-    /* Whether it has a name. */
+    /* Whether the code has a name. */
     bool is_known;
     /* Whether it uses coherent modulation. */
     bool is_coherent;
-    /* Its lanes, if it is optical and SFF-8024 gives one count. */
+    /* The number of lanes, if the interface is optical and SFF-8024 gives one count. */
     scaleup_optional_u8 lanes;
 } scaleup_cmis_media_interface;
 
@@ -4865,12 +4988,12 @@ scaleup_status scaleup_cmis_look_up_media_interface(
     scaleup_cmis_media_interface *media);
 
 /*
- * Gives the speed in Gb/s of a host interface on so many lanes, if it is Ethernet or InfiniBand.
- * It may give SCALEUP_NONE.
+ * Gives the speed in Gb/s of a host interface with the given number of lanes, if the interface
+ * is Ethernet or InfiniBand. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_host_speed_gbps(uint8_t code, uint8_t lanes, uint16_t *speed_gbps);
 
-/* Converts milliwatts to dBm. No light gives SCALEUP_NONE. */
+/* Converts milliwatts to dBm. A power of zero gives SCALEUP_NONE. */
 scaleup_status scaleup_cmis_mw_to_dbm(float mw, float *dbm);
 
 /* Converts dBm to milliwatts. */
@@ -4878,11 +5001,12 @@ scaleup_status scaleup_cmis_dbm_to_mw(float dbm, float *mw);
 
 /* ---------------------------------------------------------------------------------------------- */
 /*
- * Decoding, for all three standards. A field that is bad or missing hides no other. A function
- * fails only if the module's first byte is missing, or names no known kind of module.
+ * Decoding, for all three standards. A field that is bad or missing does not affect the other
+ * fields. A function fails only if the module's first byte is missing, or names no known kind of
+ * module.
  */
 
-/* Which of a monitor's four limits it is past. */
+/* The thresholds of a monitor that have been crossed. */
 typedef uint32_t scaleup_cmis_alarms;
 enum {
     /* Above the high alarm. */
@@ -4922,16 +5046,16 @@ typedef struct scaleup_optional_cmis_alarms {
     scaleup_cmis_alarms value;
 } scaleup_optional_cmis_alarms;
 
-/* Why there is no value. No light is not among these: that is a power of zero. */
+/* Why there is no value. Loss of light is not a missing value: it reads as a power of zero. */
 typedef uint32_t scaleup_cmis_missing;
 enum {
     /* The cage is empty, or what is in it does not answer. */
     SCALEUP_CMIS_MISSING_NO_MODULE = 0,
-    /* The module does not have it, or has not set it. */
+    /* The module does not support the value, or has not set it. */
     SCALEUP_CMIS_MISSING_NOT_SUPPORTED = 1,
-    /* Its bytes are not in the dump, or have not been read. */
+    /* The value's bytes are not in the dump, or have not been read. */
     SCALEUP_CMIS_MISSING_NOT_CAPTURED = 2,
-    /* Its bytes make no sense, or the module says that it has no sample. */
+    /* The value's bytes are invalid, or the module says that it has no sample. */
     SCALEUP_CMIS_MISSING_INVALID = 3
 };
 
@@ -4940,13 +5064,13 @@ typedef struct scaleup_optional_cmis_missing {
     scaleup_cmis_missing value;
 } scaleup_optional_cmis_missing;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_monitor_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing value;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing limits;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing flags;
 } scaleup_cmis_monitor_missing;
 
@@ -4954,11 +5078,11 @@ typedef struct scaleup_cmis_monitor_missing {
 typedef struct scaleup_cmis_monitor {
     /* The limits that the value is past now. */
     scaleup_cmis_alarms exceeded;
-    /* What it reads. */
+    /* The measured value. */
     scaleup_optional_float value;
-    /* The module's own thresholds for it. */
+    /* The module's own thresholds for this quantity. */
     scaleup_optional_cmis_limits limits;
-    /* The limits that the module says it has been past. */
+    /* The limits for which the module has raised a flag. */
     scaleup_optional_cmis_alarms flags;
     /* Why values are missing. */
     scaleup_cmis_monitor_missing missing;
@@ -4969,13 +5093,13 @@ typedef uint32_t scaleup_cmis_module_flags;
 enum {
     /* The module has reached another steady state. */
     SCALEUP_CMIS_MODULE_FLAGS_STATE_CHANGED = 1,
-    /* Its own firmware has failed. */
+    /* The module's own firmware has failed. */
     SCALEUP_CMIS_MODULE_FLAGS_MODULE_FIRMWARE_ERROR = 2,
     /* The firmware of a part in its data path has failed. */
     SCALEUP_CMIS_MODULE_FLAGS_DATA_PATH_FIRMWARE_ERROR = 4,
     /* A command to the first CDB instance has ended. */
     SCALEUP_CMIS_MODULE_FLAGS_CDB1_DONE = 64,
-    /* A command to the second has ended. */
+    /* A command to the second CDB instance has ended. */
     SCALEUP_CMIS_MODULE_FLAGS_CDB2_DONE = 128
 };
 
@@ -4984,9 +5108,9 @@ typedef struct scaleup_optional_cmis_module_flags {
     scaleup_cmis_module_flags value;
 } scaleup_optional_cmis_module_flags;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_summary_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing flags;
 } scaleup_cmis_summary_missing;
 
@@ -4996,7 +5120,7 @@ typedef struct scaleup_cmis_summary {
     scaleup_cmis_spec spec;
     /* How many lanes its memory has room for, used or not: 1, 4, or 8 for each bank. */
     size_t lane_count;
-    /* False for a passive cable, or an SFP without diagnostics. Neither is unhealthy. */
+    /* False for a passive cable, or an SFP without diagnostics. That is not a fault. */
     bool has_monitors;
     /* Its temperature, in degrees Celsius. */
     scaleup_cmis_monitor temperature_c;
@@ -5028,7 +5152,7 @@ typedef struct scaleup_optional_text_17 {
     char value[17];
 } scaleup_optional_text_17;
 
-/* A day. */
+/* A date. */
 typedef struct scaleup_cmis_date {
     /* From 2000 to 2099. */
     uint16_t year;
@@ -5043,42 +5167,42 @@ typedef struct scaleup_optional_cmis_date {
     scaleup_cmis_date value;
 } scaleup_optional_cmis_date;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_identity_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing identifier;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing vendor;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing oui;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing part;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing revision;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing serial;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing date;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing connector;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing compliance;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing wavelength_nm;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing cable_length_m;
 } scaleup_cmis_identity_missing;
 
 /*
- * A module's name plate. Text has no padding, and a byte that is not printable ASCII takes four
+ * A module's identity. Text has no padding, and a byte that is not printable ASCII takes four
  * characters, as a hex escape.
  */
 typedef struct scaleup_cmis_identity {
-    /* Its form, such as QSFP-DD. */
+    /* The form factor, such as QSFP-DD. */
     scaleup_optional_cmis_code identifier;
     /* The vendor's name. */
     scaleup_optional_text_65 vendor;
-    /* The vendor's IEEE number. */
+    /* The vendor's IEEE organisationally unique identifier (OUI). */
     scaleup_optional_u8_array_3 oui;
     /* The part number. */
     scaleup_optional_text_65 part;
@@ -5086,9 +5210,9 @@ typedef struct scaleup_cmis_identity {
     scaleup_optional_text_17 revision;
     /* The serial number. */
     scaleup_optional_text_65 serial;
-    /* When it was made. */
+    /* The date of manufacture. */
     scaleup_optional_cmis_date date;
-    /* What plugs into it. */
+    /* The type of connector. */
     scaleup_optional_cmis_code connector;
     /* The extended compliance code of SFF-8636 and SFF-8472. CMIS has applications in its place. */
     scaleup_optional_cmis_code compliance;
@@ -5105,17 +5229,23 @@ typedef struct scaleup_optional_bool {
     bool value;
 } scaleup_optional_bool;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_checksum_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing holds;
 } scaleup_cmis_checksum_missing;
 
-/* One of a module's checksums. A bad one is common in working modules, and so only a warning. */
+/*
+ * One of a module's checksums. A bad checksum is common in working modules, so treat it only as
+ * a warning.
+ */
 typedef struct scaleup_cmis_checksum {
-    /* What it covers: 00h, 01h or 02h in CMIS, and else base, ext or dmi. */
+    /*
+     * The area that the checksum covers: 00h, 01h or 02h in CMIS, and otherwise base, ext or
+     * dmi.
+     */
     char name[8];
-    /* Whether it holds. */
+    /* Whether the checksum is correct. */
     scaleup_optional_bool holds;
     /* Why values are missing. */
     scaleup_cmis_checksum_missing missing;
@@ -5127,8 +5257,8 @@ typedef struct scaleup_cmis_checksum_list_3 {
 } scaleup_cmis_checksum_list_3;
 
 /*
- * Events on a lane. In CMIS, TX_LOS, TX_LOL, TX_EQ_FAULT and STATE_CHANGED go by host lane, and
- * the others by media lane.
+ * Events on a lane. In CMIS, TX_LOS, TX_LOL, TX_EQ_FAULT and STATE_CHANGED refer to the host
+ * lane, and the others to the media lane.
  */
 typedef uint32_t scaleup_cmis_lane_flags;
 enum {
@@ -5153,13 +5283,13 @@ typedef struct scaleup_optional_cmis_lane_flags {
     scaleup_cmis_lane_flags value;
 } scaleup_optional_cmis_lane_flags;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_lane_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing flags;
 } scaleup_cmis_lane_missing;
 
-/* The monitors and flags of one lane. In CMIS the monitors go by media lane. */
+/* The monitors and flags of one lane. In CMIS the monitors refer to the media lane. */
 typedef struct scaleup_cmis_lane {
     /*
      * False for a lane that the memory has room for but the module lacks, such as the fifth of a
@@ -5168,13 +5298,13 @@ typedef struct scaleup_cmis_lane {
     bool exists;
     /* The laser's bias current, in milliamps. */
     scaleup_cmis_monitor tx_bias_ma;
-    /* The light that goes out, in milliwatts. */
+    /* The transmit power, in milliwatts. */
     scaleup_cmis_monitor tx_power_mw;
-    /* The light that comes in, in milliwatts. */
+    /* The receive power, in milliwatts. */
     scaleup_cmis_monitor rx_power_mw;
-    /* The light that goes out, in dBm, if it is measured and there is any. */
+    /* The transmit power in dBm, if it is measured and is not zero. */
     scaleup_optional_float tx_power_dbm;
-    /* The light that comes in, in dBm, if it is measured and there is any. */
+    /* The receive power in dBm, if it is measured and is not zero. */
     scaleup_optional_float rx_power_dbm;
     /* Faults and losses of signal. */
     scaleup_optional_cmis_lane_flags flags;
@@ -5187,17 +5317,17 @@ scaleup_status scaleup_cmis_module_summary(
     const scaleup_cmis_module *module,
     scaleup_cmis_summary *summary);
 
-/* Gives its name plate. */
+/* Gives the module's identity: its vendor, part number, serial number and so on. */
 scaleup_status scaleup_cmis_module_identity(
     const scaleup_cmis_module *module,
     scaleup_cmis_identity *identity);
 
-/* Gives each of its checksums. */
+/* Gives each of the module's checksums. */
 scaleup_status scaleup_cmis_module_checksums(
     const scaleup_cmis_module *module,
     scaleup_cmis_checksum_list_3 *checksums);
 
-/* Gives a lane. From the lane count on, there is none. It may give SCALEUP_NONE. */
+/* Gives a lane. A lane number at or above the lane count gives SCALEUP_NONE. */
 scaleup_status scaleup_cmis_module_lane(
     const scaleup_cmis_module *module,
     size_t index,
@@ -5224,11 +5354,11 @@ typedef uint32_t scaleup_cmis_module_state;
 enum {
     /* Only the management interface works. */
     SCALEUP_CMIS_MODULE_STATE_LOW_POWER = 1,
-    /* On its way to being ready. */
+    /* The module is changing to full power. */
     SCALEUP_CMIS_MODULE_STATE_POWERING_UP = 2,
     /* At full power. */
     SCALEUP_CMIS_MODULE_STATE_READY = 3,
-    /* On its way to low power. */
+    /* The module is changing to low power. */
     SCALEUP_CMIS_MODULE_STATE_POWERING_DOWN = 4,
     /* Stopped, until it is reset. */
     SCALEUP_CMIS_MODULE_STATE_FAULT = 5,
@@ -5244,13 +5374,13 @@ typedef struct scaleup_optional_cmis_module_state {
 /* The places at which a module can loop a signal back. */
 typedef uint32_t scaleup_cmis_loopbacks;
 enum {
-    /* What would go to the fibre returns to the host. */
+    /* The signal that would go to the fibre returns to the host. */
     SCALEUP_CMIS_LOOPBACKS_MEDIA_OUTPUT = 1,
-    /* What comes from the fibre returns to it. */
+    /* The signal from the fibre returns to the fibre. */
     SCALEUP_CMIS_LOOPBACKS_MEDIA_INPUT = 2,
-    /* What would go to the host returns to the fibre. */
+    /* The signal that would go to the host returns to the fibre. */
     SCALEUP_CMIS_LOOPBACKS_HOST_OUTPUT = 4,
-    /* What comes from the host returns to it. */
+    /* The signal from the host returns to the host. */
     SCALEUP_CMIS_LOOPBACKS_HOST_INPUT = 8
 };
 
@@ -5274,7 +5404,10 @@ enum {
     SCALEUP_CMIS_PAGES_NETWORK_PATH = 128
 };
 
-/* The longest that a module stays in each passing state. With no stated bound it is 100 minutes. */
+/*
+ * The longest that a module stays in each transient state. With no stated bound it is 100
+ * minutes.
+ */
 typedef struct scaleup_cmis_durations {
     /* ModulePwrUp. */
     uint64_t power_up;
@@ -5305,7 +5438,7 @@ typedef struct scaleup_optional_cmis_cdb {
     scaleup_cmis_cdb value;
 } scaleup_optional_cmis_cdb;
 
-/* What a module says that it can do, on page 01h. */
+/* The capabilities that a module advertises on page 01h. */
 typedef struct scaleup_cmis_advertisements {
     /* Its optional pages. */
     scaleup_cmis_pages pages;
@@ -5315,11 +5448,11 @@ typedef struct scaleup_cmis_advertisements {
     bool tunable;
     /* Whether its transmitters can be turned off. */
     bool tx_disable;
-    /* Whether turning one off turns off all. */
+    /* Whether turning one transmitter off turns all of them off. */
     bool tx_disable_is_module_wide;
     /* The most bytes in one read: 8 or 128. */
     size_t max_read_len;
-    /* How long it may be busy after a change of page. */
+    /* How long the module may be busy after a change of page. */
     uint64_t page_change;
     /* How long each change of state may take. */
     scaleup_cmis_durations durations;
@@ -5332,31 +5465,34 @@ typedef struct scaleup_optional_cmis_advertisements {
     scaleup_cmis_advertisements value;
 } scaleup_optional_cmis_advertisements;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_details_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing revision;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing firmware;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing power_class;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing max_power_w;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing state;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing state_code;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing fault_cause;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing loopbacks;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing advertisements;
 } scaleup_cmis_details_missing;
 
 /* What only a CMIS module has, for the module as a whole. */
 typedef struct scaleup_cmis_details {
-    /* Whether it has only an identity and applications, as a passive cable does. */
+    /*
+     * Whether the module has flat memory, with only an identity and applications, as a passive
+     * cable does.
+     */
     bool is_flat;
     /* Whether it is coherent. */
     bool is_coherent;
@@ -5370,43 +5506,43 @@ typedef struct scaleup_cmis_details {
     scaleup_optional_cmis_version firmware;
     /* Its power class, from 1 to 8. */
     scaleup_optional_u8 power_class;
-    /* The most that it draws, in watts. */
+    /* The module's maximum power consumption, in watts. */
     scaleup_optional_float max_power_w;
     /* Its power state. A flat module has none. */
     scaleup_optional_cmis_module_state state;
-    /* The same, as the register has it. */
+    /* The raw register value of `state`. */
     scaleup_optional_u8 state_code;
     /*
-     * Why it is in its fault state: 1 cooler runaway, 2 data memory, 3 program memory, 4
+     * Why the module is in its fault state: 1 cooler runaway, 2 data memory, 3 program memory, 4
      * transmitter, 5 receiver, 6 temperature. 0 is no stated cause, and 32 to 63 are the
      * vendor's.
      */
     scaleup_optional_u8 fault_cause;
     /* The loopbacks that it has. */
     scaleup_optional_cmis_loopbacks loopbacks;
-    /* What it says that it can do. */
+    /* The capabilities that the module advertises. */
     scaleup_optional_cmis_advertisements advertisements;
     /* Why values are missing. */
     scaleup_cmis_details_missing missing;
 } scaleup_cmis_details;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_application_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing media_starts;
 } scaleup_cmis_application_missing;
 
-/* A pairing of a host interface with a media interface. */
+/* An application: a pairing of a host interface with a media interface. */
 typedef struct scaleup_cmis_application {
     /* The number that selects it, from 1 to 15: its AppSel code. */
     uint8_t number;
-    /* What it takes from the host. */
+    /* The host interface. */
     scaleup_cmis_host_interface host;
-    /* What it puts on the fibre. */
+    /* The media interface. */
     scaleup_cmis_media_interface media;
     /* Host lanes in one data path, or 0 if that is not known. */
     uint8_t host_lanes;
-    /* The same for media lanes. */
+    /* Media lanes in one data path, or 0 if that is not known. */
     uint8_t media_lanes;
     /* A bit for each host lane at which a data path may start. */
     uint8_t host_starts;
@@ -5425,9 +5561,9 @@ typedef uint32_t scaleup_cmis_data_path_state;
 enum {
     /* Off. */
     SCALEUP_CMIS_DATA_PATH_STATE_DEACTIVATED = 1,
-    /* On its way to being initialised. */
+    /* The data path is being initialised. */
     SCALEUP_CMIS_DATA_PATH_STATE_INIT = 2,
-    /* On its way to being off. */
+    /* The data path is being deactivated. */
     SCALEUP_CMIS_DATA_PATH_STATE_DEINIT = 3,
     /* Carrying traffic. */
     SCALEUP_CMIS_DATA_PATH_STATE_ACTIVATED = 4,
@@ -5441,14 +5577,14 @@ enum {
     SCALEUP_CMIS_DATA_PATH_STATE_OTHER = 255
 };
 
-/* What became of the last configuration that was applied to a lane. */
+/* The configuration status: the result of the last configuration that was applied to a lane. */
 typedef uint32_t scaleup_cmis_config_status;
 enum {
     /* None has been applied. */
     SCALEUP_CMIS_CONFIG_STATUS_UNDEFINED = 0,
-    /* It was accepted. */
+    /* The configuration was accepted. */
     SCALEUP_CMIS_CONFIG_STATUS_SUCCESS = 1,
-    /* It was rejected, for no stated reason. */
+    /* The configuration was rejected, for no stated reason. */
     SCALEUP_CMIS_CONFIG_STATUS_REJECTED = 2,
     /* The module has no such application. */
     SCALEUP_CMIS_CONFIG_STATUS_INVALID_APPLICATION = 3,
@@ -5458,9 +5594,9 @@ enum {
     SCALEUP_CMIS_CONFIG_STATUS_INVALID_SIGNAL_INTEGRITY = 5,
     /* The lanes were not deactivated. */
     SCALEUP_CMIS_CONFIG_STATUS_LANES_IN_USE = 6,
-    /* It covered only a part of a data path. */
+    /* The configuration covered only a part of a data path. */
     SCALEUP_CMIS_CONFIG_STATUS_PARTIAL_DATA_PATH = 7,
-    /* The module is still at work on it. */
+    /* The module is still applying the configuration. */
     SCALEUP_CMIS_CONFIG_STATUS_IN_PROGRESS = 12,
     /* A reserved code, or a vendor's. */
     SCALEUP_CMIS_CONFIG_STATUS_OTHER = 255
@@ -5470,11 +5606,11 @@ enum {
 typedef struct scaleup_cmis_data_path {
     /* The path's state. */
     scaleup_cmis_data_path_state state;
-    /* The same, as the register has it. */
+    /* The raw register value of `state`. */
     uint8_t state_code;
-    /* What became of the last configuration. */
+    /* The result of the last configuration. */
     scaleup_cmis_config_status config_status;
-    /* The same, as the register has it. */
+    /* The raw register value of `config_status`. */
     uint8_t config_status_code;
     /* The path's first host lane. */
     size_t first_lane;
@@ -5494,7 +5630,7 @@ typedef uint32_t scaleup_cmis_input_eq_kind;
 enum {
     /* The module finds the setting. */
     SCALEUP_CMIS_INPUT_EQ_ADAPTIVE = 0,
-    /* The host gives it. Fields: db. */
+    /* The host chooses the setting. Fields: db. */
     SCALEUP_CMIS_INPUT_EQ_FIXED = 1
 };
 
@@ -5513,20 +5649,23 @@ typedef struct scaleup_optional_cmis_input_eq {
 
 /*
  * The settings of a lane between the module and the host. In a reading, a field that is not set
- * is a control that the module lacks. In a request, it is one that stays as it is.
+ * is a control that the module lacks. In a request, such a field leaves the control unchanged.
  */
 typedef struct scaleup_cmis_signal_integrity {
     /* The equaliser at the module's input. */
     scaleup_optional_cmis_input_eq tx_eq;
     /* Whether clock and data recovery is on for the signal from the host. */
     scaleup_optional_bool tx_cdr;
-    /* The same for the signal to the host. */
+    /* Whether clock and data recovery is on for the signal to the host. */
     scaleup_optional_bool rx_cdr;
     /* The pre-cursor of the signal to the host, from 0 to 7, in steps of 0.5 dB. */
     scaleup_optional_u8 rx_pre_cursor;
-    /* Its post-cursor, from 0 to 7 dB. */
+    /* The post-cursor of the signal to the host, from 0 to 7 dB. */
     scaleup_optional_u8 rx_post_cursor;
-    /* Its amplitude: 0 for 100 to 400 mV, 1 for 300 to 600, 2 for 400 to 800, 3 for 600 to 1200. */
+    /*
+     * The amplitude of the signal to the host: 0 for 100 to 400 mV, 1 for 300 to 600, 2 for 400
+     * to 800, 3 for 600 to 1200.
+     */
     scaleup_optional_u8 rx_amplitude;
 } scaleup_cmis_signal_integrity;
 
@@ -5541,7 +5680,7 @@ typedef struct scaleup_cmis_error_counts {
     uint64_t errors;
     /* All bits. */
     uint64_t bits;
-    /* Whether it lost the pattern meanwhile. */
+    /* Whether the checker lost the pattern meanwhile. */
     bool lost_sync;
 } scaleup_cmis_error_counts;
 
@@ -5550,31 +5689,32 @@ typedef struct scaleup_optional_cmis_error_counts {
     scaleup_cmis_error_counts value;
 } scaleup_optional_cmis_error_counts;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_lane_details_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing data_path;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing signal_integrity;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing laser_frequency_mhz;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing host_snr_db;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing media_snr_db;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing host_pattern_ber;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing media_pattern_ber;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing host_pattern_counts;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing media_pattern_counts;
 } scaleup_cmis_lane_details_missing;
 
 /*
- * What only a CMIS module has, for the host lane and the media lane of one number. Page 14h
- * shows the SNR, the BER or four lanes' counts at a time, and the others are then not captured.
+ * The CMIS-only details of the host lane and the media lane that have the same number. Page 14h
+ * shows only one selection at a time: the SNR, the BER or four lanes' counts. The other values
+ * are then not captured.
  */
 typedef struct scaleup_cmis_lane_details {
     /* The host lane's data path. */
@@ -5605,8 +5745,8 @@ scaleup_status scaleup_cmis_module_details(
     scaleup_cmis_details *details);
 
 /*
- * Gives the application with this number. Count it up from 1 until there is none. It may give
- * SCALEUP_NONE.
+ * Gives the application with this number. Count the number up from 1 until there is none. It may
+ * give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_module_application(
     const scaleup_cmis_module *module,
@@ -5614,8 +5754,8 @@ scaleup_status scaleup_cmis_module_application(
     scaleup_cmis_application *application);
 
 /*
- * Gives a lane's data path, settings and diagnostics. From the lane count on, there is none. It
- * may give SCALEUP_NONE.
+ * Gives a lane's data path, settings and diagnostics. A lane number at or above the lane count
+ * gives SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_module_lane_details(
     const scaleup_cmis_module *module,
@@ -5636,7 +5776,10 @@ typedef struct scaleup_cmis_vdm_type {
     uint8_t code;
     /* Its name, or else its number. */
     char name[64];
-    /* Whether it sums up an interval, and so is read only while the module is frozen. */
+    /*
+     * Whether the monitor is a statistic over an interval. A statistic is read only during a VDM
+     * freeze.
+     */
     bool is_statistic;
     /* Its unit, which is empty for a ratio or a count. It is not set if the type is not known. */
     scaleup_optional_text_8 unit;
@@ -5654,7 +5797,7 @@ typedef struct scaleup_cmis_observable {
     uint8_t group;
     /* Its place in the group, from 0 to 63. */
     uint8_t slot;
-    /* Its lane, or the first of its data path. It is not set for the whole module. */
+    /* Its lane, or the first of its data path. It is not set for a monitor of the whole module. */
     scaleup_optional_size lane;
 } scaleup_cmis_observable;
 
@@ -5673,41 +5816,41 @@ typedef struct scaleup_optional_cmis_spread {
     scaleup_cmis_spread value;
 } scaleup_optional_cmis_spread;
 
-/* Why each field of the same name has no value. It is not set where there is one. */
+/* Why each field of the same name has no value. A field here is not set if the value is present. */
 typedef struct scaleup_cmis_performance_missing {
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing pre_fec_ber;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing uncorrectable_ratio;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing dispersion_ps_nm;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing dgd_ps;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing sopmd_ps2;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing pdl_db;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing osnr_db;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing esnr_db;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing frequency_offset_mhz;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing evm_percent;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing tx_power_dbm;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing rx_power_dbm;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing rx_signal_power_dbm;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing sop_rate_krad_s;
-    /* Why it has no value. */
+    /* Why the field has no value. */
     scaleup_optional_cmis_missing mer_db;
 } scaleup_cmis_performance_missing;
 
-/* How a coherent link has done since the last freeze. */
+/* The performance of a coherent link since the last freeze. */
 typedef struct scaleup_cmis_performance {
     /* Corrected bits, for each bit received. */
     scaleup_optional_float pre_fec_ber;
@@ -5727,7 +5870,7 @@ typedef struct scaleup_cmis_performance {
     scaleup_optional_cmis_spread esnr_db;
     /* The carrier's offset from the local oscillator. */
     scaleup_optional_cmis_spread frequency_offset_mhz;
-    /* The error vector's magnitude. */
+    /* The error vector magnitude (EVM). */
     scaleup_optional_cmis_spread evm_percent;
     /* Transmitted power. */
     scaleup_optional_cmis_spread tx_power_dbm;
@@ -5775,42 +5918,49 @@ typedef struct scaleup_cmis_config {
      * 10 s.
      */
     uint64_t identity_interval;
-    /* The least time from one answer to the interrupt pin to the next. Not 0. Default: 100 ms. */
+    /* The least time between two responses to the interrupt pin. Not 0. Default: 100 ms. */
     uint64_t interrupt_interval;
     /*
-     * The wait after a NACK, and the least between looks at something that is awaited. Not 0.
+     * The wait after a NACK, and the minimum interval between polls of a status register. Not 0.
      * Default: 10 ms.
      */
     uint64_t retry_interval;
-    /* A module that NACKs for this long is gone. A reset takes up to 2 s. Not 0. Default: 2.5 s. */
+    /*
+     * A module that NACKs for this long counts as removed. A reset takes up to 2 s. Not 0.
+     * Default: 2.5 s.
+     */
     uint64_t absent_after;
     /* How long a VDM freeze may take. Default: 1 s. */
     uint64_t freeze_timeout;
     /* How long a module may take to accept an application. Default: 10 s. */
     uint64_t configure_timeout;
     /*
-     * Added to the limit of each step of bring-up, as modules advertise too little. Default: 1
-     * s.
+     * Added to the limit of each step of bring-up, because modules advertise times that are too
+     * short. Default: 1 s.
      */
     uint64_t step_margin;
     /* An advertised time of 1 s or less is first multiplied by this. At least 1. Default: 10. */
     uint8_t short_step_factor;
-    /* How often bring-up is tried if a step takes too long. At least 1. Default: 3. */
+    /* How many times bring-up is tried if a step takes too long. At least 1. Default: 3. */
     uint8_t bring_up_attempts;
     /* How long a module may take to start new firmware and take commands again. Default: 60 s. */
     uint64_t restart_timeout;
     /* How long a laser may take to tune. Default: 120 s. */
     uint64_t tuning_timeout;
     /*
-     * Whether to write nothing but the choice of page. VDM statistics then stay unread, and all
-     * that would change the module is refused. Default: false.
+     * Whether to write nothing but the choice of page. VDM statistics then stay unread, and any
+     * request that would change the module is refused. Default: false.
      */
     bool is_read_only;
-    /* Whether a driver below chooses the page for each access, as Linux's do. Default: false. */
+    /*
+     * Whether a lower-level driver selects the page for each access, as Linux's do. Default:
+     * false.
+     */
     bool driver_selects_pages;
     /*
-     * How many pages to keep, which is rounded up to 24 or 255. 24 hold all of an eight-lane
-     * module, or four banks without VDM. What does not fit is not captured. Default: 24.
+     * How many pages to keep, which is rounded up to 24 or 255. 24 pages hold all of an
+     * eight-lane module, or four banks without VDM. What does not fit is not captured. Default:
+     * 24.
      */
     uint8_t pages;
 } scaleup_cmis_config;
@@ -5822,15 +5972,18 @@ enum {
     SCALEUP_CMIS_EVENT_DONE = 0,
     /* The transaction was not acknowledged, or failed in another way. */
     SCALEUP_CMIS_EVENT_NACK = 1,
-    /* The transaction failed because a driver below cannot reach the page. */
+    /* The transaction failed because a lower-level driver cannot reach the page. */
     SCALEUP_CMIS_EVENT_NO_PAGE = 2,
     /* The interrupt pin is asserted. */
     SCALEUP_CMIS_EVENT_INTERRUPT = 3,
-    /* The presence pin shows that a module has come. */
+    /* The presence pin shows that a module has been inserted. */
     SCALEUP_CMIS_EVENT_PRESENT = 4,
-    /* The presence pin shows that it has gone. Without this, only its silence shows that. */
+    /*
+     * The presence pin shows that the module has been removed. Without this event, the poller
+     * detects a removal only when the module stops answering.
+     */
     SCALEUP_CMIS_EVENT_ABSENT = 5,
-    /* The time from poll_timeout has come. It is harmless at any other. */
+    /* The time from poll_timeout has come. It is harmless at any other time. */
     SCALEUP_CMIS_EVENT_TIMEOUT = 6
 };
 
@@ -5850,15 +6003,18 @@ typedef struct scaleup_cmis_transmit {
 /* A step of bring-up that waits for the module. */
 typedef uint32_t scaleup_cmis_step;
 enum {
-    /* For the module to be ready. */
+    /* Waiting for the module to be ready. */
     SCALEUP_CMIS_STEP_POWER_UP = 0,
-    /* For the lanes to be deactivated. */
+    /* Waiting for the lanes to be deactivated. */
     SCALEUP_CMIS_STEP_DEACTIVATE = 1,
-    /* For it to accept the application. */
+    /* Waiting for the module to accept the application. */
     SCALEUP_CMIS_STEP_CONFIGURE = 2,
-    /* For the data paths to be initialised. Many modules need the host's signal for this. */
+    /*
+     * Waiting for the data paths to be initialised. Many modules need the host's signal for
+     * this.
+     */
     SCALEUP_CMIS_STEP_INIT = 3,
-    /* For the transmitters to be on. */
+    /* Waiting for the transmitters to be on. */
     SCALEUP_CMIS_STEP_TX_ON = 4
 };
 
@@ -5871,7 +6027,7 @@ enum {
     SCALEUP_CMIS_FAILURE_INTERRUPTED = 1,
     /* The poller may not write. */
     SCALEUP_CMIS_FAILURE_READ_ONLY = 2,
-    /* The module does not advertise it, or is older than CMIS 4.0. Nothing was changed. */
+    /* The module does not advertise the feature, or is older than CMIS 4.0. Nothing was changed. */
     SCALEUP_CMIS_FAILURE_NOT_SUPPORTED = 3,
     /* No application has that speed on those lanes. */
     SCALEUP_CMIS_FAILURE_NO_APPLICATION = 4,
@@ -5882,40 +6038,46 @@ enum {
     SCALEUP_CMIS_FAILURE_NETWORK_PATH = 5,
     /* The module draws more power than the cage supplies. */
     SCALEUP_CMIS_FAILURE_TOO_MUCH_POWER = 6,
-    /* The module would not show a page that it must have. Fields: page. */
+    /* The module did not give access to a page that it must have. Fields: page. */
     SCALEUP_CMIS_FAILURE_MISSING_PAGE = 7,
     /* The module is in its fault state. Fields: cause. */
     SCALEUP_CMIS_FAILURE_FAULT = 8,
     /* The module refused the configuration. Fields: lane, config_status, config_status_code. */
     SCALEUP_CMIS_FAILURE_REJECTED = 9,
-    /* A step outlasted its limit at each attempt. Fields: step, limit. */
+    /* A step exceeded its time limit at every attempt. Fields: step, limit. */
     SCALEUP_CMIS_FAILURE_STEP_TIMEOUT = 10,
-    /* A lane, a length or a value is one that the module does not take. Nothing was changed. */
+    /*
+     * The module does not accept a lane, a length or a value in the request. Nothing was
+     * changed.
+     */
     SCALEUP_CMIS_FAILURE_OUT_OF_RANGE = 11,
     /* The module can do this only on all of its lanes at once. Nothing was changed. */
     SCALEUP_CMIS_FAILURE_ALL_LANES_ONLY = 12,
     /* The module has not kept what was written. */
     SCALEUP_CMIS_FAILURE_NOT_TAKEN = 13,
-    /* The laser has refused. Fields: laser_flags. */
+    /* The laser has refused the setting. Fields: laser_flags. */
     SCALEUP_CMIS_FAILURE_TUNING_REFUSED = 14,
     /* The laser has not settled at the frequency in time. */
     SCALEUP_CMIS_FAILURE_NOT_LOCKED = 15,
     /* A command has failed. Fields: command, cdb_status. */
     SCALEUP_CMIS_FAILURE_COMMAND_FAILED = 16,
     /*
-     * A command has failed in low power, and the module says that commands may do so. Fields:
-     * command.
+     * A command has failed in low-power mode, and the module advertises that commands may fail
+     * in that mode. Fields: command.
      */
     SCALEUP_CMIS_FAILURE_LOW_POWER = 17,
-    /* A command has outlasted its limit, or the one before it has not ended. Fields: command. */
+    /*
+     * A command has exceeded its time limit, or the previous command has not ended. Fields:
+     * command.
+     */
     SCALEUP_CMIS_FAILURE_COMMAND_TIMEOUT = 18,
     /* A reply is too short, has a wrong check code, or makes no sense. Fields: command. */
     SCALEUP_CMIS_FAILURE_BAD_REPLY = 19,
     /* The image is no longer than the header that the module expects. */
     SCALEUP_CMIS_FAILURE_IMAGE_TOO_SHORT = 20,
     /*
-     * A download would erase the image that the module boots. Commit the one that runs, or
-     * reset.
+     * A download would erase the image that the module boots. Commit the running image, or reset
+     * the module.
      */
     SCALEUP_CMIS_FAILURE_UNCOMMITTED = 21,
     /* The module has no valid image to run or to commit. */
@@ -5936,15 +6098,15 @@ typedef struct scaleup_cmis_failure {
     uint32_t page;
     /* The module's fault cause. */
     uint8_t cause;
-    /* The first host lane that says so. */
+    /* The first host lane that reports the rejection. */
     size_t lane;
     /* The module's reason. */
     scaleup_cmis_config_status config_status;
-    /* The same, as the register has it. */
+    /* The raw register value of `config_status`. */
     uint8_t config_status_code;
     /* The first step that took too long. */
     scaleup_cmis_step step;
-    /* What was allowed for it. */
+    /* The time limit of that step. */
     uint64_t limit;
     /*
      * The laser's flags: 4 for the channel, 8 for no stated reason, 16 for the offset, 32 for
@@ -5954,8 +6116,8 @@ typedef struct scaleup_cmis_failure {
     /* The CDB command. */
     uint16_t command;
     /*
-     * Its status, such as 41h for an unknown command, 46h for a wrong or missing password, or
-     * 47h for the wrong state.
+     * The command's status, such as 41h for an unknown command, 46h for a wrong or missing
+     * password, or 47h for the wrong state.
      */
     uint8_t cdb_status;
 } scaleup_cmis_failure;
@@ -5974,7 +6136,7 @@ enum {
     SCALEUP_CMIS_FIRMWARE_SLOT_B = 1,
     /* The image that runs if neither bank's does. */
     SCALEUP_CMIS_FIRMWARE_SLOT_FACTORY = 2,
-    /* The module tells only the version that runs. */
+    /* The module reports only the version that runs. */
     SCALEUP_CMIS_FIRMWARE_SLOT_UNKNOWN = 3
 };
 
@@ -5995,15 +6157,15 @@ typedef struct scaleup_optional_cmis_firmware_version {
 
 /* One image of a module's firmware. */
 typedef struct scaleup_cmis_firmware_image {
-    /* Where it is. */
+    /* Where the image is stored. */
     scaleup_cmis_firmware_slot slot;
     /* Whether it runs now. */
     bool is_running;
     /* Whether it is the one that runs after a reset. */
     bool is_committed;
-    /* Whether it is whole. */
+    /* Whether the image is complete and valid. */
     bool is_valid;
-    /* Its version, if the module tells it. */
+    /* The image's version, if the module reports it. */
     scaleup_optional_cmis_firmware_version version;
 } scaleup_cmis_firmware_image;
 
@@ -6016,15 +6178,15 @@ typedef struct scaleup_optional_cmis_firmware_image {
 typedef uint32_t scaleup_cmis_output_kind;
 enum {
     /*
-     * There is a module, and it has been read once. Its monitors wait while a data path is in
-     * DPInit.
+     * A module is present, and has been read once. Its monitors are not read while a data path
+     * is in DPInit.
      */
     SCALEUP_CMIS_OUTPUT_INSERTED = 0,
-    /* The module has gone. */
+    /* The module has been removed. */
     SCALEUP_CMIS_OUTPUT_REMOVED = 1,
-    /* Another module is in the last one's place, and has been read once. */
+    /* A different module has replaced the previous one, and has been read once. */
     SCALEUP_CMIS_OUTPUT_SWAPPED = 2,
-    /* The same module has restarted, and so forgotten any bring-up. */
+    /* The same module has restarted, so any bring-up is undone. */
     SCALEUP_CMIS_OUTPUT_RESET = 3,
     /* The monitors have been read again. */
     SCALEUP_CMIS_OUTPUT_READINGS = 4,
@@ -6034,7 +6196,7 @@ enum {
     SCALEUP_CMIS_OUTPUT_DIAGNOSTICS = 6,
     /* Bring-up has ended. Fields: failure, application. */
     SCALEUP_CMIS_OUTPUT_BRING_UP = 7,
-    /* A command or a download waits to be fed. */
+    /* A command or a download waits for more data from the feed function. */
     SCALEUP_CMIS_OUTPUT_NEEDS_DATA = 8,
     /* A request for the firmware has ended. Fields: failure, running. */
     SCALEUP_CMIS_OUTPUT_FIRMWARE = 9,
@@ -6042,7 +6204,7 @@ enum {
     SCALEUP_CMIS_OUTPUT_DONE = 10
 };
 
-/* News from a poller. Each kind coalesces. */
+/* An output of a poller. Repeats of one kind are merged until they are polled. */
 typedef struct scaleup_cmis_output {
     /* It says which of the other fields count. */
     scaleup_cmis_output_kind kind;
@@ -6050,7 +6212,10 @@ typedef struct scaleup_cmis_output {
     scaleup_optional_cmis_failure failure;
     /* The number of the application that is up. A flat module needs none. */
     scaleup_optional_u8 application;
-    /* What the module said was running at the very end, unless it had gone or would not say. */
+    /*
+     * The image that the module reported as running at the end. It is not set if the module was
+     * removed or did not report one.
+     */
     scaleup_optional_cmis_firmware_image running;
 } scaleup_cmis_output;
 
@@ -6072,8 +6237,9 @@ scaleup_status scaleup_cmis_config_default(scaleup_cmis_config *config, size_t s
 scaleup_status scaleup_cmis_poller_arena_len(const scaleup_cmis_config *config, size_t *len);
 
 /*
- * Watches one cage and manages its module, through I2C transactions that you make. It must be
- * the module's only user: there is one page register, and reading a flag clears it.
+ * Watches one cage and manages its module, through I2C transactions that you make. The poller
+ * must be the module's only user, because there is one page register, and reading a flag clears
+ * it.
  */
 typedef struct scaleup_cmis_poller scaleup_cmis_poller;
 
@@ -6085,7 +6251,8 @@ scaleup_status scaleup_cmis_poller_init(
 
 /*
  * Takes a transaction's result, a change of a pin, or a timeout. Only SCALEUP_CMIS_EVENT_DONE
- * has `bytes`. Time that steps back stands still, so extend a counter that wraps.
+ * has `bytes`. If `now` goes back, the poller keeps the latest time that it has seen. So extend
+ * a hardware counter that wraps to 64 bits.
  */
 scaleup_status scaleup_cmis_poller_handle_event(
     scaleup_cmis_poller *poller,
@@ -6094,8 +6261,8 @@ scaleup_status scaleup_cmis_poller_handle_event(
     const uint8_t *bytes, size_t len);
 
 /*
- * Asks for the next transaction, if one is due. Each needs its result before there is another.
- * It may give SCALEUP_NONE.
+ * Asks for the next transaction, if one is due. The poller needs the result of each transaction
+ * before it asks for another. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_poller_poll_transmit(
     scaleup_cmis_poller *poller,
@@ -6103,21 +6270,21 @@ scaleup_status scaleup_cmis_poller_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_cmis_transmit *transmit);
 
-/* Gives news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_cmis_poller_poll_output(
     scaleup_cmis_poller *poller,
     scaleup_cmis_output *output);
 
 /*
- * Says when to send SCALEUP_CMIS_EVENT_TIMEOUT. Ask once poll_transmit has no more. There is no
- * time while a transaction awaits its result, and there may be none while data is awaited. It
- * may give SCALEUP_NONE.
+ * Says when to send SCALEUP_CMIS_EVENT_TIMEOUT. Call this once poll_transmit has nothing more.
+ * There is no deadline while a transaction awaits its result, and there may be none while the
+ * poller waits for data. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_poller_poll_timeout(const scaleup_cmis_poller *poller, uint64_t *time);
 
 /*
- * Loads `module` with the module as it was last read. Its flags are all that it has raised since
- * they were cleared, except an SFP's, which are as they stand. With an empty cage it gives
+ * Loads `module` with the module as it was last read. The flags accumulate from when they were
+ * last cleared, except an SFP's, which show the current state. With an empty cage the call gives
  * SCALEUP_CMIS_NO_MODULE, and leaves `module` as it was.
  */
 scaleup_status scaleup_cmis_poller_snapshot(
@@ -6138,22 +6305,25 @@ scaleup_status scaleup_cmis_poller_stats(
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * A poller's requests. They run one at a time, while monitoring goes on. Each gives
- * SCALEUP_WOULD_BLOCK until the outcome of the one before has been polled. Unless it says
- * otherwise, its outcome is SCALEUP_CMIS_OUTPUT_DONE. Changing a module needs CMIS 4.0 or later.
- * `lanes` has a bit for each of the eight lanes of `bank`, the lowest first.
+ * SCALEUP_WOULD_BLOCK until the outcome of the previous request has been polled. Unless a
+ * function says otherwise, its outcome is SCALEUP_CMIS_OUTPUT_DONE. Changing a module needs CMIS
+ * 4.0 or later. `lanes` has a bit for each of the eight lanes of `bank`, the lowest first.
  */
 
-/* What to bring up: so many ports of one speed, side by side. */
+/* The ports to bring up: a number of ports of one speed, on adjacent lanes. */
 typedef struct scaleup_cmis_ports {
     /* The size of this struct. The default function sets it. */
     uint32_t size;
-    /* How many: 2 for a breakout into two of 400G. */
+    /* The number of ports, such as 2 for a breakout into two ports of 400G. */
     uint8_t count;
     /* The speed of each, in Gb/s. */
     uint16_t speed_gbps;
-    /* The first host lane. All must lie in its bank. Default: 0. */
+    /* The first host lane. All the ports must be in this lane's bank. Default: 0. */
     uint8_t first_lane;
-    /* Host lanes for each port, which tells 400G on eight lanes from 400G on four. Default: any. */
+    /*
+     * Host lanes for each port, which distinguishes 400G on eight lanes from 400G on four.
+     * Default: any.
+     */
     scaleup_optional_u8 host_lanes;
     /* The number of the application to use, whatever its speed. Default: the first that fits. */
     scaleup_optional_u8 application;
@@ -6161,7 +6331,7 @@ typedef struct scaleup_cmis_ports {
     scaleup_optional_float max_power_w;
 } scaleup_cmis_ports;
 
-/* What page 14h is to show. */
+/* The diagnostics selector: what page 14h shows. */
 typedef uint32_t scaleup_cmis_selector;
 enum {
     /* The pattern checkers' BER. */
@@ -6183,14 +6353,14 @@ typedef uint32_t scaleup_cmis_firmware_request_kind;
 enum {
     /* Only find out which images there are. This works without CDB too. */
     SCALEUP_CMIS_FIRMWARE_REQUEST_QUERY = 0,
-    /* Write an image to the bank that does not run. Fields: len. */
+    /* Write an image to the inactive bank. Fields: len. */
     SCALEUP_CMIS_FIRMWARE_REQUEST_DOWNLOAD = 1,
     /*
-     * Run the image in that bank, and see it running. A reset goes back to the old. Fields:
-     * hitless.
+     * Run the image in the inactive bank, and verify that it runs. A reset returns to the old
+     * image. Fields: hitless.
      */
     SCALEUP_CMIS_FIRMWARE_REQUEST_RUN = 2,
-    /* Have the image that runs also run after a reset. */
+    /* Make the running image the one that runs after a reset. */
     SCALEUP_CMIS_FIRMWARE_REQUEST_COMMIT = 3,
     /* Download, run and commit in turn. Fields: len, hitless. */
     SCALEUP_CMIS_FIRMWARE_REQUEST_UPDATE = 4,
@@ -6202,34 +6372,37 @@ enum {
 typedef struct scaleup_cmis_firmware_request {
     /* It says which of the other fields count. */
     scaleup_cmis_firmware_request_kind kind;
-    /* The length of the vendor's whole file, which you feed. */
+    /*
+     * The length of the vendor's whole file, which you supply through the poller's feed
+     * function.
+     */
     uint32_t len;
-    /* Whether to ask the module to keep traffic flowing. It may not manage to. */
+    /* Whether to ask the module to keep traffic flowing. The module may still interrupt traffic. */
     bool hitless;
 } scaleup_cmis_firmware_request;
 
-/* A part of a request for the firmware. */
+/* A stage of a firmware request. */
 typedef uint32_t scaleup_cmis_firmware_stage;
 enum {
-    /* The module is asked what it has and can do. */
+    /* The poller asks the module for its images and its capabilities. */
     SCALEUP_CMIS_FIRMWARE_STAGE_QUERYING = 0,
-    /* It erases a bank, which can take seconds. */
+    /* The module erases a bank, which can take seconds. */
     SCALEUP_CMIS_FIRMWARE_STAGE_ERASING = 1,
     /* The image is written, which can take minutes. */
     SCALEUP_CMIS_FIRMWARE_STAGE_WRITING = 2,
-    /* The module checks it. */
+    /* The module checks the image. */
     SCALEUP_CMIS_FIRMWARE_STAGE_CHECKING = 3,
-    /* The module restarts with it. */
+    /* The module restarts with the new image. */
     SCALEUP_CMIS_FIRMWARE_STAGE_RESTARTING = 4,
-    /* It is committed. */
+    /* The image is being committed. */
     SCALEUP_CMIS_FIRMWARE_STAGE_COMMITTING = 5,
-    /* The download is ended unfinished. */
+    /* The unfinished download is being aborted. */
     SCALEUP_CMIS_FIRMWARE_STAGE_ABORTING = 6
 };
 
-/* How far a request for the firmware has got. */
+/* The progress of a firmware request. */
 typedef struct scaleup_cmis_firmware_progress {
-    /* What is going on. */
+    /* The current stage. */
     scaleup_cmis_firmware_stage stage;
     /* How many bytes of the image the module has accepted. */
     uint32_t written;
@@ -6265,29 +6438,29 @@ typedef struct scaleup_optional_cmis_grid {
     scaleup_cmis_grid value;
 } scaleup_optional_cmis_grid;
 
-/* What to set a laser to. What is not set stays as it is. */
+/* The settings for a tunable laser. A field that is not set leaves that setting unchanged. */
 typedef struct scaleup_cmis_tuning {
-    /* The frequency, in MHz. One between two channels needs a module with fine tuning. */
+    /* The frequency, in MHz. A frequency between two channels needs a module with fine tuning. */
     scaleup_optional_u32 frequency_mhz;
     /*
-     * The grid for it. Default: the present one if it will do, and else one that has the
-     * frequency.
+     * The channel grid. Default: the current grid if it is suitable, and otherwise a grid that
+     * has the frequency.
      */
     scaleup_optional_cmis_grid grid;
     /* The output power, in dBm. */
     scaleup_optional_float power_dbm;
 } scaleup_cmis_tuning;
 
-/* What sends or checks a test pattern. */
+/* A generator or a checker of a test pattern. */
 typedef uint32_t scaleup_cmis_engine;
 enum {
-    /* It sends the pattern to the host. */
+    /* Sends the pattern to the host. */
     SCALEUP_CMIS_ENGINE_HOST_GENERATOR = 0,
-    /* It sends the pattern to the fibre. */
+    /* Sends the pattern to the fibre. */
     SCALEUP_CMIS_ENGINE_MEDIA_GENERATOR = 1,
-    /* It counts the errors in what comes from the host. */
+    /* Counts the errors in the signal from the host. */
     SCALEUP_CMIS_ENGINE_HOST_CHECKER = 2,
-    /* It counts the errors in what comes from the fibre. */
+    /* Counts the errors in the signal from the fibre. */
     SCALEUP_CMIS_ENGINE_MEDIA_CHECKER = 3
 };
 
@@ -6333,7 +6506,7 @@ scaleup_status scaleup_cmis_ports_default(
     uint16_t speed_gbps);
 
 /*
- * Starts to bring up ports. Those that are up already, and other data paths, are not disturbed.
+ * Starts to bring up ports. Ports that are already up, and other data paths, are not disturbed.
  * Its outcome is SCALEUP_CMIS_OUTPUT_BRING_UP.
  */
 scaleup_status scaleup_cmis_poller_bring_up(
@@ -6341,8 +6514,8 @@ scaleup_status scaleup_cmis_poller_bring_up(
     const scaleup_cmis_ports *ports);
 
 /*
- * Has a bank's page 14h show something, and reads it. It may run beside another request. Its
- * outcome is SCALEUP_CMIS_OUTPUT_DIAGNOSTICS.
+ * Selects the diagnostics on a bank's page 14h, and reads them. This request may run at the same
+ * time as another. Its outcome is SCALEUP_CMIS_OUTPUT_DIAGNOSTICS.
  */
 scaleup_status scaleup_cmis_poller_read_diagnostics(
     scaleup_cmis_poller *poller,
@@ -6354,15 +6527,18 @@ scaleup_status scaleup_cmis_poller_firmware(
     scaleup_cmis_poller *poller,
     const scaleup_cmis_firmware_request *request);
 
-/* Says how far a request for the firmware has got, while one runs. It may give SCALEUP_NONE. */
+/*
+ * Gives the progress of the firmware request that is running, if there is one. It may give
+ * SCALEUP_NONE.
+ */
 scaleup_status scaleup_cmis_poller_firmware_progress(
     const scaleup_cmis_poller *poller,
     scaleup_cmis_firmware_progress *progress);
 
 /*
  * Gives an image that the last request for the firmware found, with the vendor's text for it.
- * Count `index` up from 0 until there is none. They are kept until the next request of any kind.
- * It may give SCALEUP_NONE.
+ * Count `index` up from 0 until the call gives SCALEUP_NONE. The images are kept until the next
+ * request of any kind.
  */
 scaleup_status scaleup_cmis_poller_firmware_image(
     const scaleup_cmis_poller *poller,
@@ -6372,7 +6548,8 @@ scaleup_status scaleup_cmis_poller_firmware_image(
 
 /*
  * Gives the next bytes of an image or of an extended payload, after
- * SCALEUP_CMIS_OUTPUT_NEEDS_DATA. Up to 128 are taken. That output comes again for more.
+ * SCALEUP_CMIS_OUTPUT_NEEDS_DATA. The poller takes up to 128 bytes, and repeats that output when
+ * it needs more.
  */
 scaleup_status scaleup_cmis_poller_feed(
     scaleup_cmis_poller *poller,
@@ -6380,14 +6557,14 @@ scaleup_status scaleup_cmis_poller_feed(
     size_t *taken);
 
 /*
- * Gives up a download, or a command that waits for data. Its outcome still comes. It is too late
- * once the new firmware has been told to run.
+ * Cancels a download, or a command that waits for data. The request still reports its outcome.
+ * The call has no effect once the new firmware has been told to run.
  */
 scaleup_status scaleup_cmis_poller_cancel(scaleup_cmis_poller *poller);
 
 /*
  * Sends any CDB command, which may take up to 65 s. If `epl_len` is not zero, feed the extended
- * payload. Its answer is then the reply.
+ * payload. Afterwards, scaleup_cmis_poller_reply gives the module's answer.
  */
 scaleup_status scaleup_cmis_poller_command(
     scaleup_cmis_poller *poller,
@@ -6396,26 +6573,27 @@ scaleup_status scaleup_cmis_poller_command(
     size_t epl_len);
 
 /*
- * Reads a whole page into the reply, for a module of any standard. A monitor in it may be torn.
- * The pages from A0h have a command's extended reply.
+ * Reads a whole page into the reply, for a module of any standard. A monitor in the page may be
+ * torn: its bytes may come from different samples. The pages from A0h have a command's extended
+ * reply.
  */
 scaleup_status scaleup_cmis_poller_read_page(scaleup_cmis_poller *poller, uint32_t page);
 
 /*
- * Lends the reply to a command, or the page that was read, if that succeeded. It is kept until
- * the next request. It may give SCALEUP_NONE.
+ * Lends the reply to a command, or the page that was read, if that succeeded. The reply is kept
+ * until the next request. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_poller_reply(const scaleup_cmis_poller *poller, scaleup_bytes *reply);
 
 /*
- * Enters a password. From now on it is also tried whenever a command needs one, in place of the
- * factory's host password.
+ * Enters a password. From now on the poller also tries this password whenever a command needs
+ * one, in place of the factory's host password.
  */
 scaleup_status scaleup_cmis_poller_enter_password(scaleup_cmis_poller *poller, uint32_t password);
 
 /*
  * Sets the frequency or the power of a media lane's laser. A new channel interrupts traffic. If
- * the module refuses it, the lane's data paths stay down until the next bring-up.
+ * the module refuses the channel, the lane's data paths stay down until the next bring-up.
  */
 scaleup_status scaleup_cmis_poller_tune(
     scaleup_cmis_poller *poller,
@@ -6429,7 +6607,7 @@ scaleup_status scaleup_cmis_poller_set_signal_integrity(
     uint8_t lanes,
     const scaleup_cmis_signal_integrity *settings);
 
-/* Turns loopbacks on or off. It takes the lanes out of service. */
+/* Turns loopbacks on or off. This takes the lanes out of service. */
 scaleup_status scaleup_cmis_poller_set_loopback(
     scaleup_cmis_poller *poller,
     scaleup_cmis_loopbacks kinds,
@@ -6438,8 +6616,8 @@ scaleup_status scaleup_cmis_poller_set_loopback(
     bool is_on);
 
 /*
- * Starts a generator or a checker of a test pattern. It takes the lanes out of service. Starting
- * a checker clears all counts of the bank.
+ * Starts a generator or a checker of a test pattern. This takes the lanes out of service.
+ * Starting a checker clears all counts of the bank.
  */
 scaleup_status scaleup_cmis_poller_start_pattern(
     scaleup_cmis_poller *poller,
@@ -6456,23 +6634,23 @@ scaleup_status scaleup_cmis_poller_stop_pattern(
     uint8_t lanes);
 
 /*
- * Stops the checkers' counts in a bank, until a checker is next started. Some modules show them
- * only then.
+ * Stops the checkers' counts in a bank, until a checker is next started. Some modules show the
+ * counts only while they are stopped.
  */
 scaleup_status scaleup_cmis_poller_freeze_pattern_counts(scaleup_cmis_poller *poller, uint8_t bank);
 
 /* ---------------------------------------------------------------------------------------------- */
 /* The outcomes of requests. */
 
-/* Puts a failure in words. */
+/* Gives a text that describes a failure. */
 scaleup_status scaleup_cmis_failure_message(const scaleup_cmis_failure *failure, char message[128]);
 
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * Text dumps, for hosted systems only: the output of `ethtool -m DEV hex on`, `sfputil show
  * eeprom-hexdump`, `mlxlink --cable --dump`, `hexdump -C`, `xxd` or `i2cdump`. Other lines, and
- * the marks of quoted mail, are passed over. Set `page` for rows that start in an upper page
- * which no heading or command line names. After an error, scaleup_last_error names the line.
+ * the marks of quoted mail, are skipped. Set `page` for rows that start in an upper page which
+ * no heading or command line names. After an error, scaleup_last_error names the line.
  */
 
 typedef struct scaleup_optional_cmis_spec {
@@ -6496,8 +6674,8 @@ enum {
 };
 
 /*
- * Where one pass over one module's pages is from. Its names are UTF-8, as the text gives them,
- * so escape them before they reach a terminal.
+ * The origin of a run, which is one pass over one module's pages. The names are UTF-8, exactly
+ * as in the text, so escape them before they reach a terminal.
  */
 typedef struct scaleup_cmis_run_origin {
     /* The line on which it starts, from 1. */
@@ -6511,8 +6689,8 @@ typedef struct scaleup_cmis_run_origin {
 } scaleup_cmis_run_origin;
 
 /*
- * Loads `module` from the dump of one module. If that was read twice, the first run stands.
- * There is nothing to release.
+ * Loads `module` from the dump of one module. If the text has several runs of that module, the
+ * first run is used. There is nothing to release.
  */
 scaleup_status scaleup_cmis_text_load(
     const char *dump, size_t len,
@@ -6535,8 +6713,8 @@ scaleup_status scaleup_cmis_text_init(
     scaleup_cmis_text **text);
 
 /*
- * Loads `module` from one run, and says where that is from. Count `index` up from 0 until there
- * is none. It may give SCALEUP_NONE.
+ * Loads `module` from one run, and says where in the text that run is from. Count `index` up
+ * from 0 until the call gives SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_text_run(
     const scaleup_cmis_text *text,
@@ -6545,8 +6723,8 @@ scaleup_status scaleup_cmis_text_run(
     scaleup_cmis_run_origin *origin);
 
 /*
- * Frees its heap memory. Doing so again is harmless, and any other call gives
- * SCALEUP_BAD_HANDLE.
+ * Frees the dump's heap memory. A second release is harmless. Any other call after a release
+ * gives SCALEUP_BAD_HANDLE.
  */
 scaleup_status scaleup_cmis_text_release(scaleup_cmis_text *text);
 
@@ -6564,72 +6742,90 @@ typedef struct scaleup_optional_cmis_data_path_state {
 } scaleup_optional_cmis_data_path_state;
 
 /*
- * How an emulated module behaves, and misbehaves. The fields that start with cdb count if its
- * dump advertises CDB. Any bytes are a firmware image to it.
+ * The settings and injected faults of an emulated module. The fields that start with cdb apply
+ * only if its dump advertises CDB. The module accepts any bytes as a firmware image.
  */
 typedef struct scaleup_cmis_behaviour {
     /* The size of this struct. The default function sets it. */
     uint32_t size;
-    /* So many of the next transactions are not acknowledged. Default: 0. */
+    /* The module does not acknowledge this many of the next transactions. Default: 0. */
     uint32_t nacks;
-    /* So many of the next transactions are carried out, and yet reported as failed. Default: 0. */
+    /*
+     * The module carries out this many of the next transactions, but they are reported as
+     * failed. Default: 0.
+     */
     uint32_t lost_acks;
     /* The host's LPMode pin is high. Default: true. */
     bool low_power_pin;
-    /* How long it is silent after a reset or insertion. Default: 500 ms. */
+    /* How long the module does not answer after a reset or insertion. Default: 500 ms. */
     uint64_t boot_time;
-    /* How long it then answers with upper pages that are all zeros. Default: 0. */
+    /* How long after `boot_time` the module's upper pages read as all zeros. Default: 0. */
     uint64_t blank_time;
-    /* How long each change of state takes, in percent of what it advertises. Default: 50. */
+    /* How long each change of state takes, in percent of the advertised time. Default: 50. */
     uint32_t pace_percent;
-    /* How long it takes over a configuration. Default: 20 ms. */
+    /* How long the module takes to apply a configuration. Default: 20 ms. */
     uint64_t configure_time;
-    /* It gives this answer to every configuration. Default: none. */
+    /* If set, the module answers every configuration with this status. Default: none. */
     scaleup_optional_cmis_config_status rejection;
-    /* Its data paths never leave this state. Default: none. */
+    /* If set, the module's data paths never leave this state. Default: none. */
     scaleup_optional_cmis_data_path_state stuck_in;
-    /* It never confirms a VDM freeze. Default: false. */
+    /* The module never confirms a VDM freeze. Default: false. */
     bool ignores_freeze;
-    /* How long its laser takes to lock. Default: 2 s. */
+    /* How long the laser takes to lock. Default: 2 s. */
     uint64_t tuning_time;
-    /* It takes no write to a loopback, a pattern or its laser. Default: false. */
+    /*
+     * The module ignores writes to the controls of loopbacks, patterns and the laser. Default:
+     * false.
+     */
     bool refuses_controls;
     /*
-     * What its pattern checkers count in a gigabit. With none, they find no pattern. Default:
-     * 10.
+     * The errors that the pattern checkers count in each gigabit. If this is not set, they find
+     * no pattern. Default: 10.
      */
     scaleup_optional_u32 errors_per_gigabit;
     /* How long a command takes. Default: 2 ms. */
     uint64_t cdb_command_time;
     /* How long the start and the completion of a download take. Default: 300 ms. */
     uint64_t cdb_erase_time;
-    /* It is silent during those two, even if it has background mode. Default: false. */
+    /*
+     * The module does not answer during `cdb_erase_time`, even if it has background mode.
+     * Default: false.
+     */
     bool cdb_is_silent_while_erasing;
-    /* How long it goes on showing the status of the command before. Default: 0. */
+    /* How long the module still shows the status of the previous command. Default: 0. */
     uint64_t cdb_status_lag;
-    /* The limit that it advertises for each part of a download. Default: 1 s. */
+    /* The time limit that the module advertises for each part of a download. Default: 1 s. */
     uint64_t cdb_advertised_limit;
     /* The bytes of an image that go with the start command. Default: 32. */
     uint8_t cdb_header_len;
-    /* It takes blocks in the extended payload, if its dump has pages for that. Default: true. */
+    /*
+     * The module accepts firmware blocks in the extended payload (EPL), if its dump has pages
+     * for that. Default: true.
+     */
     bool cdb_takes_epl;
-    /* It has the command to abort a download. Default: true. */
+    /* The module supports the command to abort a download. Default: true. */
     bool cdb_has_abort;
-    /* It has one bank of firmware, which it rewrites as it restarts. Default: false. */
+    /*
+     * The module has only one firmware bank, and rewrites that bank during the restart. Default:
+     * false.
+     */
     bool cdb_has_one_bank;
     /* The password that every command from 0100h needs. Default: none. */
     scaleup_optional_u32 cdb_password;
-    /* It takes the password at byte 122, and not only by command. Default: true. */
+    /* The module accepts the password at byte 122, and not only by command. Default: true. */
     bool cdb_has_password_register;
-    /* It fails the completion of each download with this status. Default: none. */
+    /* If set, the module fails the completion of each download with this status. Default: none. */
     scaleup_optional_u8 cdb_image_refusal;
-    /* A new image starts. If not, it falls back to the committed one. Default: true. */
+    /*
+     * Whether a new image starts. If not, the module falls back to the committed image. Default:
+     * true.
+     */
     bool cdb_new_image_boots;
-    /* How long after it has booted it still fails every command. Default: 0. */
+    /* How long after booting the module still fails every command. Default: 0. */
     uint64_t cdb_warm_up_time;
-    /* Its replies have a wrong check code. Default: false. */
+    /* The module's replies have a wrong check code. Default: false. */
     bool cdb_corrupts_replies;
-    /* It cuts its replies to this length. Default: 120. */
+    /* The module truncates its replies to this length. Default: 120. */
     uint8_t cdb_max_reply_len;
 } scaleup_cmis_behaviour;
 
@@ -6640,53 +6836,53 @@ scaleup_status scaleup_cmis_emulator_behaviour_default(
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * The emulator, for hosted systems only. It answers transactions, clears flags when they are
- * read, runs CMIS's state machines, takes commands and firmware, and records each breach of the
- * bus's rules. It is a model of the standards, and of no real module. A function that sets a
+ * read, runs CMIS's state machines, takes commands and firmware, and records each violation of
+ * the bus's rules. It is a model of the standards, and of no real module. A function that sets a
  * monitor takes the nearest value that the register can hold, and does nothing if the module
  * lacks it.
  */
 
-/* A rule that a host must keep. Each is described by its breach. */
+/* A rule that a host must keep. Each constant describes the violation. */
 typedef uint32_t scaleup_cmis_rule;
 enum {
     /*
-     * It came within the hold-off time after a write or a change of page, and was not
-     * acknowledged.
+     * The host accessed the module within the hold-off time after a write or a change of page.
+     * The access was not acknowledged.
      */
     SCALEUP_CMIS_RULE_HOLD_OFF = 0,
-    /* It read or wrote more bytes than the module allows. */
+    /* The host read or wrote more bytes than the module allows. */
     SCALEUP_CMIS_RULE_TOO_LONG = 1,
-    /* It ran past the end of a page. */
+    /* An access ran past the end of a page. */
     SCALEUP_CMIS_RULE_WRAPS = 2,
-    /* It read a changing value of several bytes in parts, or along with others. */
+    /* The host read a changing multi-byte value in parts, or together with other bytes. */
     SCALEUP_CMIS_RULE_TORN_VALUE = 3,
-    /* It wrote the bank without the page. */
+    /* The host wrote the bank without the page. */
     SCALEUP_CMIS_RULE_BANK_ALONE = 4,
-    /* It chose a page of a flat module, or one that is not advertised. */
+    /* The host selected a page of a flat module, or a page that is not advertised. */
     SCALEUP_CMIS_RULE_UNADVERTISED_PAGE = 5,
-    /* It wrote a register that cannot be written. */
+    /* The host wrote a register that cannot be written. */
     SCALEUP_CMIS_RULE_READ_ONLY = 6,
-    /* It read a statistic without a freeze. */
+    /* The host read a statistic without a freeze. */
     SCALEUP_CMIS_RULE_NOT_FROZEN = 7,
-    /* It read a monitor or froze VDM while it knew a data path to be in DPInit. */
+    /* The host read a monitor or froze VDM while it knew a data path to be in DPInit. */
     SCALEUP_CMIS_RULE_DURING_INIT = 8,
-    /* It wrote a trigger together with other bytes. */
+    /* The host wrote a trigger together with other bytes. */
     SCALEUP_CMIS_RULE_TRIGGER_NOT_ALONE = 9,
-    /* It started a command while another was running. */
+    /* The host started a command while another was running. */
     SCALEUP_CMIS_RULE_COMMAND_WHILE_BUSY = 10,
-    /* It changed a laser's channel while a data path was up. */
+    /* The host changed a laser's channel while a data path was up. */
     SCALEUP_CMIS_RULE_TUNED_WHILE_UP = 11
 };
 
-/* A breach of a rule. */
+/* A violation of a rule. */
 typedef struct scaleup_cmis_violation {
     /* The rule. */
     scaleup_cmis_rule rule;
-    /* When it was broken. */
+    /* When the rule was broken. */
     uint64_t time;
     /* The page in which the transaction began. */
     uint32_t page;
-    /* Its offset. */
+    /* The offset at which the transaction began. */
     uint8_t offset;
 } scaleup_cmis_violation;
 
@@ -6695,8 +6891,8 @@ typedef struct scaleup_cmis_emulator scaleup_cmis_emulator;
 
 /*
  * Builds an emulator from a copy of `dump`, in an arena of SCALEUP_CMIS_EMULATOR_ARENA_LEN
- * bytes. It stays in the dump's states until it is reset or its controls are written. A page
- * that the dump lacks is one that it does not have. Release it after use.
+ * bytes. The module stays in the dump's states until it is reset or its controls are written. It
+ * has only the pages that are in the dump. Release the emulator after use.
  */
 scaleup_status scaleup_cmis_emulator_init(
     void *arena, size_t len,
@@ -6705,15 +6901,15 @@ scaleup_status scaleup_cmis_emulator_init(
     scaleup_cmis_emulator **emulator);
 
 /*
- * Frees its heap memory. Doing so again is harmless, and any other call gives
- * SCALEUP_BAD_HANDLE.
+ * Frees the emulator's heap memory. A second release is harmless. Any other call after a release
+ * gives SCALEUP_BAD_HANDLE.
  */
 scaleup_status scaleup_cmis_emulator_release(scaleup_cmis_emulator *emulator);
 
 /*
  * Makes one I2C transaction. `write` is the register's offset and any data, and `read` is then
  * filled from that offset. It gives SCALEUP_CMIS_BUS_NACK if the module is absent, booting,
- * busy, told to refuse or not at that address, and if there is no offset.
+ * busy, set to NACK or not at that address, and if there is no offset.
  */
 scaleup_status scaleup_cmis_emulator_transact(
     scaleup_cmis_emulator *emulator,
@@ -6723,39 +6919,42 @@ scaleup_status scaleup_cmis_emulator_transact(
     uint8_t *read, size_t read_len);
 
 /*
- * Runs it up to `now`, and says whether its interrupt pin is asserted: whether any flag is set.
- * Masks are not modelled.
+ * Runs the emulator up to `now`, and says whether the interrupt pin is asserted. The pin is
+ * asserted if any flag is set, because masks are not modelled.
  */
 scaleup_status scaleup_cmis_emulator_interrupt(
     scaleup_cmis_emulator *emulator,
     uint64_t now,
     bool *is_asserted);
 
-/* Resets it, or plugs it in. It is silent for its boot time, and then starts afresh. */
+/*
+ * Resets the module, or plugs it in. The module does not answer during its boot time, and then
+ * starts again from its initial state.
+ */
 scaleup_status scaleup_cmis_emulator_reset(scaleup_cmis_emulator *emulator, uint64_t now);
 
-/* Pulls it out. */
+/* Removes the module from its cage. */
 scaleup_status scaleup_cmis_emulator_remove(scaleup_cmis_emulator *emulator);
 
 /* Puts a CMIS module in its fault state with this cause, until it is reset. */
 scaleup_status scaleup_cmis_emulator_fail(scaleup_cmis_emulator *emulator, uint8_t cause);
 
-/* Gives its behaviour as it is now. Pass `sizeof *behaviour` as `size`. */
+/* Gives the emulator's current behaviour. Pass `sizeof *behaviour` as `size`. */
 scaleup_status scaleup_cmis_emulator_behaviour(
     const scaleup_cmis_emulator *emulator,
     scaleup_cmis_behaviour *behaviour, size_t size);
 
-/* Changes its behaviour. */
+/* Changes the emulator's behaviour. */
 scaleup_status scaleup_cmis_emulator_set_behaviour(
     scaleup_cmis_emulator *emulator,
     const scaleup_cmis_behaviour *behaviour);
 
-/* Loads `module` with its memory, without the bus, so that no flag is cleared. */
+/* Copies the emulator's memory into `module`. The copy bypasses the bus, so no flag is cleared. */
 scaleup_status scaleup_cmis_emulator_snapshot(
     scaleup_cmis_emulator *emulator,
     scaleup_cmis_module *module);
 
-/* Writes to its memory, without the bus. */
+/* Writes directly to the emulator's memory, bypassing the bus. */
 scaleup_status scaleup_cmis_emulator_set_bytes(
     scaleup_cmis_emulator *emulator,
     uint32_t page,
@@ -6763,8 +6962,8 @@ scaleup_status scaleup_cmis_emulator_set_bytes(
     const uint8_t *bytes, size_t len);
 
 /*
- * Has it show these bytes, such as thresholds, once a data path has been initialised with an
- * application. With application 0, it shows them after a reset.
+ * Makes the module show these bytes, such as thresholds, once a data path has been initialised
+ * with an application. With application 0, the module shows them after a reset.
  */
 scaleup_status scaleup_cmis_emulator_set_limits_for(
     scaleup_cmis_emulator *emulator,
@@ -6773,12 +6972,12 @@ scaleup_status scaleup_cmis_emulator_set_limits_for(
     uint8_t offset,
     const uint8_t *bytes, size_t len);
 
-/* Sets its temperature. */
+/* Sets the module's temperature. */
 scaleup_status scaleup_cmis_emulator_set_temperature(
     scaleup_cmis_emulator *emulator,
     float celsius);
 
-/* Sets its supply voltage. */
+/* Sets the module's supply voltage. */
 scaleup_status scaleup_cmis_emulator_set_voltage(scaleup_cmis_emulator *emulator, float volts);
 
 /* Sets a lane's bias current. */
@@ -6813,8 +7012,8 @@ scaleup_status scaleup_cmis_emulator_set_vdm(
     float value);
 
 /*
- * Gives one of the first thousand breaches of the rules. Count `index` up from 0 until there is
- * none. It may give SCALEUP_NONE.
+ * Gives one of the first thousand violations of the rules. Count `index` up from 0 until the
+ * call gives SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_emulator_violation(
     const scaleup_cmis_emulator *emulator,
@@ -6822,15 +7021,18 @@ scaleup_status scaleup_cmis_emulator_violation(
     scaleup_cmis_violation *violation);
 
 /*
- * Gives one of the first 100,000 CDB commands that it was given, oldest first. It may give
- * SCALEUP_NONE.
+ * Gives one of the first 100,000 CDB commands that the module received, oldest first. It may
+ * give SCALEUP_NONE.
  */
 scaleup_status scaleup_cmis_emulator_command(
     const scaleup_cmis_emulator *emulator,
     size_t index,
     uint16_t *command);
 
-/* Lends the firmware image that runs. That of the dump has no bytes. It may give SCALEUP_NONE. */
+/*
+ * Lends the running firmware image. The initial image, which the dump describes, has no bytes.
+ * It may give SCALEUP_NONE.
+ */
 scaleup_status scaleup_cmis_emulator_running_firmware(
     const scaleup_cmis_emulator *emulator,
     scaleup_bytes *image);
@@ -6889,25 +7091,31 @@ scaleup_status scaleup_cmis_emulator_committed_firmware(
 /* The most ports of one switch. */
 #define SCALEUP_HEALTH_MAX_PORTS 4096
 
-/* An arena that holds a monitor of up to 8 lanes. */
+/* The length of an arena that holds a monitor of up to 8 lanes. */
 #define SCALEUP_HEALTH_MONITOR_ARENA_LEN 18432
 
-/* What each lane more or less changes that by. */
+/* The arena grows or shrinks by this many bytes for each lane over or under 8. */
 #define SCALEUP_HEALTH_MONITOR_LANE_LEN 1760
 
 /* A buffer that holds the history of up to 8 lanes. */
 #define SCALEUP_HEALTH_HISTORY_LEN 11829
 
-/* An arena that holds an index of up to 8 lanes. */
+/* The length of an arena that holds an index of up to 8 lanes. */
 #define SCALEUP_HEALTH_INDEX_ARENA_LEN 3072
 
-/* What each lane more or less changes that by. */
+/* The arena grows or shrinks by this many bytes for each lane over or under 8. */
 #define SCALEUP_HEALTH_INDEX_LANE_LEN 272
 
-/* An arena that holds a sender of up to 256 links. Each further link takes 2 bytes. */
+/*
+ * The length of an arena that holds a sender of up to 256 links. Each further link takes 2
+ * bytes.
+ */
 #define SCALEUP_HEALTH_SENDER_ARENA_LEN 1024
 
-/* An arena that holds a receiver of up to 256 links. Each further link takes a byte. */
+/*
+ * The length of an arena that holds a receiver of up to 256 links. Each further link takes a
+ * byte.
+ */
 #define SCALEUP_HEALTH_RECEIVER_ARENA_LEN 1024
 
 /* The longest message of a broadcast has this many bytes, and one for each link. */
@@ -6917,11 +7125,12 @@ scaleup_status scaleup_cmis_emulator_committed_firmware(
 #define SCALEUP_HEALTH_LEVEL_UNKNOWN 255
 
 /* ---------------------------------------------------------------------------------------------- */
-/* Modules. A serial number is any bytes that tell one from others. */
+/* Modules. A serial number is any bytes that distinguish one module from others. */
 
 /*
- * Says whether a serial number tells a module from others. What a failed read leaves does not,
- * such as nothing, zeros or N/A. Such a module is taken for the one before.
+ * Says whether a serial number identifies a module. The results of a failed read do not, such as
+ * an empty string, zeros or N/A. A module with such a serial number is assumed to be the
+ * previous module.
  */
 scaleup_status scaleup_health_serial_identifies(
     const uint8_t *serial, size_t len,
@@ -6931,8 +7140,8 @@ scaleup_status scaleup_health_serial_identifies(
 /* The settings of a link's monitor. */
 
 /*
- * The limits of one quantity. A module's that are out of order or implausible give way to the
- * configured ones.
+ * The limits of one quantity. If a module's limits are out of order or implausible, the
+ * configured limits are used.
  */
 typedef struct scaleup_health_limits {
     /* A value under this is critical. */
@@ -6957,8 +7166,8 @@ typedef struct scaleup_health_change {
 } scaleup_health_change;
 
 /*
- * A monitor's thresholds. Each is where a warning begins, unless it says otherwise. It lies
- * between 0.001 and 1000, unless it is a limit, a BER, a count or a time.
+ * A monitor's thresholds. Each is where a warning begins, unless it says otherwise. A threshold
+ * lies between 0.001 and 1000, unless it is a limit, a BER, a count or a time.
  */
 typedef struct scaleup_health_monitor_config {
     /* The size of this struct. The default function sets it. */
@@ -6986,12 +7195,14 @@ typedef struct scaleup_health_monitor_config {
     /* The low receive warning is at least this far inside the alarm. Default: 2 dB. */
     float rx_warning_margin_db;
     /*
-     * The most that a fibre is meant to lose, for a module that states no figure. One whose
-     * receive alarm is under -12 dBm has that much more. Default: 6.5 dB, which covers the
-     * modules for up to 10 km.
+     * The loss budget, for a module that states none. If the low receive alarm is under -12 dBm,
+     * the difference is added. Default: 6.5 dB, which covers the modules for up to 10 km.
      */
     float path_loss_db;
-    /* Added to that, since the two ends' monitors may be so far out. Default: 3 dB. */
+    /*
+     * Added to the loss budget, to allow for the error of the two ends' power readings. Default:
+     * 3 dB.
+     */
     float monitor_error_db;
     /* A lane's receive or transmit power under the others of its group of four. Default: 5 dB. */
     float lane_imbalance_db;
@@ -7011,7 +7222,7 @@ typedef struct scaleup_health_monitor_config {
     float voltage_noise_v;
     /* Bias over its temperature-corrected baseline. Default: 15%. */
     float bias_ageing_percent;
-    /* Where that becomes critical. Default: 25%. */
+    /* The bias ageing that is critical. Default: 25%. */
     float bias_replace_percent;
     /* A climb in corrected bias within 7 days. Default: 5%. */
     float bias_climb_percent;
@@ -7030,29 +7241,30 @@ typedef struct scaleup_health_monitor_config {
      */
     float fec_limit;
     /*
-     * That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for
-     * oFEC.
+     * The FEC limit of a coherent link, used while `fec_limit` is at its default. Default: 2e-2,
+     * for oFEC.
      */
     float coherent_fec_limit;
     /* Pre-FEC BER as a share of `fec_limit`, under 1. Default: 0.4166, which is 1e-4 for KP4. */
     float ber_warning_share;
     /*
-     * A rise in log BER, as a share of the way from its baseline to `fec_limit`. Default: 0.35
-     * on average, or 0.7 at once.
+     * A rise in log BER, as a share of the distance from its baseline to `fec_limit`. Default:
+     * 0.35 on average, or 0.7 at once.
      */
     scaleup_health_change ber_rise_share;
-    /* A way that is shorter than this counts as this long. Default: 1.5 decades. */
+    /* The least distance that `ber_rise_share` is applied to. Default: 1.5 decades. */
     float ber_rise_least_decades;
     /* A BER over its 24-hour average. A noisy BER must jump further. Default: 1 decade. */
     float ber_jump_decades;
     /*
-     * A BER under this is too slight to jump from. It may well read zero, as may a hundred times
-     * it while light arrives. Default: 1e-9.
+     * A jump is measured from this BER if the average is lower. A BER under this may also fall
+     * to zero without a warning, and so may one under 100 times this while light arrives.
+     * Default: 1e-9.
      */
     float ber_floor;
     /* Post-FEC BER. Default: 1e-12. */
     float post_fec_warning;
-    /* Where that becomes critical. Default: 1e-9. */
+    /* The post-FEC BER that is critical. Default: 1e-9. */
     float post_fec_critical;
     /*
      * The first uncorrectable codeword is a warning. This many, with no `quiet_time` between any
@@ -7066,7 +7278,7 @@ typedef struct scaleup_health_monitor_config {
     float fec_tail_share;
     /* This many outages within 14 days are flapping. At least 2. Default: 3. */
     uint16_t flaps_warning;
-    /* Where that becomes critical. Default: 8. */
+    /* The number of such outages that is critical. Default: 8. */
     uint16_t flaps_critical;
     /*
      * A link is stale after this long without a reading, or after three of its usual intervals
@@ -7107,9 +7319,9 @@ typedef struct scaleup_optional_float_array_3 {
 } scaleup_optional_float_array_3;
 
 /*
- * What is known of one lane at one moment. Set what you have: each value stands until it is
- * given again. NaN, infinity and a module's marks for no sample are counted and left out, but a
- * power of minus infinity is no light.
+ * The readings of one lane at one moment. Set the fields that you have: each value applies until
+ * you give another. NaN, infinity and a module's markers for no sample are counted and ignored.
+ * A power of minus infinity is the exception, and means no light.
  */
 typedef struct scaleup_health_reading {
     /* The module's temperature. Give it with every lane, since it corrects the bias. */
@@ -7118,11 +7330,11 @@ typedef struct scaleup_health_reading {
     scaleup_optional_float voltage_v;
     /* The laser's bias current. */
     scaleup_optional_float tx_bias_ma;
-    /* What this end sends. */
+    /* The transmit power at this end. */
     scaleup_optional_float tx_power_dbm;
-    /* What the other end sends. It tells a bad fibre from a bad laser. */
+    /* The transmit power at the far end. It distinguishes a bad fibre from a bad laser. */
     scaleup_optional_float far_tx_power_dbm;
-    /* What this end receives. */
+    /* The receive power at this end. */
     scaleup_optional_float rx_power_dbm;
     /* The BER before FEC, over a recent interval. Zero counts only with `locked`. */
     scaleup_optional_float pre_fec_ber;
@@ -7140,8 +7352,8 @@ typedef struct scaleup_health_reading {
     /* The module's transmitter-fault flag. A laser that goes dark means the same. */
     scaleup_optional_bool tx_fault;
     /*
-     * Whether the lane is unused, shut or still coming up. Its readings are passed over until
-     * this is set to false again.
+     * Whether the lane is unused, shut or still coming up. Its readings are ignored until this
+     * is set to false again.
      */
     scaleup_optional_bool disabled;
     /*
@@ -7160,11 +7372,11 @@ typedef struct scaleup_health_reading {
     scaleup_optional_float cd_ps_nm;
     /* The transmitter and dispersion eye closure (TDEC). */
     scaleup_optional_float tdec_db;
-    /* The PHY's eye opening, in any linear unit. It stands in for OSNR and TDEC. */
+    /* The PHY's eye opening, in any linear unit. It substitutes for OSNR and TDEC. */
     scaleup_optional_float eye_opening;
     /*
-     * The PHY's responses to low, middle and high-band probes. They stand in for dispersion, PMD
-     * and TDEC.
+     * The PHY's responses to low, middle and high-band probes. They substitute for dispersion,
+     * PMD and TDEC.
      */
     scaleup_optional_float_array_3 probes_db;
 } scaleup_health_reading;
@@ -7181,13 +7393,19 @@ typedef struct scaleup_health_module {
     scaleup_health_limits tx_power_dbm;
     /* The limits of its receive power. */
     scaleup_health_limits rx_power_dbm;
-    /* The pre-FEC BER that defeats its FEC, in place of the configured one. */
+    /*
+     * The FEC limit: the pre-FEC BER that defeats the module's FEC. It overrides the configured
+     * figure.
+     */
     scaleup_optional_float fec_limit;
-    /* The most that its fibre is meant to lose, in place of the configured figure: 3 dB for DR4. */
+    /* The link's loss budget, such as 3 dB for DR4. It overrides the configured figure. */
     scaleup_optional_float path_loss_db;
-    /* Whether it is coherent. One that reports OSNR, DGD or dispersion is taken to be. */
+    /*
+     * Whether the module is coherent. A module that reports OSNR, DGD or dispersion is assumed
+     * to be coherent.
+     */
     bool is_coherent;
-    /* Whether it is a copper cable. Its powers and bias are then passed over. */
+    /* Whether the module is a copper cable. Its powers and bias are then ignored. */
     bool is_copper;
 } scaleup_health_module;
 
@@ -7199,15 +7417,16 @@ enum {
     /* New values for a lane. Fields: lane, reading. */
     SCALEUP_HEALTH_EVENT_READING = 1,
     /*
-     * The module that is plugged in, whose serial number comes with the event. If it is another
-     * than before, everything starts afresh. Send it after each start. Fields: module.
+     * The module that is plugged in, whose serial number comes with the event. If the module
+     * differs from the previous one, everything is learned again. Send this event after each
+     * start. Fields: module.
      */
     SCALEUP_HEALTH_EVENT_MODULE = 2,
     /* The module was swapped, although no serial number shows it. */
     SCALEUP_HEALTH_EVENT_REPLACED = 3,
     /*
-     * The link was repaired, or its state is accepted as normal. Everything is learned again but
-     * the baseline of the laser's bias.
+     * The link was repaired, or its state is accepted as normal. Everything is learned again
+     * except the baseline of the laser's bias.
      */
     SCALEUP_HEALTH_EVENT_SERVICED = 4
 };
@@ -7224,12 +7443,12 @@ typedef struct scaleup_health_event {
     scaleup_health_module module;
 } scaleup_health_event;
 
-/* How grave an alert is. */
+/* The severity of an alert. */
 typedef uint32_t scaleup_health_severity;
 enum {
     /* The finding entered the watch band. */
     SCALEUP_HEALTH_SEVERITY_INFO = 0,
-    /* It entered the warning band, or the link has become stale. */
+    /* The finding entered the warning band, or the link has become stale. */
     SCALEUP_HEALTH_SEVERITY_WARNING = 1,
     /* It entered the repair band. */
     SCALEUP_HEALTH_SEVERITY_CRITICAL = 2
@@ -7314,11 +7533,11 @@ enum {
     SCALEUP_HEALTH_KIND_FLAPPING = 36,
     /* An outage has ended. The value is its length, in seconds. */
     SCALEUP_HEALTH_KIND_PAST_OUTAGE = 37,
-    /* No readings come. The value is for how many seconds that is allowed. */
+    /* The readings have stopped. The value is the longest gap that is allowed, in seconds. */
     SCALEUP_HEALTH_KIND_STALE = 38
 };
 
-/* What one check has against a link. */
+/* A finding: a problem that one check has found on a link. */
 typedef struct scaleup_health_finding {
     /* The check. */
     scaleup_health_kind kind;
@@ -7327,8 +7546,8 @@ typedef struct scaleup_health_finding {
     /* The score that this check alone would give. */
     float score;
     /*
-     * What was measured, in the check's unit. While the score climbs back, it is what brought
-     * the score down. A flag has 1.
+     * What was measured, in the check's unit. While the score climbs back, this is the value
+     * that brought the score down. A flag has 1.
      */
     float value;
     /* The value at which a warning begins. */
@@ -7341,20 +7560,20 @@ typedef struct scaleup_health_finding {
 typedef uint32_t scaleup_health_monitor_output_kind;
 enum {
     /*
-     * A finding has entered a worse band. Of the alerts of one check that wait to be polled, the
-     * first of the gravest is kept. Fields: time, severity, finding.
+     * A finding has entered a worse band. Only one alert of each check waits to be polled: the
+     * first one of the highest severity. Fields: time, severity, finding.
      */
     SCALEUP_HEALTH_MONITOR_OUTPUT_ALERT = 0,
     /* The score has fallen under 70. Open a ticket, and keep high-priority traffic off the link. */
     SCALEUP_HEALTH_MONITOR_OUTPUT_MAINTENANCE_REQUESTED = 1,
     /*
-     * Its reason has been gone for the quiet time, or the link was serviced or its module
-     * swapped.
+     * The maintenance request has ended. Either its reason has been gone for the quiet time, or
+     * the link was serviced, or the module was swapped.
      */
     SCALEUP_HEALTH_MONITOR_OUTPUT_MAINTENANCE_CLEARED = 2
 };
 
-/* News from a monitor. */
+/* An output of a monitor. */
 typedef struct scaleup_health_monitor_output {
     /* It says which of the other fields count. */
     scaleup_health_monitor_output_kind kind;
@@ -7370,7 +7589,7 @@ typedef struct scaleup_health_monitor_output {
 typedef struct scaleup_health_stats {
     /* Values that were NaN, infinite or a mark for no sample, and ratios that were negative. */
     uint64_t bad_values;
-    /* Calls whose time was earlier than one before. Time stood still for them. */
+    /* Calls whose time was earlier than one before. Those calls used the latest time instead. */
     uint64_t time_steps_back;
 } scaleup_health_stats;
 
@@ -7414,14 +7633,14 @@ scaleup_status scaleup_health_monitor_handle_fec_histogram(
     uint64_t now,
     const uint64_t *counts, size_t bins);
 
-/* Gives the next piece of news. News waits until it is polled. It may give SCALEUP_NONE. */
+/* Gives the next output. Outputs are kept until they are polled. It may give SCALEUP_NONE. */
 scaleup_status scaleup_health_monitor_poll_output(
     scaleup_health_monitor *monitor,
     scaleup_health_monitor_output *output);
 
 /*
  * Gives the time at which to send a timeout. Any later event does the same work, so with regular
- * readings a timer is needed only to hear that they have stopped. It may give SCALEUP_NONE.
+ * readings a timer is needed only to detect that they have stopped. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_health_monitor_poll_timeout(
     const scaleup_health_monitor *monitor,
@@ -7438,8 +7657,8 @@ scaleup_status scaleup_health_monitor_history_len(
     size_t *len);
 
 /*
- * Writes all that has been learned, and news that has not been polled, with a version and a
- * checksum. The settings and the module's limits are not saved.
+ * Writes all that has been learned, and the outputs that have not been polled, with a version
+ * and a checksum. The settings and the module's limits are not saved.
  */
 scaleup_status scaleup_health_monitor_save(
     const scaleup_health_monitor *monitor,
@@ -7448,7 +7667,7 @@ scaleup_status scaleup_health_monitor_save(
 
 /*
  * Carries on from a saved history, in place of what has been learned so far. Bytes after its end
- * are ignored, so it can be a whole page of flash. An error changes nothing.
+ * are ignored, so the input can be a whole page of flash. An error changes nothing.
  */
 scaleup_status scaleup_health_monitor_restore(
     scaleup_health_monitor *monitor,
@@ -7460,22 +7679,19 @@ scaleup_status scaleup_health_monitor_restore(
 /* Whether a link is in use. */
 typedef uint32_t scaleup_health_link_status;
 enum {
-    /* It is in use, with no hard fault. */
+    /* The link is in use, with no hard fault. */
     SCALEUP_HEALTH_LINK_STATUS_UP = 0,
-    /* It has lost its light, its lock or its laser. */
+    /* The link has lost its light, its lock or its laser. */
     SCALEUP_HEALTH_LINK_STATUS_DOWN = 1,
-    /* Its readings have stopped, or the receive power of one of its lanes has. */
+    /* The readings have stopped, or one lane has stopped reporting its receive power. */
     SCALEUP_HEALTH_LINK_STATUS_STALE = 2,
-    /*
-     * No reading has had anything to judge by, but for a temperature and a supply that are in
-     * order.
-     */
+    /* No data: there has been no usable reading, or only a normal temperature and supply. */
     SCALEUP_HEALTH_LINK_STATUS_UNJUDGED = 3,
-    /* It is switched off on purpose. */
+    /* The link is switched off on purpose. */
     SCALEUP_HEALTH_LINK_STATUS_DISABLED = 4,
     /* Nothing has ever arrived, as on a port with no cable. */
     SCALEUP_HEALTH_LINK_STATUS_NEVER_LIT = 5,
-    /* It is a copper cable, with nothing against it. */
+    /* The link is a copper cable, and its band is normal. */
     SCALEUP_HEALTH_LINK_STATUS_COPPER = 6
 };
 
@@ -7492,13 +7708,16 @@ enum {
     SCALEUP_HEALTH_BAND_REPAIR = 3
 };
 
-/* A time for which a link that had been up was down. */
+/* An outage: a period in which a link that had been up was down. */
 typedef struct scaleup_health_outage {
     /* Loss of signal, loss of lock or a transmitter fault. */
     scaleup_health_kind kind;
     /* The time of the first reading that showed it. */
     uint64_t start;
-    /* That of the first that no longer did. It is not set while the outage lasts. */
+    /*
+     * The time of the first reading that no longer showed the outage. It is not set while the
+     * outage lasts.
+     */
     scaleup_optional_time end;
 } scaleup_health_outage;
 
@@ -7511,14 +7730,14 @@ typedef struct scaleup_optional_health_outage {
 typedef struct scaleup_health_summary {
     /* Whether the link is in use. */
     scaleup_health_link_status status;
-    /* Whether it is up, down or stale. Otherwise its score means nothing. */
+    /* Whether the link is up, down or stale. Otherwise its score means nothing. */
     bool is_ranked;
-    /* From 0 to 100. It is that of the worst finding. */
+    /* The score of the worst finding, from 0 to 100. */
     float score;
     /* The score's band. */
     scaleup_health_band band;
     /*
-     * Whether a maintenance request stands, so that high-priority traffic should keep off the
+     * Whether a maintenance request is active, so that high-priority traffic should keep off the
      * link.
      */
     bool needs_maintenance;
@@ -7528,7 +7747,7 @@ typedef struct scaleup_health_summary {
     uint16_t outages;
     /* The last outage since the link was serviced. */
     scaleup_optional_health_outage last_outage;
-    /* When a reading last had anything to judge by. */
+    /* The time of the last usable reading. */
     scaleup_optional_time last_reading;
     /* When the link becomes stale, unless a reading comes first. */
     scaleup_optional_time stale_at;
@@ -7545,13 +7764,13 @@ enum {
     SCALEUP_HEALTH_CAUSE_FIBRE = 0,
     /* Bias climbs, or transmit power falls, at this end or the other. */
     SCALEUP_HEALTH_CAUSE_LASER = 1,
-    /* Temperature alone. */
+    /* Only the temperature is abnormal. */
     SCALEUP_HEALTH_CAUSE_COOLING = 2,
     /* The voltage drifts or is noisy. */
     SCALEUP_HEALTH_CAUSE_SUPPLY = 3,
-    /* Errors rise though every reading is in order. */
+    /* Signal integrity: errors rise although every other reading is normal. */
     SCALEUP_HEALTH_CAUSE_SIGNAL = 4,
-    /* The readings do not say. */
+    /* The readings do not show a cause. */
     SCALEUP_HEALTH_CAUSE_UNKNOWN = 5,
     /* OSNR falls: an amplifier or a span of the line system. */
     SCALEUP_HEALTH_CAUSE_LINE = 6
@@ -7563,14 +7782,14 @@ typedef struct scaleup_health_diagnosis {
     scaleup_health_cause cause;
     /* The finding that points to it. */
     scaleup_health_finding evidence;
-    /* What else was weighed, in words. */
+    /* The other evidence that was considered, in words. */
     char reasoning[96];
     /* What to do, in words. */
     char remedy[96];
     /*
-     * Whether the evidence is a change that has ended, as after a new patch cord. If the
-     * operator made it, say that the link was serviced, or for bias that the module was
-     * replaced.
+     * Whether the evidence is a step change that has levelled off, as after a new patch cord. If
+     * the operator made the change, report that the link was serviced, or for bias that the
+     * module was replaced.
      */
     bool is_level;
 } scaleup_health_diagnosis;
@@ -7596,15 +7815,18 @@ enum {
 
 /* The first limit that a trend will reach, if it goes on. */
 typedef struct scaleup_health_forecast {
-    /* What reaches its alarm, the bias for replacement, or the FEC's limit. */
+    /*
+     * The quantity that will reach its limit: its alarm, the bias for replacement, or the FEC's
+     * limit.
+     */
     scaleup_health_quantity quantity;
     /* On which lane. */
     uint8_t lane;
-    /* Zero if it is there already. */
+    /* The time until the limit is reached. It is zero if the limit has already been reached. */
     uint64_t time_left;
 } scaleup_health_forecast;
 
-/* A quantity's past, from hourly snapshots. Slopes need three points, and are for a day. */
+/* A quantity's history, from hourly snapshots. Slopes need three points, and are for a day. */
 typedef struct scaleup_health_trend {
     /*
      * The median of the first day. For power and BER it follows an improvement that lasts two
@@ -7621,11 +7843,11 @@ typedef struct scaleup_health_trend {
     scaleup_optional_float week_slope;
 } scaleup_health_trend;
 
-/* What a laser drew when it was new to the link. */
+/* The bias baseline: a laser's bias current when it was new to the link. */
 typedef struct scaleup_health_bias_baseline {
     /* The bias, from 0.05 to 10,000. */
     float bias_ma;
-    /* How much more it draws for each degree, from -5 to 5. */
+    /* How much the bias rises for each degree, in percent, from -5 to 5. */
     float percent_per_c;
     /* The temperature at that bias. Without it there is no correction. */
     scaleup_optional_float temperature_c;
@@ -7646,7 +7868,7 @@ scaleup_status scaleup_health_monitor_lane_score(
     float *score);
 
 /*
- * Gives one of the findings that cost the link points, in the order of their kinds. Count
+ * Gives one of the findings that lower the link's score, in the order of their kinds. Count
  * `index` up from 0 until it gives SCALEUP_NONE.
  */
 scaleup_status scaleup_health_monitor_finding(
@@ -7672,8 +7894,8 @@ scaleup_status scaleup_health_monitor_trend(
     scaleup_health_trend *trend);
 
 /*
- * Gives what has been learned of a laser, to be passed to an index. It gives SCALEUP_NONE for
- * the first three hours.
+ * Gives a laser's learned bias baseline, to be passed to an index. It gives SCALEUP_NONE for the
+ * first three hours.
  */
 scaleup_status scaleup_health_monitor_bias_baseline(
     const scaleup_health_monitor *monitor,
@@ -7692,11 +7914,11 @@ enum {
     SCALEUP_HEALTH_COLUMN_VOLTAGE_V = 1,
     /* The laser's bias current. */
     SCALEUP_HEALTH_COLUMN_TX_BIAS_MA = 2,
-    /* What this end sends. */
+    /* The transmit power at this end. */
     SCALEUP_HEALTH_COLUMN_TX_POWER_DBM = 3,
-    /* What the other end sends. */
+    /* The transmit power at the far end. */
     SCALEUP_HEALTH_COLUMN_FAR_TX_POWER_DBM = 4,
-    /* What this end receives. */
+    /* The receive power at this end. */
     SCALEUP_HEALTH_COLUMN_RX_POWER_DBM = 5,
     /* The BER before FEC. */
     SCALEUP_HEALTH_COLUMN_PRE_FEC_BER = 6,
@@ -7718,7 +7940,7 @@ enum {
     SCALEUP_HEALTH_COLUMN_TDECQ_DB = 14,
     /* The differential group delay, which shows that the link is coherent. */
     SCALEUP_HEALTH_COLUMN_DGD_PS = 15,
-    /* The chromatic dispersion, which shows the same. */
+    /* The chromatic dispersion, which also shows that the link is coherent. */
     SCALEUP_HEALTH_COLUMN_CD_PS_NM = 16
 };
 
@@ -7733,7 +7955,7 @@ typedef struct scaleup_health_progress {
     size_t next_row;
     /* The time of the last row or timeout that this call took. */
     scaleup_optional_time time;
-    /* The news that the call stopped for. If there is none, every row has been taken. */
+    /* The output at which the call stopped. If there is none, every row has been taken. */
     scaleup_optional_health_monitor_output output;
 } scaleup_health_progress;
 
@@ -7743,9 +7965,9 @@ typedef struct scaleup_health_progress {
  * NaN is a missing value. If the link goes stale between two rows, the monitor gets a timeout
  * then.
  *
- * The call stops at each piece of news, so that none is merged or lost. Start with 0 as
- * `first_row`. While `progress` has an output, call again with its `next_row`. A call from row 0
- * checks the whole table before it takes any row.
+ * The call stops at each output, so that none is merged or lost. Start with 0 as `first_row`.
+ * While `progress` has an output, call again with its `next_row`. A call from row 0 checks the
+ * whole table before it takes any row.
  */
 scaleup_status scaleup_health_monitor_handle_columns(
     scaleup_health_monitor *monitor,
@@ -7785,7 +8007,7 @@ typedef struct scaleup_health_weights {
 typedef struct scaleup_health_ramp {
     /* The term is 0 up to here. */
     float start;
-    /* It rises in a straight line to 1 here. */
+    /* The term rises linearly, and reaches 1 here. */
     float end;
 } scaleup_health_ramp;
 
@@ -7837,26 +8059,27 @@ typedef struct scaleup_health_index_config {
      */
     float fec_limit;
     /*
-     * That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for
-     * oFEC.
+     * The FEC limit of a coherent link, used while `fec_limit` is at its default. Default: 2e-2,
+     * for oFEC.
      */
     float coherent_fec_limit;
     /*
-     * The cap follows log BER. It reaches 100 this many times under `fec_limit`, and 0 as many
-     * times over. A coherent link has its square root. From 1.1 to 1e6. Default: 10.
+     * How steeply the BER caps the index. The cap follows log BER: it is 100 at `fec_limit`
+     * divided by this, and 0 at `fec_limit` multiplied by this. A coherent link uses the square
+     * root of this setting. From 1.1 to 1e6. Default: 10.
      */
     float ber_margin;
     /* Under this index, the advice is to slow down. Default: 85. */
     float slow_down_below;
-    /* Under this, it is to prepare a backup. Default: 70. */
+    /* Under this index, the advice is to prepare a backup. Default: 70. */
     float prepare_backup_below;
-    /* Under this, it is to switch. Default: 50. */
+    /* Under this index, the advice is to switch. Default: 50. */
     float switch_below;
     /* How long the index must stay under `switch_below`. Default: 200 ms. */
     uint64_t switch_after;
     /* From this index, the light code is enough. Default: 90. */
     float light_fec_from;
-    /* From this, the medium code is. Default: 75. */
+    /* From this index, the medium code is enough. Default: 75. */
     float medium_fec_from;
     /*
      * The BERs that defeat the light, medium and strong codes. Default: 6.9e-10, 8.3e-5 and
@@ -7864,15 +8087,24 @@ typedef struct scaleup_health_index_config {
      */
     float tier_limits[3];
     /*
-     * A tier is advised only if its limit is this many times the BER, or twice that to come back
-     * to it. At least 1. Default: 10.
+     * A tier is advised only if its limit is this many times the BER. A return to a tier needs
+     * twice that headroom. At least 1. Default: 10.
      */
     float tier_headroom;
-    /* Advice eases only with the index this far over the threshold. Default: 3 points. */
+    /*
+     * The advice is relaxed only when the index is this far over the threshold. Default: 3
+     * points.
+     */
     float hysteresis;
-    /* How long the index must stay there for each step. Default: 1 s. */
+    /*
+     * How long the index must stay that high before the advice is relaxed by one step. Default:
+     * 1 s.
+     */
     uint64_t recover_after;
-    /* A relapse within this long doubles that wait, up to this. Default: 64 s. */
+    /*
+     * The upper limit of that wait. A relapse within this time of a recovery doubles the wait.
+     * Default: 64 s.
+     */
     uint64_t longest_recovery;
 } scaleup_health_index_config;
 
@@ -7898,7 +8130,7 @@ enum {
     SCALEUP_HEALTH_ACTION_SLOW_DOWN = 1,
     /* Get a backup path ready. */
     SCALEUP_HEALTH_ACTION_PREPARE_BACKUP = 2,
-    /* Move the traffic to it. */
+    /* Move the traffic to the backup path. */
     SCALEUP_HEALTH_ACTION_SWITCH = 3
 };
 
@@ -7928,7 +8160,7 @@ enum {
     SCALEUP_HEALTH_INDEX_OUTPUT_ADVICE = 0
 };
 
-/* News from an index. */
+/* An output of an index. */
 typedef struct scaleup_health_index_output {
     /* It says which of the other fields count. */
     scaleup_health_index_output_kind kind;
@@ -7947,8 +8179,8 @@ typedef struct scaleup_health_advice {
 } scaleup_health_advice;
 
 /*
- * What makes up one lane's index. Each term is from 0, which is good, to 1. It is set once its
- * input or a stand-in has been given.
+ * What makes up one lane's index. Each term is from 0, which is good, to 1. A term is set once
+ * its input or a substitute has been given.
  */
 typedef struct scaleup_health_terms {
     /* From TDEC or TDECQ, or else the high-band probe, or else the eye. */
@@ -8000,8 +8232,8 @@ scaleup_status scaleup_health_index_set_config(
     const scaleup_health_index_config *config);
 
 /*
- * Gives a laser its baseline, as from a monitor. Otherwise that is learned from the first
- * readings, and an old laser looks new after each restart.
+ * Gives a laser its baseline, as from a monitor. Otherwise the baseline is learned from the
+ * first readings, and an old laser looks new after each restart.
  */
 scaleup_status scaleup_health_index_set_bias_baseline(
     scaleup_health_index *index,
@@ -8026,7 +8258,10 @@ scaleup_status scaleup_health_index_poll_output(
  */
 scaleup_status scaleup_health_index_poll_timeout(const scaleup_health_index *index, uint64_t *time);
 
-/* Gives the index of the worst lane, from 0 to 100, or SCALEUP_NONE with nothing to judge by. */
+/*
+ * Gives the index of the worst lane, from 0 to 100, or SCALEUP_NONE if there is no usable
+ * reading.
+ */
 scaleup_status scaleup_health_index_lhi(const scaleup_health_index *index, float *lhi);
 
 /* Gives the advice in force, or SCALEUP_NONE until there has been an index. */
@@ -8059,18 +8294,21 @@ typedef struct scaleup_health_congestion_config {
     float corruption_limit;
     /* A port is full from this utilisation. Default: 0.85. */
     float full_from;
-    /* Its siblings are idle with a mean under this. Default: 0.5. */
+    /* The other ports of a group are idle if their mean utilisation is under this. Default: 0.5. */
     float idle_below;
     /*
-     * Marks on this share of frames show that congestion is near, as do a fifth as many that
-     * have doubled. Default: 0.05.
+     * Congestion is near if this share of frames has ECN marks. A fifth of this is enough if the
+     * share has doubled since the previous interval. Default: 0.05.
      */
     float marks_from;
-    /* So does a mean queue of so many bytes at a full port. Default: 32 KiB. */
+    /*
+     * Congestion is also near if a full port has a mean queue of this many bytes. Default: 32
+     * KiB.
+     */
     uint64_t queue_from;
     /*
-     * A port that is at least a tenth busy wastes its work if less of it is goodput. Default:
-     * 0.5.
+     * A port that is at least 10% busy has wasted work if less than this share of its traffic is
+     * goodput. Default: 0.5.
      */
     float waste_below;
 } scaleup_health_congestion_config;
@@ -8093,25 +8331,25 @@ enum {
  * and NaN is no evidence.
  */
 typedef struct scaleup_health_port {
-    /* Where it is. */
+    /* The port's tier. */
     scaleup_health_tier tier;
-    /* The same for ports that share traffic, such as a ToR's uplinks. */
+    /* A number that is the same for ports that share traffic, such as a ToR's uplinks. */
     scaleup_optional_u32 group;
-    /* The share of the time that it was transmitting. */
+    /* The share of the time that the port was transmitting. */
     float utilisation;
-    /* The share of the time that it carried data that was new to its receiver. */
+    /* The share of the time that the port carried data that was new to the receiver. */
     scaleup_optional_float goodput;
     /* The mean length of its queue, in bytes. It shows congestion where frames cannot be marked. */
     scaleup_optional_u64 queue_bytes;
-    /* The share of the frames that it sent which it marked with ECN. */
+    /* The share of the port's transmitted frames that it marked with ECN. */
     float ecn_share;
-    /* The same in the interval before. */
+    /* The value of `ecn_share` in the previous interval. */
     scaleup_optional_float earlier_ecn_share;
     /* Frames that its queue had no room for. */
     uint64_t drops;
-    /* Times that it paused its neighbour. */
+    /* Times that the port paused its neighbour. */
     uint64_t pauses_sent;
-    /* Times that it was paused. */
+    /* Times that the port was paused. */
     uint64_t pauses_received;
     /* Frames that arrived, good or bad. */
     uint64_t received;
@@ -8119,16 +8357,19 @@ typedef struct scaleup_health_port {
     uint64_t corrupted;
 } scaleup_health_port;
 
-/* What is wrong at a port, from the mildest. */
+/* What is wrong at a port, from the mildest to the most serious. */
 typedef uint32_t scaleup_health_trouble;
 enum {
-    /* Marks are many or rising, or a queue stands, but nothing is paused or dropped. */
+    /*
+     * ECN marks are frequent or rising, or there is a standing queue, but nothing is paused or
+     * dropped.
+     */
     SCALEUP_HEALTH_TROUBLE_NEARING_CONGESTION = 0,
     /* Most of what the port carries is retransmissions. */
     SCALEUP_HEALTH_TROUBLE_WASTED_WORK = 1,
     /* More is sent to the port than it can carry. */
     SCALEUP_HEALTH_TROUBLE_OVERLOADED = 2,
-    /* The port is full while its siblings are idle. */
+    /* The port is full while the other ports of its group are idle. */
     SCALEUP_HEALTH_TROUBLE_HASH_IMBALANCE = 3,
     /* Frames arrive corrupted, which no load explains. */
     SCALEUP_HEALTH_TROUBLE_BAD_LINK = 4
@@ -8171,9 +8412,10 @@ scaleup_status scaleup_health_congestion_diagnose(
 
 /* ---------------------------------------------------------------------------------------------- */
 /*
- * Many links' indices in a few bytes. A sender sends the changes at each interval, and the whole
- * table now and then. A receiver that has missed a message knows it, and shows nothing until the
- * next full one. Both ends must have the same number of links, from 1 to 65,535.
+ * The broadcast carries the indices of many links in a few bytes. A sender sends the changes at
+ * each interval, and the whole table periodically. A receiver detects a missed message, and then
+ * gives no index until the next full message. Both ends must have the same number of links, from
+ * 1 to 65,535.
  */
 
 /* The timers of both ends of a broadcast. */
@@ -8213,14 +8455,14 @@ typedef struct scaleup_health_broadcast_stats {
     uint64_t late;
     /* Changes that did not follow from the receiver's table, as after a loss. */
     uint64_t out_of_step;
-    /* Calls whose time was earlier than one before. Time stood still for them. */
+    /* Calls whose time was earlier than one before. Those calls used the latest time instead. */
     uint64_t time_steps_back;
 } scaleup_health_broadcast_stats;
 
-/* News from a receiver. Only the newest is kept. */
+/* An output of a receiver. Only the newest is kept. */
 typedef uint32_t scaleup_health_receiver_output;
 enum {
-    /* The table is that of the sender's last message. */
+    /* The table now matches the sender's last message. */
     SCALEUP_HEALTH_RECEIVER_OUTPUT_UPDATED = 0,
     /* A message was lost or damaged, or the sender is silent. No index is known until an update. */
     SCALEUP_HEALTH_RECEIVER_OUTPUT_STALE = 1
@@ -8290,7 +8532,7 @@ scaleup_status scaleup_health_receiver_init(
     size_t links,
     scaleup_health_receiver **receiver);
 
-/* Takes a timeout, or a message in `bytes`. A bad message is counted, and is no error. */
+/* Takes a timeout, or a message in `bytes`. A bad message is counted, and is not an error. */
 scaleup_status scaleup_health_receiver_handle_event(
     scaleup_health_receiver *receiver,
     uint64_t now,
@@ -8298,9 +8540,9 @@ scaleup_status scaleup_health_receiver_handle_event(
     const uint8_t *bytes, size_t len);
 
 /*
- * Writes a request for a full message, which is one byte, if that would help. With no way back
- * to the sender, never call this: the next full message repairs the table anyway. It may give
- * SCALEUP_NONE.
+ * Writes a request for a full message, which is one byte, if that would help. If there is no
+ * return path to the sender, never call this: the next full message repairs the table anyway. It
+ * may give SCALEUP_NONE.
  */
 scaleup_status scaleup_health_receiver_poll_transmit(
     scaleup_health_receiver *receiver,
@@ -8308,7 +8550,7 @@ scaleup_status scaleup_health_receiver_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_health_transmit *transmit);
 
-/* Gives the newest news. It may give SCALEUP_NONE. */
+/* Gives the newest output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_health_receiver_poll_output(
     scaleup_health_receiver *receiver,
     scaleup_health_receiver_output *output);
@@ -8404,8 +8646,8 @@ scaleup_status scaleup_health_wire_emit_full(
     size_t *len);
 
 /*
- * Writes how `levels` differ from those `before`. If that does not fit where a full message
- * would, send a full one.
+ * Writes how `levels` differ from those `before`. If the result is longer than a full message,
+ * send a full message instead.
  */
 scaleup_status scaleup_health_wire_emit_changes(
     uint64_t boot_id,
@@ -8501,51 +8743,51 @@ scaleup_status scaleup_health_wire_emit_request(uint8_t *buf, size_t capacity, s
 #define SCALEUP_FAILOVER_SNAPSHOT_LEN 156
 
 /*
- * An arena that holds a retry with the default settings. Nearly all of it is for its windows, so
- * a small device lowers window and max_frame_len.
+ * The length of an arena that holds a retry with the default settings. Nearly all of it is for
+ * its windows, so a small device lowers window and max_frame_len.
  */
 #define SCALEUP_FAILOVER_RETRY_ARENA_LEN 4727808
 
 /*
- * An arena that holds a switchover with the default settings. Nearly all of it is for its
- * windows, so a small device lowers window and max_frame_len.
+ * The length of an arena that holds a switchover with the default settings. Nearly all of it is
+ * for its windows, so a small device lowers window and max_frame_len.
  */
 #define SCALEUP_FAILOVER_SWITCHOVER_ARENA_LEN 4728832
 
 /*
- * An arena that holds a port with the default settings. Nearly all of it is for its windows, so
- * a small device lowers window and max_frame_len.
+ * The length of an arena that holds a port with the default settings. Nearly all of it is for
+ * its windows, so a small device lowers window and max_frame_len.
  */
 #define SCALEUP_FAILOVER_PORT_ARENA_LEN 4736000
 
-/* An arena that holds any trainer. */
+/* The length of an arena that holds any trainer. */
 #define SCALEUP_FAILOVER_TRAINER_ARENA_LEN 2048
 
-/* An arena that holds any renegotiator. */
+/* The length of an arena that holds any renegotiator. */
 #define SCALEUP_FAILOVER_RENEGOTIATOR_ARENA_LEN 1024
 
-/* An arena that holds any ramp. */
+/* The length of an arena that holds any ramp. */
 #define SCALEUP_FAILOVER_RAMP_ARENA_LEN 1024
 
-/* An arena that holds any planner of up to eight lines. */
+/* The length of an arena that holds any planner of up to eight lines. */
 #define SCALEUP_FAILOVER_PLANNER_ARENA_LEN 1024
 
 /*
- * For a static arena with smaller windows than the default. A retry, a switchover or a port
- * needs at most its base length and `2 * window * (max_frame_len + this)` bytes.
+ * The overhead of each frame in a window, for sizing a static arena. A retry, a switchover or a
+ * port needs at most its base length plus `2 * window * (max_frame_len + this)` bytes.
  */
 #define SCALEUP_FAILOVER_SLOT_OVERHEAD 31
 
-/* The arena of a retry, without its windows. */
+/* The arena length of a retry, without its windows. */
 #define SCALEUP_FAILOVER_RETRY_BASE_LEN 1024
 
-/* The arena of a switchover, without its windows. */
+/* The arena length of a switchover, without its windows. */
 #define SCALEUP_FAILOVER_SWITCHOVER_BASE_LEN 2048
 
-/* The arena of a port of two lines, without its windows. */
+/* The arena length of a port of two lines, without its windows. */
 #define SCALEUP_FAILOVER_PORT_BASE_LEN 9216
 
-/* The arena of a port of three to eight lines, without its windows. */
+/* The arena length of a port of three to eight lines, without its windows. */
 #define SCALEUP_FAILOVER_WIDE_PORT_BASE_LEN 24576
 
 /* ---------------------------------------------------------------------------------------------- */
@@ -8574,15 +8816,15 @@ typedef struct scaleup_failover_retry_config {
     /* One frame in this many asks for an acknowledgement. At least 1. Default: 16. */
     size_t ack_every;
     /*
-     * The first wait for an acknowledgement, and what each wait in vain adds. Over 0. No wait is
-     * under the measured round trip. Default: 1 us.
+     * The first retransmission timeout (RTO), and the amount that each expiry adds to it. Over
+     * 0. The RTO is never less than the measured round trip. Default: 1 us.
      */
     uint64_t min_backoff;
-    /* The most that this wait grows to. Default: 10 us. */
+    /* The upper limit of that backoff. Default: 10 us. */
     uint64_t max_backoff;
     /* How often a paused sender asks for room. Over 0. Default: 1 ms. */
     uint64_t pause_interval;
-    /* How often an end calls a peer that has yet to answer. Over 0. Default: 1 ms. */
+    /* How often an end sends a hello to a peer that has not yet answered. Over 0. Default: 1 ms. */
     uint64_t hello_interval;
     /*
      * An end with another ID is refused. Give each link its own, so that a miscabled end is not
@@ -8596,7 +8838,10 @@ typedef uint32_t scaleup_failover_timers;
 enum {
     /* For a NIC, or a simulation of one. These are the defaults that each field states. */
     SCALEUP_FAILOVER_TIMERS_HARDWARE = 0,
-    /* For a process under an operating system. No timer takes a pause of 20 ms for a fault. */
+    /*
+     * For a process under an operating system. No timer mistakes a scheduling pause of 20 ms for
+     * a fault.
+     */
     SCALEUP_FAILOVER_TIMERS_HOSTED = 1
 };
 
@@ -8620,8 +8865,8 @@ typedef struct scaleup_failover_transmit {
 } scaleup_failover_transmit;
 
 /*
- * The peer has lost its memory or been replaced. Its application may or may not have read the
- * frames that are in doubt, and they are not sent again. It read all earlier ones.
+ * The peer has restarted or been replaced. Its application has read all frames before those in
+ * doubt. It may or may not have read the frames in doubt, and they are not sent again.
  */
 typedef struct scaleup_failover_restart {
     /* The first frame in doubt, by the number that sending gave it. */
@@ -8632,10 +8877,13 @@ typedef struct scaleup_failover_restart {
     size_t unread;
 } scaleup_failover_restart;
 
-/* What is wrong with the cabling or the settings. Each lasts until the peer shows otherwise. */
+/*
+ * What is wrong with the cabling or the settings. Each alarm stays raised until the peer's
+ * frames show that the fault has gone.
+ */
 typedef uint32_t scaleup_failover_alarms;
 enum {
-    /* A path's frames arrive on the other. Traffic flows, but nothing is switched. */
+    /* A path's frames arrive on the other path. Traffic flows, but nothing is switched. */
     SCALEUP_FAILOVER_ALARMS_CROSSED = 1,
     /* A path returns this end's own frames, or the peer has the same boot ID. */
     SCALEUP_FAILOVER_ALARMS_LOOPED = 2,
@@ -8656,7 +8904,7 @@ typedef uint32_t scaleup_failover_retry_output_kind;
 enum {
     /* A peer has answered, at the start or after its restart. */
     SCALEUP_FAILOVER_RETRY_OUTPUT_UP = 0,
-    /* The peer has restarted. This waits until it is polled. Fields: restart. */
+    /* The peer has restarted. This output is kept until it is polled. Fields: restart. */
     SCALEUP_FAILOVER_RETRY_OUTPUT_PEER_RESTARTED = 1,
     /* The alarms have changed. Fields: alarms. */
     SCALEUP_FAILOVER_RETRY_OUTPUT_ALARMS_CHANGED = 2,
@@ -8664,7 +8912,7 @@ enum {
     SCALEUP_FAILOVER_RETRY_OUTPUT_WRITABLE = 3
 };
 
-/* News from a retry. */
+/* An output of a retry. */
 typedef struct scaleup_failover_retry_output {
     /* It says which of the other fields count. */
     scaleup_failover_retry_output_kind kind;
@@ -8680,9 +8928,9 @@ typedef struct scaleup_failover_stats {
     uint64_t retransmissions;
     /* Times that the retransmission timer asked the peer what it lacks. */
     uint64_t timeouts;
-    /* Statuses sent that listed missing frames. */
+    /* Status frames sent that listed missing frames. */
     uint64_t nacks_sent;
-    /* Statuses sent that neither listed any nor answered a poll. */
+    /* Status frames sent that neither listed missing frames nor answered a poll. */
     uint64_t acks_sent;
     /* Frames that had been received before. In 1+1, that is about half. */
     uint64_t duplicates;
@@ -8696,7 +8944,7 @@ typedef struct scaleup_failover_stats {
     uint64_t out_of_window;
     /* Moves from one path to the other. */
     uint64_t switches;
-    /* Calls whose `now` was earlier than one before. Time stood still for them. */
+    /* Calls whose `now` was earlier than one before. Those calls used the latest time instead. */
     uint64_t time_steps_back;
 } scaleup_failover_stats;
 
@@ -8748,7 +8996,7 @@ scaleup_status scaleup_failover_retry_room(const scaleup_failover_retry *retry, 
  */
 scaleup_status scaleup_failover_retry_recv(scaleup_failover_retry *retry, scaleup_bytes *frame);
 
-/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error. */
+/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error. */
 scaleup_status scaleup_failover_retry_handle_event(
     scaleup_failover_retry *retry,
     uint64_t now,
@@ -8765,13 +9013,13 @@ scaleup_status scaleup_failover_retry_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_retry_poll_output(
     scaleup_failover_retry *retry,
     scaleup_failover_retry_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_retry_poll_timeout(
@@ -8817,15 +9065,15 @@ typedef struct scaleup_failover_switchover_config {
     /* One frame in this many asks for an acknowledgement. At least 1. Default: 16. */
     size_t ack_every;
     /*
-     * The first wait for an acknowledgement, and what each wait in vain adds. Over 0. No wait is
-     * under the measured round trip. Default: 1 us.
+     * The first retransmission timeout (RTO), and the amount that each expiry adds to it. Over
+     * 0. The RTO is never less than the measured round trip. Default: 1 us.
      */
     uint64_t min_backoff;
-    /* The most that this wait grows to. Default: 10 us. */
+    /* The upper limit of that backoff. Default: 10 us. */
     uint64_t max_backoff;
     /* How often a paused sender asks for room. Over 0. Default: 1 ms. */
     uint64_t pause_interval;
-    /* How often an end calls a peer that has yet to answer. Over 0. Default: 1 ms. */
+    /* How often an end sends a hello to a peer that has not yet answered. Over 0. Default: 1 ms. */
     uint64_t hello_interval;
     /*
      * An end with another ID is refused. Give each link its own, so that a miscabled end is not
@@ -8849,7 +9097,10 @@ typedef struct scaleup_failover_switchover_config {
     uint16_t errors_per_period;
     /* Whether traffic goes back to a working path that has recovered. Default: true. */
     bool revertive;
-    /* How long that path must first stay healthy. Default: 5 minutes. */
+    /*
+     * The wait to restore: how long the working path must stay healthy before traffic returns.
+     * Default: 5 minutes.
+     */
     uint64_t wait_to_restore;
     /*
      * Each time that a path turns bad adds 1,000 to its penalty, which halves in this time. Zero
@@ -8859,11 +9110,11 @@ typedef struct scaleup_failover_switchover_config {
     /* A path is flapping once its penalty is over this. Default: 2,500. */
     uint32_t suppress_penalty;
     /*
-     * It flaps until its penalty is under this, which is over 0 and under `suppress_penalty`.
-     * Default: 750.
+     * A path stops flapping once its penalty is under this. It must be over 0 and under
+     * `suppress_penalty`. Default: 750.
      */
     uint32_t reuse_penalty;
-    /* It flaps for no longer than this after it last turned bad. Default: 20 s. */
+    /* The longest time that a path counts as flapping after it last turned bad. Default: 20 s. */
     uint64_t max_suppression;
 } scaleup_failover_switchover_config;
 
@@ -8887,20 +9138,23 @@ enum {
 /* One of the two paths between the ends. */
 typedef uint32_t scaleup_failover_path;
 enum {
-    /* The one that traffic takes by default. */
+    /* The path that traffic takes by default. */
     SCALEUP_FAILOVER_PATH_WORKING = 0,
-    /* The one that protects it. */
+    /* The protection path. */
     SCALEUP_FAILOVER_PATH_STANDBY = 1
 };
 
-/* What the PHY or a health monitor says of a receiver. It stands until it is given again. */
+/*
+ * A receiver's signal, as the PHY or a health monitor reports it. The value applies until you
+ * give another.
+ */
 typedef uint32_t scaleup_failover_signal;
 enum {
-    /* Nothing is known against it, as at the start. Keepalives must still prove it. */
+    /* No fault is known, as at the start. Keepalives must still confirm that the path works. */
     SCALEUP_FAILOVER_SIGNAL_HEALTHY = 0,
-    /* It works, but should be left for a better one. */
+    /* The receiver works, but traffic should move to a better path. */
     SCALEUP_FAILOVER_SIGNAL_DEGRADED = 1,
-    /* It does not work. */
+    /* The receiver does not work. */
     SCALEUP_FAILOVER_SIGNAL_LOST = 2
 };
 
@@ -8927,25 +9181,25 @@ typedef struct scaleup_failover_switchover_event {
     scaleup_failover_signal signal;
 } scaleup_failover_switchover_event;
 
-/* The state of a path, from the best to the worst. In the last two it carries nothing. */
+/* The state of a path, from the best to the worst. In the last two the path carries nothing. */
 typedef uint32_t scaleup_failover_condition;
 enum {
-    /* Keepalives come back, and nothing is held against it. */
+    /* Keepalives come back, and no fault is known. */
     SCALEUP_FAILOVER_CONDITION_HEALTHY = 0,
-    /* It has been signalled as degraded, or had errors, for two evaluation periods. */
+    /* The path has been signalled as degraded, or had errors, for two evaluation periods. */
     SCALEUP_FAILOVER_CONDITION_DEGRADED = 1,
-    /* It works now, but has failed too often of late. */
+    /* The path works, but flap damping suppresses it, because it has turned bad too often. */
     SCALEUP_FAILOVER_CONDITION_FLAPPING = 2,
     /* Keepalives do not come back, or no data has got through for three evaluation periods. */
     SCALEUP_FAILOVER_CONDITION_SILENT = 3,
-    /* Its signal is lost. */
+    /* The path's signal is lost. */
     SCALEUP_FAILOVER_CONDITION_SIGNAL_LOST = 4
 };
 
 /* Why traffic left a path. */
 typedef uint32_t scaleup_failover_cause;
 enum {
-    /* Nothing called for the standby any longer. */
+    /* Reversion: there was no longer a reason to use the standby path. */
     SCALEUP_FAILOVER_CAUSE_RESTORED = 0,
     /* The path was degraded. */
     SCALEUP_FAILOVER_CAUSE_DEGRADED = 1,
@@ -8968,15 +9222,18 @@ typedef uint32_t scaleup_failover_switchover_output_kind;
 enum {
     /* Frames can flow. */
     SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_UP = 0,
-    /* No path can carry frames. They wait, and more are refused once the window is full. */
+    /*
+     * No path can carry frames. Queued frames wait, and new frames are refused once the window
+     * is full.
+     */
     SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_DOWN = 1,
     /* A path's condition has changed. Fields: path, condition. */
     SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_CONDITION_CHANGED = 2,
     /* Traffic has moved. Fields: path, cause, by_peer. */
     SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_SWITCHED = 3,
     /*
-     * A request of higher priority has ended this end's command, which does not come back.
-     * Fields: command.
+     * A request of higher priority has ended this end's command, which is not restored
+     * afterwards. Fields: command.
      */
     SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_CANCELLED = 4,
     /* This end's exercise is over. Fields: is_answered. */
@@ -8990,7 +9247,7 @@ enum {
 };
 
 /*
- * News from a switchover. A restart waits until it is polled. Of each other kind, only the
+ * An output of a switchover. A restart is kept until it is polled. Of each other kind, only the
  * newest is kept.
  */
 typedef struct scaleup_failover_switchover_output {
@@ -9077,8 +9334,9 @@ scaleup_status scaleup_failover_switchover_recv(
     scaleup_bytes *frame);
 
 /*
- * Gives an operator's command, in place of this end's last. It is refused if this end is frozen,
- * or a request of higher priority is in force, even this end's own: clear that first.
+ * Gives an operator's command, which replaces this end's previous command. The command is
+ * refused if this end is frozen, or if a request of higher priority is in force. If that request
+ * is this end's own command, clear it first.
  */
 scaleup_status scaleup_failover_switchover_command(
     scaleup_failover_switchover *switchover,
@@ -9095,8 +9353,8 @@ scaleup_status scaleup_failover_switchover_freeze(
     bool is_frozen);
 
 /*
- * Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error. Give frames
- * that are waiting before a timeout that is due.
+ * Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error. If a
+ * timeout is due, first give any frames that are waiting.
  */
 scaleup_status scaleup_failover_switchover_handle_event(
     scaleup_failover_switchover *switchover,
@@ -9115,13 +9373,13 @@ scaleup_status scaleup_failover_switchover_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_switchover_poll_output(
     scaleup_failover_switchover *switchover,
     scaleup_failover_switchover_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_switchover_poll_timeout(
@@ -9141,14 +9399,14 @@ scaleup_status scaleup_failover_switchover_get_state(
 /* ---------------------------------------------------------------------------------------------- */
 /* The probes that a PHY sends. */
 
-/* A third of the spectrum up to half the symbol rate. */
+/* A probe band: one third of the spectrum up to half the symbol rate. */
 typedef uint32_t scaleup_failover_band;
 enum {
-    /* It shows dispersion. */
+    /* The low band shows dispersion. */
     SCALEUP_FAILOVER_BAND_LOW = 0,
-    /* It shows polarisation effects. */
+    /* The middle band shows polarisation effects. */
     SCALEUP_FAILOVER_BAND_MIDDLE = 1,
-    /* It shows a loss of bandwidth. */
+    /* The high band shows a loss of bandwidth. */
     SCALEUP_FAILOVER_BAND_HIGH = 2
 };
 
@@ -9254,7 +9512,7 @@ typedef struct scaleup_failover_trainer_config {
      * ms.
      */
     uint64_t phy_timeout;
-    /* How often an end tells its state while it trains. Over 0. Default: 200 us. */
+    /* How often an end sends its state while it trains. Over 0. Default: 200 us. */
     uint64_t repeat_interval;
     /*
      * Training starts again if the peer is not heard for this long. At least three repeat
@@ -9282,15 +9540,21 @@ typedef struct scaleup_float_list_8 {
 /* The kinds of scaleup_failover_phy_report. */
 typedef uint32_t scaleup_failover_phy_report_kind;
 enum {
-    /* It has carried out the command. Give this again when the settings drift. Fields: lanes. */
+    /*
+     * The PHY has carried out the command. Report this again when the settings drift. Fields:
+     * lanes.
+     */
     SCALEUP_FAILOVER_PHY_REPORT_LOCKED = 0,
-    /* It has measured one block. A window of them must fit `phy_timeout`. Fields: bers. */
+    /*
+     * The PHY has measured one block. A whole window of blocks must fit within `phy_timeout`.
+     * Fields: bers.
+     */
     SCALEUP_FAILOVER_PHY_REPORT_MEASURED = 1,
-    /* It has received the peer's probe. Fields: strength. */
+    /* The PHY has received the peer's probe. Fields: strength. */
     SCALEUP_FAILOVER_PHY_REPORT_PROBED = 2
 };
 
-/* What a PHY has found since its last command. */
+/* A PHY's report of what it has found since its last command. */
 typedef struct scaleup_failover_phy_report {
     /* It says which of the other fields count. */
     scaleup_failover_phy_report_kind kind;
@@ -9316,9 +9580,9 @@ enum {
     /* The bytes are a frame from the low-speed channel. */
     SCALEUP_FAILOVER_TRAINER_EVENT_FRAME = 0,
     /*
-     * A report of the PHY's. It is ignored while a command waits to be polled. Give no
-     * measurement during a change of rate, or at another rate before you have told of the
-     * change. Fields: report.
+     * A report from the PHY. It is ignored while a command waits to be polled. Give no
+     * measurement during a change of rate. After a change, report the new profile before any
+     * measurement at the new rate. Fields: report.
      */
     SCALEUP_FAILOVER_TRAINER_EVENT_PHY = 1,
     /*
@@ -9326,11 +9590,14 @@ enum {
      * profile.
      */
     SCALEUP_FAILOVER_TRAINER_EVENT_CHANGED = 2,
-    /* Light has come or gone. It is assumed at the start. Fields: has_light. */
+    /*
+     * Light has come or gone. At the start, the trainer assumes that there is light. Fields:
+     * has_light.
+     */
     SCALEUP_FAILOVER_TRAINER_EVENT_LIGHT = 3,
     /*
-     * The bytes are the module's serial number, of which 16 count. Another one starts training
-     * again.
+     * The bytes are the module's serial number, of which the first 16 are used. A different
+     * serial number starts training again.
      */
     SCALEUP_FAILOVER_TRAINER_EVENT_MODULE = 4,
     /* A reading of the wall clock, which dates snapshots. Once is enough. Fields: time. */
@@ -9372,8 +9639,8 @@ enum {
 };
 
 /*
- * What a PHY is to do, in place of any earlier command. Frames that it has been given leave
- * first.
+ * A PHY command, which replaces any earlier command. The PHY first sends the frames that it
+ * already has.
  */
 typedef struct scaleup_failover_phy_command {
     /* It says which of the other fields count. */
@@ -9388,28 +9655,31 @@ typedef struct scaleup_failover_phy_command {
     scaleup_failover_profile profile;
 } scaleup_failover_phy_command;
 
-/* What both ends know once a line is trained. */
+/* The negotiated link parameters of a trained line. */
 typedef struct scaleup_failover_agreement {
     /* The trained rate, with the weakest FEC that both have and can receive with. */
     scaleup_failover_profile profile;
-    /* What both can run. */
+    /* The rates and FECs that both ends support. */
     scaleup_failover_capabilities common;
-    /* It is the same at both ends, and different after each training. */
+    /* The session tag. It is the same at both ends, and different after each training. */
     uint32_t session;
 } scaleup_failover_agreement;
 
 /* The kinds of scaleup_failover_snapshot_fault. */
 typedef uint32_t scaleup_failover_snapshot_fault_kind;
 enum {
-    /* It is cut short, or its checksum is wrong. */
+    /* The snapshot is truncated, or its checksum is wrong. */
     SCALEUP_FAILOVER_SNAPSHOT_FAULT_DAMAGED = 0,
-    /* A later release wrote it. Fields: version. */
+    /* A later release wrote the snapshot. Fields: version. */
     SCALEUP_FAILOVER_SNAPSHOT_FAULT_UNKNOWN_VERSION = 1,
-    /* It is too old, is dated in the future, or was loaded and no wall clock has been given. */
+    /*
+     * The snapshot is too old, is dated in the future, or was loaded and no wall clock has been
+     * given.
+     */
     SCALEUP_FAILOVER_SNAPSHOT_FAULT_OUT_OF_DATE = 2,
-    /* Its serial number or its count of lanes is not the present one. */
+    /* The snapshot's serial number or lane count differs from the current one. */
     SCALEUP_FAILOVER_SNAPSHOT_FAULT_OTHER_MODULE = 3,
-    /* It was tried, and the line did not come up or had too many errors. */
+    /* The snapshot was tried, and the line did not come up or had too many errors. */
     SCALEUP_FAILOVER_SNAPSHOT_FAULT_NO_LOCK = 4
 };
 
@@ -9432,9 +9702,9 @@ enum {
     SCALEUP_FAILOVER_TRAINER_OUTPUT_TRAINED = 2,
     /* The probes are done. Their results are inputs for judging health. Fields: strengths. */
     SCALEUP_FAILOVER_TRAINER_OUTPUT_PROBED = 3,
-    /* Store this in place of the last snapshot. Fields: stored. */
+    /* Store this snapshot in place of the last snapshot. Fields: stored. */
     SCALEUP_FAILOVER_TRAINER_OUTPUT_SNAPSHOT = 4,
-    /* There is no fast retraining. Fields: fault. */
+    /* The snapshot is not used, so there is no fast retraining. Fields: fault. */
     SCALEUP_FAILOVER_TRAINER_OUTPUT_SNAPSHOT_UNUSED = 5,
     /*
      * A rate had too many errors, or the PHY did not answer. Training starts again. Fields:
@@ -9445,13 +9715,13 @@ enum {
     SCALEUP_FAILOVER_TRAINER_OUTPUT_INCOMPATIBLE = 7
 };
 
-/* News from a trainer. Of each kind, only the newest is kept. */
+/* An output of a trainer. Of each kind, only the newest is kept. */
 typedef struct scaleup_failover_trainer_output {
     /* It says which of the other fields count. */
     scaleup_failover_trainer_output_kind kind;
     /* What the PHY is to do. */
     scaleup_failover_phy_command command;
-    /* What both ends know. */
+    /* The negotiated link parameters. */
     scaleup_failover_agreement agreement;
     /* Whether training started from the snapshot. */
     bool was_fast;
@@ -9492,14 +9762,14 @@ scaleup_status scaleup_failover_trainer_retrain(scaleup_failover_trainer *traine
 scaleup_status scaleup_failover_trainer_discard_snapshot(scaleup_failover_trainer *trainer);
 
 /*
- * Says whether training may start from the snapshot, as it may at first. It does so only if both
- * ends are willing.
+ * Sets whether training may start from the snapshot. This is allowed at first. The snapshot is
+ * used only if both ends allow it.
  */
 scaleup_status scaleup_failover_trainer_allow_fast(
     scaleup_failover_trainer *trainer,
     bool is_allowed);
 
-/* Takes an event, with its `bytes` if it has any. A bad frame is counted, and is no error. */
+/* Takes an event, with its `bytes` if it has any. A bad frame is counted, and is not an error. */
 scaleup_status scaleup_failover_trainer_handle_event(
     scaleup_failover_trainer *trainer,
     uint64_t now,
@@ -9516,13 +9786,13 @@ scaleup_status scaleup_failover_trainer_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_trainer_poll_output(
     scaleup_failover_trainer *trainer,
     scaleup_failover_trainer_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_trainer_poll_timeout(
@@ -9534,7 +9804,7 @@ scaleup_status scaleup_failover_trainer_stats(
     const scaleup_failover_trainer *trainer,
     scaleup_failover_stats *stats);
 
-/* Gives what both ends know, while the line is trained. It may give SCALEUP_NONE. */
+/* Gives the negotiated link parameters, while the line is trained. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_trainer_agreement(
     const scaleup_failover_trainer *trainer,
     scaleup_failover_agreement *agreement);
@@ -9548,7 +9818,7 @@ typedef struct scaleup_failover_renegotiator_config {
     uint32_t size;
     /* The FEC that this end asks for after training, under 32. The higher ID wins. Default: 0. */
     uint8_t preferred_fec;
-    /* The change comes after the frames that are waiting, up to this many. Default: 16. */
+    /* How many waiting frames an end may still send before it stops for a change. Default: 16. */
     size_t max_drain;
     /*
      * The ends must agree within this, or the line is retrained. It must be over two round
@@ -9585,7 +9855,7 @@ typedef struct scaleup_failover_request {
     uint8_t fec;
 } scaleup_failover_request;
 
-/* The command for its line that every frame carries, in three bits. */
+/* The in-band rate command, which every frame carries in three bits. */
 typedef uint32_t scaleup_failover_step;
 enum {
     /* No change. */
@@ -9605,7 +9875,10 @@ enum {
     SCALEUP_FAILOVER_RENEGOTIATOR_EVENT_FRAME = 0,
     /* An ordinary frame has come. Fields: step. */
     SCALEUP_FAILOVER_RENEGOTIATOR_EVENT_RECEIVED = 1,
-    /* The backlog. During a change, give it before you poll for a transmission. Fields: frames. */
+    /*
+     * The number of ordinary frames that wait to be sent. During a change, give this event
+     * before you poll for a transmission. Fields: frames.
+     */
     SCALEUP_FAILOVER_RENEGOTIATOR_EVENT_BACKLOG = 2,
     /* An ordinary frame has been sent. */
     SCALEUP_FAILOVER_RENEGOTIATOR_EVENT_SENT = 3,
@@ -9636,13 +9909,13 @@ enum {
     SCALEUP_FAILOVER_RENEGOTIATOR_OUTPUT_RETRAIN = 2
 };
 
-/* News from a renegotiator. Of each kind, only the newest is kept. */
+/* An output of a renegotiator. Of each kind, only the newest is kept. */
 typedef struct scaleup_failover_renegotiator_output {
     /* It says which of the other fields count. */
     scaleup_failover_renegotiator_output_kind kind;
     /* What the PHY is to do. */
     scaleup_failover_phy_command command;
-    /* What both ends run. */
+    /* The rate and FEC that both ends run. */
     scaleup_failover_profile profile;
 } scaleup_failover_renegotiator_output;
 
@@ -9660,11 +9933,11 @@ typedef struct scaleup_optional_failover_step {
 typedef struct scaleup_failover_renegotiator_state {
     /* Whether the line is trained, and no change is under way. */
     bool is_steady;
-    /* What a trained line runs, or did before the change that is under way. */
+    /* The profile of a trained line. During a change, this is the previous profile. */
     scaleup_optional_failover_profile profile;
     /*
-     * The command for the next ordinary frame to carry. With none, that frame must wait. Poll
-     * for a transmission first.
+     * The command for the next ordinary frame to carry. If this is not set, that frame must
+     * wait. Poll for a transmission first.
      */
     scaleup_optional_failover_step step;
 } scaleup_failover_renegotiator_state;
@@ -9703,7 +9976,7 @@ scaleup_status scaleup_failover_renegotiator_request(
     uint64_t now,
     const scaleup_failover_request *request);
 
-/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error. */
+/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error. */
 scaleup_status scaleup_failover_renegotiator_handle_event(
     scaleup_failover_renegotiator *renegotiator,
     uint64_t now,
@@ -9711,8 +9984,8 @@ scaleup_status scaleup_failover_renegotiator_handle_event(
     const uint8_t *bytes, size_t len);
 
 /*
- * Writes the next frame of its own. `buf` must hold SCALEUP_FAILOVER_MAX_CONTROL_LEN bytes.
- * There may be news afterwards. It may give SCALEUP_NONE.
+ * Writes the next renegotiation frame. `buf` must hold SCALEUP_FAILOVER_MAX_CONTROL_LEN bytes.
+ * This call may produce outputs. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_renegotiator_poll_transmit(
     scaleup_failover_renegotiator *renegotiator,
@@ -9720,13 +9993,13 @@ scaleup_status scaleup_failover_renegotiator_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_renegotiator_poll_output(
     scaleup_failover_renegotiator *renegotiator,
     scaleup_failover_renegotiator_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_renegotiator_poll_timeout(
@@ -9746,8 +10019,8 @@ scaleup_status scaleup_failover_renegotiator_get_state(
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * Letting traffic onto a line in steps, after training. Each interval whose mean BER is within
- * the FEC's limit adds a step, and each other takes one away. Once the full rate has lasted an
- * interval, the ramp is over.
+ * the FEC's limit adds a step, and each interval over the limit removes a step. Once the full
+ * rate has lasted an interval, the ramp is over.
  */
 
 /* The settings of a ramp. */
@@ -9755,8 +10028,8 @@ typedef struct scaleup_failover_ramp_config {
     /* The size of this struct. The default function sets it. */
     uint32_t size;
     /*
-     * The most pre-FEC BER that each of four FECs corrects, by ID. Each is over 0, and higher
-     * IDs share the last. Default: none is set, which stands for KP4's 2.4e-4.
+     * The highest pre-FEC BER that each of four FECs corrects, by ID. Each is over 0, and higher
+     * IDs use the last entry. Default: none is set, which stands for KP4's 2.4e-4.
      */
     scaleup_optional_float fec_limits[4];
     /* How many equal steps there are to the full rate, from 1 to 100. Default: 4. */
@@ -9774,7 +10047,7 @@ scaleup_status scaleup_failover_ramp_arena_len(
     const scaleup_failover_ramp_config *config,
     size_t *len);
 
-/* The share of a line that traffic may have. It starts at none. */
+/* A traffic ramp, which sets the share of a line that traffic may use. The share starts at 0. */
 typedef struct scaleup_failover_ramp scaleup_failover_ramp;
 
 /* Builds a ramp in `arena`. */
@@ -9796,7 +10069,10 @@ scaleup_status scaleup_failover_ramp_measure(
 /* Gives the share of the line that traffic may have, from 0 to 100. */
 scaleup_status scaleup_failover_ramp_percent(const scaleup_failover_ramp *ramp, uint8_t *percent);
 
-/* Says whether it admits nothing because of errors, and not for want of measurements. */
+/*
+ * Says whether errors are the reason that the ramp admits no traffic. It is false if
+ * measurements are only missing.
+ */
 scaleup_status scaleup_failover_ramp_is_failing(
     const scaleup_failover_ramp *ramp,
     bool *is_failing);
@@ -9804,7 +10080,7 @@ scaleup_status scaleup_failover_ramp_is_failing(
 /* ---------------------------------------------------------------------------------------------- */
 /*
  * Pre-migration: getting other lines ready before the one in use fails. Both ends need a
- * planner. The one that prepares sends tests, and the other lights those lines and answers.
+ * planner. The end that prepares sends tests. The other end turns on those lines and answers.
  */
 
 /* The settings of pre-migration. Health is from 0 to 100. */
@@ -9812,8 +10088,8 @@ typedef struct scaleup_failover_planner_config {
     /* The size of this struct. The default function sets it. */
     uint32_t size;
     /*
-     * The mean and the deviation follow about this many readings. A line needs as many to be
-     * picked. At least 1. Default: 16.
+     * The mean and the deviation follow about this many readings. A line needs this many
+     * readings before it can be picked. At least 1. Default: 16.
      */
     uint16_t readings;
     /* A candidate's mean must be over this. Default: 85. */
@@ -9823,23 +10099,23 @@ typedef struct scaleup_failover_planner_config {
     /* How many candidates are prepared. Default: 3. */
     size_t count;
     /*
-     * They are released once the line in use has had a mean under this and is back over it.
-     * Default: 90.
+     * The candidates are released once the mean of the line in use has fallen under this and
+     * risen over it again. Default: 90.
      */
     float recovered;
     /* One frame in this many is mirrored. At least 1. Default: 100. */
     uint32_t mirror_every;
-    /* With little traffic, a test goes at least this often. Over 0. Default: 1 ms. */
+    /* With little traffic, a test frame is sent at least this often. Over 0. Default: 1 ms. */
     uint64_t test_interval;
     /* How many tests make a trial. Over `max_errors`. Default: 32. */
     uint16_t trial_frames;
-    /* How many of those may be lost or damaged. Default: 0. */
+    /* How many tests of a trial may be lost or damaged. Default: 0. */
     uint16_t max_errors;
     /* The longest round trip that passes, up to 4 s. Default: 1 ms. */
     uint64_t max_round_trip;
     /* A line fails if its trial is not over this long after it was picked. Over 0. Default: 1 s. */
     uint64_t trial_timeout;
-    /* A pass or a failure stands for this long. Over 0. Default: 10 s. */
+    /* A pass or a failure is valid for this long. Over 0. Default: 10 s. */
     uint64_t verdict_lasts;
 } scaleup_failover_planner_config;
 
@@ -9874,22 +10150,28 @@ typedef struct scaleup_failover_planner_event {
     scaleup_failover_planner_event_kind kind;
     /* The line that it concerns, from 0. */
     uint8_t line;
-    /* The reading, from 0 to 100. One that is no number counts as 0. */
+    /* The reading, from 0 to 100. NaN counts as 0. */
     float health;
 } scaleup_failover_planner_event;
 
-/* What a line is to pre-migration. */
+/* A line's state in pre-migration. */
 typedef uint32_t scaleup_failover_candidate_state;
 enum {
-    /* It is not needed. */
+    /* The line is not needed. */
     SCALEUP_FAILOVER_CANDIDATE_STATE_RELEASED = 0,
-    /* It has been picked, by this end or the peer. Light it, and it is tested. */
+    /*
+     * This end or the peer has picked the line. Turn on its transmitter, so that it can be
+     * tested.
+     */
     SCALEUP_FAILOVER_CANDIDATE_STATE_STANDBY = 1,
-    /* It has passed. When that expires, it is tested again. */
+    /* The line has passed its trial. When that result expires, the line is tested again. */
     SCALEUP_FAILOVER_CANDIDATE_STATE_READY = 2,
-    /* It is no longer a candidate, but one of a port's paths takes it, so keep it lit. */
+    /*
+     * The line is no longer a candidate, but one of a port's paths uses it, so keep its
+     * transmitter on.
+     */
     SCALEUP_FAILOVER_CANDIDATE_STATE_IN_USE = 3,
-    /* It has failed, and may be released unless a path takes it. */
+    /* The line has failed its trial, and may be released unless a path uses it. */
     SCALEUP_FAILOVER_CANDIDATE_STATE_FAILED = 4
 };
 
@@ -9900,7 +10182,7 @@ enum {
     SCALEUP_FAILOVER_PLANNER_OUTPUT_CANDIDATE = 0
 };
 
-/* News from a planner. For each line, only the newest is kept. */
+/* An output of a planner. For each line, only the newest is kept. */
 typedef struct scaleup_failover_planner_output {
     /* It says which of the other fields count. */
     scaleup_failover_planner_output_kind kind;
@@ -9915,7 +10197,7 @@ scaleup_status scaleup_failover_planner_config_default(
     scaleup_failover_planner_config *config, size_t size,
     scaleup_failover_timers timers);
 
-/* Gives the length of the arena that a planner of so many lines needs. */
+/* Gives the length of the arena that a planner of the given number of lines needs. */
 scaleup_status scaleup_failover_planner_arena_len(
     const scaleup_failover_planner_config *config,
     size_t lines,
@@ -9932,7 +10214,10 @@ scaleup_status scaleup_failover_planner_init(
     uint64_t boot_id,
     scaleup_failover_planner **planner);
 
-/* Keeps the best lines but `in_use` ready, until that recovers or they are released. */
+/*
+ * Keeps the best lines other than `in_use` ready, until `in_use` recovers or the lines are
+ * released.
+ */
 scaleup_status scaleup_failover_planner_prepare(
     scaleup_failover_planner *planner,
     uint64_t now,
@@ -9952,7 +10237,7 @@ scaleup_status scaleup_failover_planner_health(
     uint8_t line,
     scaleup_failover_health *health);
 
-/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error. */
+/* Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error. */
 scaleup_status scaleup_failover_planner_handle_event(
     scaleup_failover_planner *planner,
     uint64_t now,
@@ -9972,13 +10257,13 @@ scaleup_status scaleup_failover_planner_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_planner_poll_output(
     scaleup_failover_planner *planner,
     scaleup_failover_planner_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_planner_poll_timeout(
@@ -10013,8 +10298,8 @@ typedef struct scaleup_failover_port_config {
      */
     uint64_t step_down_after;
     /*
-     * A line that errors keep under its best is tried higher after this long. Each try doubles
-     * the wait. Over 0. Default: 1 s.
+     * If errors keep a line under its best profile, the port tries a higher profile after this
+     * long. Each try doubles the wait. Over 0. Default: 1 s.
      */
     uint64_t step_up_after;
     /* The most that this wait grows to. Default: 5 minutes. */
@@ -10039,21 +10324,21 @@ enum {
     /* A line's signal. Fields: line, signal. */
     SCALEUP_FAILOVER_PORT_EVENT_SIGNAL = 2,
     /*
-     * A report of a PHY's. It is ignored while a command waits to be polled. Fields: line,
-     * report.
+     * A report from a line's PHY. It is ignored while a command waits to be polled. Fields:
+     * line, report.
      */
     SCALEUP_FAILOVER_PORT_EVENT_PHY = 3,
     /* A reading of a line's health, for pre-migration. Fields: line, health. */
     SCALEUP_FAILOVER_PORT_EVENT_HEALTH = 4,
     /*
-     * A limit for a line, from now on and after each training. The port steps there, and back
-     * when the limit eases. If the peer's limit is stricter, the line comes to rest at that.
-     * Fields: line, limit.
+     * A standing limit for a line. The port changes to the nearest profile within the limit,
+     * does so again after each training, and changes back when the limit is relaxed. If the
+     * peer's limit is stricter, the line settles at that limit. Fields: line, limit.
      */
     SCALEUP_FAILOVER_PORT_EVENT_LIMIT = 5,
     /*
-     * The bytes are the serial number of a line's module, of which 16 count. Another one starts
-     * training again. Fields: line.
+     * The bytes are the serial number of a line's module, of which the first 16 are used. A
+     * different serial number starts training again. Fields: line.
      */
     SCALEUP_FAILOVER_PORT_EVENT_MODULE = 6,
     /*
@@ -10090,24 +10375,24 @@ typedef uint32_t scaleup_failover_port_output_kind;
 enum {
     /* Give this command to a line's PHY. Fields: line, command. */
     SCALEUP_FAILOVER_PORT_OUTPUT_PHY = 0,
-    /* Other news of a line's training. Fields: line, training. */
+    /* Any other output of a line's trainer. Fields: line, training. */
     SCALEUP_FAILOVER_PORT_OUTPUT_TRAINING = 1,
     /* A line has come up, or has changed its rate or FEC. Fields: line, profile. */
     SCALEUP_FAILOVER_PORT_OUTPUT_PROFILE_CHANGED = 2,
     /* Traffic's share of a line has changed. Fields: line, percent. */
     SCALEUP_FAILOVER_PORT_OUTPUT_ADMITTED = 3,
     /*
-     * A line's state has changed. Light one that is on standby, which the peer may have picked.
-     * Fields: line, state.
+     * A line's state in pre-migration has changed. Turn on the transmitter of a line that is on
+     * standby. Either end may have picked it. Fields: line, state.
      */
     SCALEUP_FAILOVER_PORT_OUTPUT_CANDIDATE = 4,
     /* A path now takes another line. Fields: path, line. */
     SCALEUP_FAILOVER_PORT_OUTPUT_BOUND = 5,
-    /* News of the link as a whole. Fields: link. */
+    /* An output for the link as a whole. Fields: link. */
     SCALEUP_FAILOVER_PORT_OUTPUT_LINK = 6
 };
 
-/* News from a port. */
+/* An output of a port. */
 typedef struct scaleup_failover_port_output {
     /* It says which of the other fields count. */
     scaleup_failover_port_output_kind kind;
@@ -10115,9 +10400,9 @@ typedef struct scaleup_failover_port_output {
     uint8_t line;
     /* What the line's PHY is to do. */
     scaleup_failover_phy_command command;
-    /* The news of the line's training. It is never a command for the PHY. */
+    /* The output of the line's trainer. It is never a command for the PHY. */
     scaleup_failover_trainer_output training;
-    /* What both ends of the line run. */
+    /* The rate and FEC that both ends of the line run. */
     scaleup_failover_profile profile;
     /* The share of the line that traffic may have, from 0 to 100. */
     uint8_t percent;
@@ -10125,7 +10410,7 @@ typedef struct scaleup_failover_port_output {
     scaleup_failover_candidate_state state;
     /* The path that takes the line. */
     scaleup_failover_path path;
-    /* The news of the link. */
+    /* The output of the link's switchover. */
     scaleup_failover_switchover_output link;
 } scaleup_failover_port_output;
 
@@ -10147,8 +10432,8 @@ scaleup_status scaleup_failover_port_arena_len(
 typedef struct scaleup_failover_port scaleup_failover_port;
 
 /*
- * Builds a port in `arena`, from its own config and those of its parts. Start them all from the
- * same timers.
+ * Builds a port in `arena`, from its own config and those of its parts. Fill all these configs
+ * from the same set of default timers.
  */
 scaleup_status scaleup_failover_port_init(
     void *arena, size_t len,
@@ -10186,8 +10471,8 @@ scaleup_status scaleup_failover_port_command(
     scaleup_failover_command command);
 
 /*
- * Freezes the port as one does a switchover, or with false clears that. The paths also keep
- * their lines, unless the peer changes them.
+ * Freezes the port, as for a switchover. False clears the freeze. While the port is frozen, the
+ * paths also keep their lines, unless the peer changes them.
  */
 scaleup_status scaleup_failover_port_freeze(
     scaleup_failover_port *port,
@@ -10205,8 +10490,9 @@ scaleup_status scaleup_failover_port_request(
     const scaleup_failover_request *request);
 
 /*
- * Gets the healthiest other lines ready, until traffic moves, the line in use recovers, or they
- * are released. If that line goes bad and the standby is no better, a ready one takes over.
+ * Starts pre-migration: prepares the healthiest other lines, until traffic moves, the line in
+ * use recovers, or the lines are released. If the line in use fails or is degraded, and the
+ * standby is no better, a ready line takes over.
  */
 scaleup_status scaleup_failover_port_prepare(scaleup_failover_port *port, uint64_t now);
 
@@ -10214,8 +10500,9 @@ scaleup_status scaleup_failover_port_prepare(scaleup_failover_port *port, uint64
 scaleup_status scaleup_failover_port_release(scaleup_failover_port *port);
 
 /*
- * Moves traffic to the healthiest line that is ready, and gives that. It is a manual switch,
- * which stands until it is cleared. If the peer migrates at the same time, its line may win.
+ * Moves traffic to the healthiest line that is ready, and gives that line. This is a manual
+ * switch, which stays in force until it is cleared. If the peer migrates at the same time, its
+ * line may win.
  */
 scaleup_status scaleup_failover_port_migrate(
     scaleup_failover_port *port,
@@ -10223,8 +10510,8 @@ scaleup_status scaleup_failover_port_migrate(
     uint8_t *line);
 
 /*
- * Takes an event, with its `bytes` if it has any. A bad frame is counted, and is no error. Give
- * frames that are waiting before a timeout that is due.
+ * Takes an event, with its `bytes` if it has any. A bad frame is counted, and is not an error.
+ * If a timeout is due, first give any frames that are waiting.
  */
 scaleup_status scaleup_failover_port_handle_event(
     scaleup_failover_port *port,
@@ -10233,8 +10520,8 @@ scaleup_status scaleup_failover_port_handle_event(
     const uint8_t *bytes, size_t len);
 
 /*
- * Writes the next frame for a line. `buf` must hold what scaleup_failover_wire_len gives. There
- * may be news afterwards. It may give SCALEUP_NONE.
+ * Writes the next frame for a line. `buf` must hold what scaleup_failover_wire_len gives. This
+ * call may produce outputs. It may give SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_port_poll_transmit(
     scaleup_failover_port *port,
@@ -10243,13 +10530,13 @@ scaleup_status scaleup_failover_port_poll_transmit(
     uint8_t *buf, size_t capacity,
     scaleup_failover_transmit *transmit);
 
-/* Gives the next piece of news. It may give SCALEUP_NONE. */
+/* Gives the next output. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_port_poll_output(
     scaleup_failover_port *port,
     scaleup_failover_port_output *output);
 
 /*
- * Gives the time at which to hand in a timeout. Ask after transmitting. It may give
+ * Gives the time at which to send the timeout event. Call this after transmitting. It may give
  * SCALEUP_NONE.
  */
 scaleup_status scaleup_failover_port_poll_timeout(
@@ -10261,10 +10548,10 @@ scaleup_status scaleup_failover_port_stats(
     const scaleup_failover_port *port,
     scaleup_failover_stats *stats);
 
-/* Gives the line that traffic takes. */
+/* Gives the line that carries the traffic. */
 scaleup_status scaleup_failover_port_active(const scaleup_failover_port *port, uint8_t *line);
 
-/* Gives what a line runs, while it is up. It may give SCALEUP_NONE. */
+/* Gives a line's rate and FEC, while the line is up. It may give SCALEUP_NONE. */
 scaleup_status scaleup_failover_port_profile(
     const scaleup_failover_port *port,
     uint8_t line,
@@ -10291,9 +10578,15 @@ typedef struct scaleup_failover_gap_list_16 {
     scaleup_failover_gap items[16];
 } scaleup_failover_gap_list_16;
 
-/* All that an end knows and wants of switching. Each pair has the working path first. */
+/*
+ * The APS state: an end's view of the paths, and its request. Each pair has the working path
+ * first.
+ */
 typedef struct scaleup_failover_aps_state {
-    /* It goes up with each switch that either end decides, and wraps. The later number wins. */
+    /*
+     * This number goes up with each switch that either end decides, and wraps. The later number
+     * wins.
+     */
     uint16_t switch_number;
     /* The path of that switch. */
     scaleup_failover_path active;
@@ -10303,17 +10596,20 @@ typedef struct scaleup_failover_aps_state {
     scaleup_failover_command command;
     /* The paths as this end sees them. */
     scaleup_failover_condition conditions[2];
-    /* Which of them have begun to degrade, though perhaps not yet for long enough. */
+    /* Which paths have begun to degrade, though perhaps not yet for long enough. */
     bool suspects[2];
-    /* Whether this end is against going back to the working path. */
+    /* Whether this end blocks reversion to the working path. */
     bool holds;
 } scaleup_failover_aps_state;
 
-/* A value that an end has never used before. */
+/* A nonce: a value that an end has never used before. */
 typedef struct scaleup_failover_challenge {
     /* The end's boot ID. */
     uint64_t boot_id;
-    /* It is 1, and one more for each peer that the end has accepted. 0 is no challenge. */
+    /*
+     * The count starts at 1, and goes up for each peer that the end has accepted. 0 means no
+     * challenge.
+     */
     uint32_t count;
 } scaleup_failover_challenge;
 
@@ -10324,9 +10620,9 @@ typedef struct scaleup_optional_failover_mode {
 
 /* What an end tells the other of its configuration. */
 typedef struct scaleup_failover_hello_settings {
-    /* It must be the same at both ends. */
+    /* The link ID, which must be the same at both ends. */
     uint32_t link_id;
-    /* It must be the same at both ends. */
+    /* The maximum frame length, which must be the same at both ends. */
     uint32_t max_frame_len;
     /* How many frames the end can hold. */
     uint16_t window;
@@ -10339,13 +10635,13 @@ typedef struct scaleup_failover_hello_settings {
 /* How far an end has got with a change of rate or FEC. */
 typedef uint32_t scaleup_failover_change_stage;
 enum {
-    /* This is its boundary: no ordinary frame follows under the old profile. */
+    /* The sender has stopped: no ordinary frame follows under the old profile. */
     SCALEUP_FAILOVER_CHANGE_STAGE_STOPPED = 0,
-    /* The same, and it has seen the other's boundary with the same target. */
+    /* The sender has stopped, and has seen the peer stop with the same target. */
     SCALEUP_FAILOVER_CHANGE_STAGE_AGREED = 1,
-    /* It runs the new profile, and has yet to hear the other there. */
+    /* The sender runs the new profile, and has not yet received from the peer under it. */
     SCALEUP_FAILOVER_CHANGE_STAGE_CHANGED = 2,
-    /* It has heard the other under the new profile. */
+    /* The sender has received from the peer under the new profile. */
     SCALEUP_FAILOVER_CHANGE_STAGE_RESUMED = 3
 };
 
@@ -10360,15 +10656,15 @@ enum {
      */
     SCALEUP_FAILOVER_BODY_STATUS = 1,
     /*
-     * It asks for a status. It is the keepalive, and the retransmission timer's question.
-     * Fields: stamp, sent, is_full_status.
+     * A request for a status. It is sent as the keepalive, and when the retransmission timer
+     * expires. Fields: stamp, sent, is_full_status.
      */
     SCALEUP_FAILOVER_BODY_POLL = 2,
     /* An APS message. Fields: serial, confirms, wants_answer, state. */
     SCALEUP_FAILOVER_BODY_APS = 3,
     /*
-     * It opens a session. An end accepts a peer that echoes its challenge. Fields: challenge,
-     * echo, accepted, wants_answer, settings.
+     * A hello, which opens a session. An end accepts a peer that echoes its challenge. Fields:
+     * challenge, echo, accepted, wants_answer, settings.
      */
     SCALEUP_FAILOVER_BODY_HELLO = 4,
     /*
@@ -10386,8 +10682,8 @@ enum {
     /* The far end's answer to a test. Fields: stamp, received, damaged. */
     SCALEUP_FAILOVER_BODY_VERDICT = 8,
     /*
-     * Which lines the two paths take. The greater binding wins. Fields: number, working,
-     * standby, wants_answer.
+     * The assignment of the two paths to lines. If the ends differ, the greater binding wins.
+     * Fields: number, working, standby, wants_answer.
      */
     SCALEUP_FAILOVER_BODY_BINDING = 9,
     /*
@@ -10396,8 +10692,8 @@ enum {
      */
     SCALEUP_FAILOVER_BODY_ADMISSION = 10,
     /*
-     * The list of lines that an end is getting ready, which the other end is to light. Fields:
-     * lease_ms, line_bits.
+     * The lines that an end is preparing, which the other end must turn on. Fields: lease_ms,
+     * line_bits.
      */
     SCALEUP_FAILOVER_BODY_CANDIDATES = 11
 };
@@ -10406,15 +10702,24 @@ enum {
 typedef struct scaleup_failover_body {
     /* It says which of the other fields count. */
     scaleup_failover_body_kind kind;
-    /* Data counts from 0 in each session, and wraps. A binding's goes up with each change. */
+    /*
+     * For data, the sequence number, which counts from 0 in each session and wraps. For a
+     * binding, a number that goes up with each change.
+     */
     uint32_t number;
     /* Whether it asks for an answer. */
     bool wants_answer;
     /* Every frame before this has arrived. */
     uint32_t next;
-    /* How many of those the application has yet to read. They take up the window. */
+    /*
+     * How many of the arrived frames the application has not yet read. They still occupy the
+     * window.
+     */
     uint16_t unread;
-    /* Whether it asks for, or answers with, all of the missing frames, even those listed before. */
+    /*
+     * Whether this is a request for a full status, or the answer to one. A full status lists all
+     * missing frames, even those listed before.
+     */
     bool is_full_status;
     /* Up to 16 runs of missing frames. */
     scaleup_failover_gap_list_16 gaps;
@@ -10424,7 +10729,7 @@ typedef struct scaleup_failover_body {
     uint32_t stamp;
     /* Every frame before this has been sent. */
     uint32_t sent;
-    /* It goes up with each change of what the message says, and wraps. */
+    /* The serial number goes up with each change of what the message says, and wraps. */
     uint16_t serial;
     /* The last serial heard from the other end. */
     uint16_t confirms;
@@ -10440,7 +10745,7 @@ typedef struct scaleup_failover_body {
     scaleup_failover_hello_settings settings;
     /* The sender's boot ID. */
     uint64_t boot_id;
-    /* It goes up each time that either end starts training again, and wraps. */
+    /* The round number goes up each time that either end starts training again, and wraps. */
     uint32_t round;
     /* Twice the number of the sender's phase, and one more once it has finished that. */
     uint8_t progress;
@@ -10452,13 +10757,13 @@ typedef struct scaleup_failover_body {
     uint16_t snapshot_gbps;
     /* The boot ID of the end that the sender has heard in this round. */
     scaleup_optional_u64 partner;
-    /* It counts the changes since training from 1, and wraps. */
+    /* This number counts the changes since training from 1, and wraps. */
     uint16_t change_number;
     /* How far the sender has got with the change. */
     scaleup_failover_change_stage stage;
     /* What the sender would change to, or none to retrain. */
     scaleup_optional_failover_profile target;
-    /* It counts from 0 in each trial. */
+    /* The test's number, which counts from 0 in each trial. */
     uint16_t test_number;
     /* Tests of this trial that have come whole and in order. */
     uint16_t received;
@@ -10466,7 +10771,7 @@ typedef struct scaleup_failover_body {
     uint16_t damaged;
     /* The share of the line's rate, from 0 to 100. */
     uint8_t percent;
-    /* For how many milliseconds the lines are to be lit, unless that is asked again. */
+    /* How long to keep the lines on, in milliseconds, unless the message is repeated. */
     uint32_t lease_ms;
     /* 32 bytes with a bit for each line, from the lowest bit of the first. */
     uint8_t line_bits[32];
@@ -10478,22 +10783,23 @@ typedef struct scaleup_failover_body {
 
 /* One frame, without its payload. */
 typedef struct scaleup_failover_frame {
-    /* The path that its sender took it to be on. */
+    /* The path on which the sender believes that it sent the frame. */
     scaleup_failover_path path;
-    /* The command for the line that it is on. */
+    /* The in-band rate command for the frame's line. */
     scaleup_failover_step step;
     /*
-     * The tag of its session, its training or its trial. A training frame has one more than the
-     * weakest FEC that its sender can receive with. A hello, a binding or a list has 0.
+     * The tag of the frame's session, training or trial. In a training frame, this is one more
+     * than the ID of the weakest FEC that the sender can receive with. In a hello, a binding or
+     * a list of candidates, it is 0.
      */
     uint32_t session;
-    /* What it says. */
+    /* The frame's body. */
     scaleup_failover_body body;
 } scaleup_failover_frame;
 
 /*
- * Parses a frame, and ignores padding after it. `payload` points into `bytes`. It is empty but
- * for data and tests.
+ * Parses a frame, and ignores padding after it. `payload` points into `bytes`. The payload is
+ * empty except for data and tests.
  */
 scaleup_status scaleup_failover_frame_parse(
     const uint8_t *bytes, size_t len,

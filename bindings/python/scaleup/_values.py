@@ -63,7 +63,7 @@ class Reporter(Machine, ABC, Generic[T]):
         """The next output, or `None`."""
 
     def outputs(self) -> Iterator[T]:
-        """All that `poll_output` has now."""
+        """Yields each output that is ready, until `poll_output` gives `None`."""
         return drain(self.poll_output)
 
 

@@ -271,7 +271,7 @@ macro_rules! settings {
 ///
 /// ```text
 /// tagged! {
-///     /// News.
+///     /// An output.
 ///     "pcs_output" for Output {
 ///         /// Why alignment was lost.
 ///         loss: Loss,

@@ -38,7 +38,7 @@ scalar! {
 choice! {
     /// A table of SFF-8024.
     "cmis_table" for Table {
-        /// A module's form, such as QSFP-DD.
+        /// A module's form factor, such as QSFP-DD.
         Identifier = 0,
         /// A kind of connector.
         Connector = 1,
@@ -52,9 +52,9 @@ record! {
     "cmis_code" for Code {
         /// Its number.
         code: u8,
-        /// Its name, or else its number in hex.
+        /// The code's name, or its number in hex if it has no name.
         name: Name,
-        /// Whether it has a name.
+        /// Whether the code has a name.
         is_known: bool,
     }
 
@@ -62,11 +62,11 @@ record! {
     "cmis_host_interface" for HostInterface {
         /// Its number in SFF-8024.
         code: u8 = |it| it.0,
-        /// Its name, or else its number in hex.
+        /// The code's name, or its number in hex if it has no name.
         name: Name = |it| Text::of(it),
-        /// Whether it has a name.
+        /// Whether the code has a name.
         is_known: bool = |it| it.name().is_some(),
-        /// Its lanes, if SFF-8024 gives one count.
+        /// The number of lanes, if SFF-8024 gives one count.
         lanes: Option<u8> = |it| it.lanes(),
     }
 
@@ -77,13 +77,13 @@ record! {
         media_type: u8,
         /// Its number in that table.
         code: u8,
-        /// Its name, or else its number in hex.
+        /// The code's name, or its number in hex if it has no name.
         name: Name = |it| Text::of(it),
-        /// Whether it has a name.
+        /// Whether the code has a name.
         is_known: bool = |it| it.name().is_some(),
         /// Whether it uses coherent modulation.
         is_coherent: bool = |it| it.is_coherent(),
-        /// Its lanes, if it is optical and SFF-8024 gives one count.
+        /// The number of lanes, if the interface is optical and SFF-8024 gives one count.
         lanes: Option<u8> = |it| it.lanes(),
     }
 }
@@ -110,12 +110,13 @@ functions! {
         media.set(&MediaInterface { media_type, code });
     }
 
-    /// Gives the speed in Gb/s of a host interface on so many lanes, if it is Ethernet or InfiniBand.
+    /// Gives the speed in Gb/s of a host interface with the given number of lanes, if the interface
+    /// is Ethernet or InfiniBand.
     fn scaleup_cmis_host_speed_gbps(code: In<u8>, lanes: In<u8>, speed_gbps: Out<u16>) or NONE {
         speed_gbps.set(&HostInterface(code).speed_gbps(lanes).ok_or(NONE)?);
     }
 
-    /// Converts milliwatts to dBm. No light gives SCALEUP_NONE.
+    /// Converts milliwatts to dBm. A power of zero gives SCALEUP_NONE.
     fn scaleup_cmis_mw_to_dbm(mw: In<f32>, dbm: Out<f32>) or NONE {
         dbm.set(&Power::from_mw(mw).dbm().ok_or(NONE)?);
     }

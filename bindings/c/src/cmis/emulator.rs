@@ -1,4 +1,4 @@
-//! The other end of the bus.
+//! The module emulator.
 
 use cmis::emulator::{self, Behaviour, Nack, Rule, Violation};
 use cmis::paged::VdmType;
@@ -21,58 +21,60 @@ machine! {
 }
 
 choice! {
-    /// A rule that a host must keep. Each is described by its breach.
+    /// A rule that a host must keep. Each constant describes the violation.
     "cmis_rule" for Rule {
-        /// It came within the hold-off time after a write or a change of page, and was not acknowledged.
+        /// The host accessed the module within the hold-off time after a write or a change of page.
+        /// The access was not acknowledged.
         HoldOff = 0,
-        /// It read or wrote more bytes than the module allows.
+        /// The host read or wrote more bytes than the module allows.
         TooLong = 1,
-        /// It ran past the end of a page.
+        /// An access ran past the end of a page.
         Wraps = 2,
-        /// It read a changing value of several bytes in parts, or along with others.
+        /// The host read a changing multi-byte value in parts, or together with other bytes.
         TornValue = 3,
-        /// It wrote the bank without the page.
+        /// The host wrote the bank without the page.
         BankAlone = 4,
-        /// It chose a page of a flat module, or one that is not advertised.
+        /// The host selected a page of a flat module, or a page that is not advertised.
         UnadvertisedPage = 5,
-        /// It wrote a register that cannot be written.
+        /// The host wrote a register that cannot be written.
         ReadOnly = 6,
-        /// It read a statistic without a freeze.
+        /// The host read a statistic without a freeze.
         NotFrozen = 7,
-        /// It read a monitor or froze VDM while it knew a data path to be in DPInit.
+        /// The host read a monitor or froze VDM while it knew a data path to be in DPInit.
         DuringInit = 8,
-        /// It wrote a trigger together with other bytes.
+        /// The host wrote a trigger together with other bytes.
         TriggerNotAlone = 9,
-        /// It started a command while another was running.
+        /// The host started a command while another was running.
         CommandWhileBusy = 10,
-        /// It changed a laser's channel while a data path was up.
+        /// The host changed a laser's channel while a data path was up.
         TunedWhileUp = 11,
     }
 }
 
 record! {
-    /// A breach of a rule.
+    /// A violation of a rule.
     "cmis_violation" for Violation {
         /// The rule.
         rule: Rule,
-        /// When it was broken.
+        /// When the rule was broken.
         time: Duration,
         /// The page in which the transaction began.
         page: Page,
-        /// Its offset.
+        /// The offset at which the transaction began.
         offset: u8,
     }
 }
 
 functions! {
-    //! The emulator, for hosted systems only. It answers transactions, clears flags when they are read,
-    //! runs CMIS's state machines, takes commands and firmware, and records each breach of the bus's
-    //! rules. It is a model of the standards, and of no real module. A function that sets a monitor
-    //! takes the nearest value that the register can hold, and does nothing if the module lacks it.
+    //! The emulator, for hosted systems only. It answers transactions, clears flags when they are
+    //! read, runs CMIS's state machines, takes commands and firmware, and records each violation of
+    //! the bus's rules. It is a model of the standards, and of no real module. A function that sets
+    //! a monitor takes the nearest value that the register can hold, and does nothing if the module
+    //! lacks it.
 
-    /// Builds an emulator from a copy of `dump`, in an arena of SCALEUP_CMIS_EMULATOR_ARENA_LEN bytes.
-    /// It stays in the dump's states until it is reset or its controls are written. A page that the
-    /// dump lacks is one that it does not have. Release it after use.
+    /// Builds an emulator from a copy of `dump`, in an arena of SCALEUP_CMIS_EMULATOR_ARENA_LEN
+    /// bytes. The module stays in the dump's states until it is reset or its controls are written.
+    /// It has only the pages that are in the dump. Release the emulator after use.
     fn scaleup_cmis_emulator_init(
         arena[len]: Memory,
         dump: Const<Snapshot>,
@@ -86,14 +88,15 @@ functions! {
         })?;
     }
 
-    /// Frees its heap memory. Doing so again is harmless, and any other call gives SCALEUP_BAD_HANDLE.
+    /// Frees the emulator's heap memory. A second release is harmless. Any other call after a
+    /// release gives SCALEUP_BAD_HANDLE.
     fn scaleup_cmis_emulator_release(emulator: Mut<Emulator>) {
         emulator.release();
     }
 
     /// Makes one I2C transaction. `write` is the register's offset and any data, and `read` is then
-    /// filled from that offset. It gives SCALEUP_CMIS_BUS_NACK if the module is absent, booting, busy, told to
-    /// refuse or not at that address, and if there is no offset.
+    /// filled from that offset. It gives SCALEUP_CMIS_BUS_NACK if the module is absent, booting,
+    /// busy, set to NACK or not at that address, and if there is no offset.
     fn scaleup_cmis_emulator_transact(
         emulator: Mut<Emulator>,
         now: In<Duration>,
@@ -104,18 +107,19 @@ functions! {
         emulator.get_mut()?.transact(now, address, write, read)?;
     }
 
-    /// Runs it up to `now`, and says whether its interrupt pin is asserted: whether any flag is set.
-    /// Masks are not modelled.
+    /// Runs the emulator up to `now`, and says whether the interrupt pin is asserted. The pin is
+    /// asserted if any flag is set, because masks are not modelled.
     fn scaleup_cmis_emulator_interrupt(emulator: Mut<Emulator>, now: In<Duration>, is_asserted: Out<bool>) {
         is_asserted.set(&emulator.get_mut()?.interrupt(now));
     }
 
-    /// Resets it, or plugs it in. It is silent for its boot time, and then starts afresh.
+    /// Resets the module, or plugs it in. The module does not answer during its boot time, and then
+    /// starts again from its initial state.
     fn scaleup_cmis_emulator_reset(emulator: Mut<Emulator>, now: In<Duration>) {
         emulator.get_mut()?.reset(now);
     }
 
-    /// Pulls it out.
+    /// Removes the module from its cage.
     fn scaleup_cmis_emulator_remove(emulator: Mut<Emulator>) {
         emulator.get_mut()?.remove();
     }
@@ -125,24 +129,25 @@ functions! {
         emulator.get_mut()?.fail(cause);
     }
 
-    /// Gives its behaviour as it is now. Pass `sizeof *behaviour` as `size`.
+    /// Gives the emulator's current behaviour. Pass `sizeof *behaviour` as `size`.
     fn scaleup_cmis_emulator_behaviour(emulator: Const<Emulator>, behaviour[size]: Defaults<Behaviour>) {
         behaviour.set(&emulator.get()?.behaviour);
     }
 
-    /// Changes its behaviour.
+    /// Changes the emulator's behaviour.
     fn scaleup_cmis_emulator_set_behaviour(emulator: Mut<Emulator>, behaviour: Ref<Behaviour>) {
         emulator.get_mut()?.behaviour = behaviour;
     }
 
-    /// Loads `module` with its memory, without the bus, so that no flag is cleared.
+    /// Copies the emulator's memory into `module`. The copy bypasses the bus, so no flag is
+    /// cleared.
     fn scaleup_cmis_emulator_snapshot(emulator: Mut<Emulator>, module: Mut<Snapshot>) {
         let emulator = emulator.get_mut()?;
         module.load_image(emulator.image_mut())?;
         module.spec = Some(emulator.module().spec());
     }
 
-    /// Writes to its memory, without the bus.
+    /// Writes directly to the emulator's memory, bypassing the bus.
     fn scaleup_cmis_emulator_set_bytes(
         emulator: Mut<Emulator>,
         page: In<Page>,
@@ -153,8 +158,8 @@ functions! {
         emulator.get_mut()?.image_mut().set(page, offset, bytes);
     }
 
-    /// Has it show these bytes, such as thresholds, once a data path has been initialised with an
-    /// application. With application 0, it shows them after a reset.
+    /// Makes the module show these bytes, such as thresholds, once a data path has been initialised
+    /// with an application. With application 0, the module shows them after a reset.
     fn scaleup_cmis_emulator_set_limits_for(
         emulator: Mut<Emulator>,
         application: In<u8>,
@@ -167,12 +172,12 @@ functions! {
         emulator.get_mut()?.set_limits_for(application, page, offset, bytes);
     }
 
-    /// Sets its temperature.
+    /// Sets the module's temperature.
     fn scaleup_cmis_emulator_set_temperature(emulator: Mut<Emulator>, celsius: In<f32>) {
         emulator.get_mut()?.set_temperature(Celsius(celsius));
     }
 
-    /// Sets its supply voltage.
+    /// Sets the module's supply voltage.
     fn scaleup_cmis_emulator_set_voltage(emulator: Mut<Emulator>, volts: In<f32>) {
         emulator.get_mut()?.set_voltage(Volts(volts));
     }
@@ -207,18 +212,18 @@ functions! {
         emulator.get_mut()?.set_vdm(VdmType(kind), lane, value);
     }
 
-    /// Gives one of the first thousand breaches of the rules. Count `index` up from 0 until there is
-    /// none.
+    /// Gives one of the first thousand violations of the rules. Count `index` up from 0 until the
+    /// call gives SCALEUP_NONE.
     fn scaleup_cmis_emulator_violation(emulator: Const<Emulator>, index: In<usize>, violation: Out<Violation>) or NONE {
         violation.set(emulator.get()?.violations().get(index).ok_or(NONE)?);
     }
 
-    /// Gives one of the first 100,000 CDB commands that it was given, oldest first.
+    /// Gives one of the first 100,000 CDB commands that the module received, oldest first.
     fn scaleup_cmis_emulator_command(emulator: Const<Emulator>, index: In<usize>, command: Out<u16>) or NONE {
         command.set(emulator.get()?.commands().get(index).ok_or(NONE)?);
     }
 
-    /// Lends the firmware image that runs. That of the dump has no bytes.
+    /// Lends the running firmware image. The initial image, which the dump describes, has no bytes.
     fn scaleup_cmis_emulator_running_firmware(emulator: Const<Emulator>, image: Out<Bytes>) or NONE {
         image.set(&Bytes::of(emulator.get()?.running_firmware().ok_or(NONE)?));
     }

@@ -11,15 +11,16 @@ use super::poller::{Poller, with};
 use crate::abi::prelude::*;
 
 settings! {
-    /// What to bring up: so many ports of one speed, side by side.
+    /// The ports to bring up: a number of ports of one speed, on adjacent lanes.
     "cmis_ports" for Ports, from Ports::new(1, 0), {
-        /// How many: 2 for a breakout into two of 400G.
+        /// The number of ports, such as 2 for a breakout into two ports of 400G.
         count: u8,
         /// The speed of each, in Gb/s.
         speed_gbps: u16,
-        /// The first host lane. All must lie in its bank. Default: 0.
+        /// The first host lane. All the ports must be in this lane's bank. Default: 0.
         first_lane: u8,
-        /// Host lanes for each port, which tells 400G on eight lanes from 400G on four. Default: any.
+        /// Host lanes for each port, which distinguishes 400G on eight lanes from 400G on four.
+        /// Default: any.
         host_lanes: Option<u8>,
         /// The number of the application to use, whatever its speed. Default: the first that fits.
         application: Option<u8>,
@@ -29,7 +30,7 @@ settings! {
 }
 
 choice! {
-    /// What page 14h is to show.
+    /// The diagnostics selector: what page 14h shows.
     "cmis_selector" for Selector {
         /// The pattern checkers' BER.
         PatternBer = 1,
@@ -45,15 +46,15 @@ choice! {
         Snr = 6,
     }
 
-    /// What sends or checks a test pattern.
+    /// A generator or a checker of a test pattern.
     "cmis_engine" for Engine {
-        /// It sends the pattern to the host.
+        /// Sends the pattern to the host.
         HostGenerator = 0 => Engine::Generator(Side::Host),
-        /// It sends the pattern to the fibre.
+        /// Sends the pattern to the fibre.
         MediaGenerator = 1 => Engine::Generator(Side::Media),
-        /// It counts the errors in what comes from the host.
+        /// Counts the errors in the signal from the host.
         HostChecker = 2 => Engine::Checker(Side::Host),
-        /// It counts the errors in what comes from the fibre.
+        /// Counts the errors in the signal from the fibre.
         MediaChecker = 3 => Engine::Checker(Side::Media),
     }
 
@@ -115,31 +116,32 @@ choice! {
         Ghz300 = 9,
     }
 
-    /// A part of a request for the firmware.
+    /// A stage of a firmware request.
     "cmis_firmware_stage" for FirmwareStage {
-        /// The module is asked what it has and can do.
+        /// The poller asks the module for its images and its capabilities.
         Querying = 0,
-        /// It erases a bank, which can take seconds.
+        /// The module erases a bank, which can take seconds.
         Erasing = 1,
         /// The image is written, which can take minutes.
         Writing = 2,
-        /// The module checks it.
+        /// The module checks the image.
         Checking = 3,
-        /// The module restarts with it.
+        /// The module restarts with the new image.
         Restarting = 4,
-        /// It is committed.
+        /// The image is being committed.
         Committing = 5,
-        /// The download is ended unfinished.
+        /// The unfinished download is being aborted.
         Aborting = 6,
     }
 }
 
 input! {
-    /// What to set a laser to. What is not set stays as it is.
+    /// The settings for a tunable laser. A field that is not set leaves that setting unchanged.
     "cmis_tuning" for Tuning, from Tuning::default(), {
-        /// The frequency, in MHz. One between two channels needs a module with fine tuning.
+        /// The frequency, in MHz. A frequency between two channels needs a module with fine tuning.
         frequency_mhz: Option<u32>,
-        /// The grid for it. Default: the present one if it will do, and else one that has the frequency.
+        /// The channel grid. Default: the current grid if it is suitable, and otherwise a grid that
+        /// has the frequency.
         grid: Option<Grid>,
         /// The output power, in dBm.
         power_dbm: Option<f32>,
@@ -149,18 +151,21 @@ input! {
 tagged_input! {
     /// What to do with a module's firmware. Running an image interrupts traffic, and undoes bring-up.
     "cmis_firmware_request" for FirmwareRequest {
-        /// The length of the vendor's whole file, which you feed.
+        /// The length of the vendor's whole file, which you supply through the poller's feed
+        /// function.
         len: u32,
-        /// Whether to ask the module to keep traffic flowing. It may not manage to.
+        /// Whether to ask the module to keep traffic flowing. The module may still interrupt
+        /// traffic.
         hitless: bool,
     } match {
         /// Only find out which images there are. This works without CDB too.
         Query = 0 () <= FirmwareRequest::Query => FirmwareRequest::Query,
-        /// Write an image to the bank that does not run.
+        /// Write an image to the inactive bank.
         Download = 1 (len) <= FirmwareRequest::Download { len } => FirmwareRequest::Download { len },
-        /// Run the image in that bank, and see it running. A reset goes back to the old.
+        /// Run the image in the inactive bank, and verify that it runs. A reset returns to the old
+        /// image.
         Run = 2 (hitless) <= FirmwareRequest::Run { hitless } => FirmwareRequest::Run { hitless },
-        /// Have the image that runs also run after a reset.
+        /// Make the running image the one that runs after a reset.
         Commit = 3 () <= FirmwareRequest::Commit => FirmwareRequest::Commit,
         /// Download, run and commit in turn.
         Update = 4 (len, hitless) <= FirmwareRequest::Update { len, hitless }
@@ -171,9 +176,9 @@ tagged_input! {
 }
 
 record! {
-    /// How far a request for the firmware has got.
+    /// The progress of a firmware request.
     "cmis_firmware_progress" for FirmwareProgress {
-        /// What is going on.
+        /// The current stage.
         stage: FirmwareStage,
         /// How many bytes of the image the module has accepted.
         written: u32,
@@ -182,23 +187,24 @@ record! {
 
 functions! {
     //! A poller's requests. They run one at a time, while monitoring goes on. Each gives
-    //! SCALEUP_WOULD_BLOCK until the outcome of the one before has been polled. Unless it says
-    //! otherwise, its outcome is SCALEUP_CMIS_OUTPUT_DONE. Changing a module needs CMIS 4.0 or later.
-    //! `lanes` has a bit for each of the eight lanes of `bank`, the lowest first.
+    //! SCALEUP_WOULD_BLOCK until the outcome of the previous request has been polled. Unless a
+    //! function says otherwise, its outcome is SCALEUP_CMIS_OUTPUT_DONE. Changing a module needs
+    //! CMIS 4.0 or later. `lanes` has a bit for each of the eight lanes of `bank`, the lowest
+    //! first.
 
     /// Fills `ports` for `count` ports of one speed. Pass `sizeof *ports` as `size`.
     fn scaleup_cmis_ports_default(ports[size]: Defaults<Ports>, count: In<u8>, speed_gbps: In<u16>) {
         ports.set(&Ports::new(count, speed_gbps));
     }
 
-    /// Starts to bring up ports. Those that are up already, and other data paths, are not disturbed.
-    /// Its outcome is SCALEUP_CMIS_OUTPUT_BRING_UP.
+    /// Starts to bring up ports. Ports that are already up, and other data paths, are not
+    /// disturbed. Its outcome is SCALEUP_CMIS_OUTPUT_BRING_UP.
     fn scaleup_cmis_poller_bring_up(poller: Mut<Poller>, ports: Ref<Ports>) {
         with!(poller => poller.bring_up(ports))?;
     }
 
-    /// Has a bank's page 14h show something, and reads it. It may run beside another request. Its
-    /// outcome is SCALEUP_CMIS_OUTPUT_DIAGNOSTICS.
+    /// Selects the diagnostics on a bank's page 14h, and reads them. This request may run at the
+    /// same time as another. Its outcome is SCALEUP_CMIS_OUTPUT_DIAGNOSTICS.
     fn scaleup_cmis_poller_read_diagnostics(poller: Mut<Poller>, bank: In<u8>, selector: In<Selector>) {
         with!(poller => poller.read_diagnostics_of(bank, selector))?;
     }
@@ -208,13 +214,14 @@ functions! {
         with!(poller => poller.firmware(request))?;
     }
 
-    /// Says how far a request for the firmware has got, while one runs.
+    /// Gives the progress of the firmware request that is running, if there is one.
     fn scaleup_cmis_poller_firmware_progress(poller: Const<Poller>, progress: Out<FirmwareProgress>) or NONE {
         progress.set(&with!(poller => poller.firmware_progress()).ok_or(NONE)?);
     }
 
     /// Gives an image that the last request for the firmware found, with the vendor's text for it.
-    /// Count `index` up from 0 until there is none. They are kept until the next request of any kind.
+    /// Count `index` up from 0 until the call gives SCALEUP_NONE. The images are kept until the
+    /// next request of any kind.
     fn scaleup_cmis_poller_firmware_image(
         poller: Const<Poller>,
         index: In<usize>,
@@ -227,19 +234,20 @@ functions! {
     }
 
     /// Gives the next bytes of an image or of an extended payload, after
-    /// SCALEUP_CMIS_OUTPUT_NEEDS_DATA. Up to 128 are taken. That output comes again for more.
+    /// SCALEUP_CMIS_OUTPUT_NEEDS_DATA. The poller takes up to 128 bytes, and repeats that output
+    /// when it needs more.
     fn scaleup_cmis_poller_feed(poller: Mut<Poller>, bytes[len]: Slice<u8>, taken: Out<usize>) {
         taken.set(&with!(poller => poller.feed(bytes)));
     }
 
-    /// Gives up a download, or a command that waits for data. Its outcome still comes. It is too late
-    /// once the new firmware has been told to run.
+    /// Cancels a download, or a command that waits for data. The request still reports its outcome.
+    /// The call has no effect once the new firmware has been told to run.
     fn scaleup_cmis_poller_cancel(poller: Mut<Poller>) {
         with!(poller => poller.cancel());
     }
 
-    /// Sends any CDB command, which may take up to 65 s. If `epl_len` is not zero, feed the extended
-    /// payload. Its answer is then the reply.
+    /// Sends any CDB command, which may take up to 65 s. If `epl_len` is not zero, feed the
+    /// extended payload. Afterwards, scaleup_cmis_poller_reply gives the module's answer.
     fn scaleup_cmis_poller_command(
         poller: Mut<Poller>,
         command: In<u16>,
@@ -249,26 +257,27 @@ functions! {
         with!(poller => poller.command(command, lpl, epl_len))?;
     }
 
-    /// Reads a whole page into the reply, for a module of any standard. A monitor in it may be torn.
-    /// The pages from A0h have a command's extended reply.
+    /// Reads a whole page into the reply, for a module of any standard. A monitor in the page may
+    /// be torn: its bytes may come from different samples. The pages from A0h have a command's
+    /// extended reply.
     fn scaleup_cmis_poller_read_page(poller: Mut<Poller>, page: In<Page>) {
         with!(poller => poller.read_page(page))?;
     }
 
-    /// Lends the reply to a command, or the page that was read, if that succeeded. It is kept until
-    /// the next request.
+    /// Lends the reply to a command, or the page that was read, if that succeeded. The reply is
+    /// kept until the next request.
     fn scaleup_cmis_poller_reply(poller: Const<Poller>, reply: Out<Bytes>) or NONE {
         reply.set(&Bytes::of(with!(poller => poller.reply()).ok_or(NONE)?));
     }
 
-    /// Enters a password. From now on it is also tried whenever a command needs one, in place of the
-    /// factory's host password.
+    /// Enters a password. From now on the poller also tries this password whenever a command needs
+    /// one, in place of the factory's host password.
     fn scaleup_cmis_poller_enter_password(poller: Mut<Poller>, password: In<u32>) {
         with!(poller => poller.enter_password(password))?;
     }
 
-    /// Sets the frequency or the power of a media lane's laser. A new channel interrupts traffic. If
-    /// the module refuses it, the lane's data paths stay down until the next bring-up.
+    /// Sets the frequency or the power of a media lane's laser. A new channel interrupts traffic.
+    /// If the module refuses the channel, the lane's data paths stay down until the next bring-up.
     fn scaleup_cmis_poller_tune(poller: Mut<Poller>, lane: In<usize>, tuning: Ref<Tuning>) {
         with!(poller => poller.tune(lane, tuning))?;
     }
@@ -283,7 +292,7 @@ functions! {
         with!(poller => poller.set_signal_integrity(Lanes { bank, mask: lanes }, settings))?;
     }
 
-    /// Turns loopbacks on or off. It takes the lanes out of service.
+    /// Turns loopbacks on or off. This takes the lanes out of service.
     fn scaleup_cmis_poller_set_loopback(
         poller: Mut<Poller>,
         kinds: In<Loopbacks>,
@@ -294,8 +303,8 @@ functions! {
         with!(poller => poller.set_loopback(kinds, Lanes { bank, mask: lanes }, is_on))?;
     }
 
-    /// Starts a generator or a checker of a test pattern. It takes the lanes out of service. Starting
-    /// a checker clears all counts of the bank.
+    /// Starts a generator or a checker of a test pattern. This takes the lanes out of service.
+    /// Starting a checker clears all counts of the bank.
     fn scaleup_cmis_poller_start_pattern(
         poller: Mut<Poller>,
         engine: In<Engine>,
@@ -311,8 +320,8 @@ functions! {
         with!(poller => poller.set_pattern(engine, Lanes { bank, mask: lanes }, None))?;
     }
 
-    /// Stops the checkers' counts in a bank, until a checker is next started. Some modules show them
-    /// only then.
+    /// Stops the checkers' counts in a bank, until a checker is next started. Some modules show the
+    /// counts only while they are stopped.
     fn scaleup_cmis_poller_freeze_pattern_counts(poller: Mut<Poller>, bank: In<u8>) {
         with!(poller => poller.freeze_pattern_counts(bank))?;
     }

@@ -152,7 +152,7 @@ fn checked_arena_len(pages: usize) -> Result<usize, Status> {
 scalar! { Page as u32, number_of, page_of; }
 
 machine! {
-    /// A copy of a module's memory, to be decoded. One can serve many pollers in turn.
+    /// A copy of a module's memory, to be decoded. One copy can serve many pollers in turn.
     "cmis_module" for Snapshot;
 }
 
@@ -174,12 +174,12 @@ functions! {
     //! at 128. A function that loads a module replaces all that it held. If the pages do not fit, it
     //! gives SCALEUP_CMIS_TOO_MANY_PAGES and leaves the module empty.
 
-    /// Gives the length of the arena for a module with room for so many pages.
+    /// Gives the length of the arena for a module with room for the given number of pages.
     fn scaleup_cmis_module_arena_len(pages: In<usize>, len: Out<usize>) {
         len.set(&checked_arena_len(pages)?);
     }
 
-    /// Builds a module that knows no bytes yet, with room for so many pages.
+    /// Builds an empty module, with room for the given number of pages.
     fn scaleup_cmis_module_init(arena[len]: Memory, pages: In<usize>, module: New<Snapshot>) {
         module.build(arena, checked_arena_len(pages)?, |arena| {
             let buffers = arena.slice(pages, || PageBuffer::empty(Page::Lower))?;
@@ -188,8 +188,8 @@ functions! {
     }
 
     /// Loads a binary dump in the layout of Linux's optoe driver, which `ethtool -m DEV raw on`
-    /// shares. It may end anywhere. A page that is all zeros or all ones, or repeats page 00h, is
-    /// taken as not captured.
+    /// also uses. The dump may end anywhere. A page that is all zeros or all ones, or repeats page
+    /// 00h, is taken as not captured.
     fn scaleup_cmis_module_load_binary(module: Mut<Snapshot>, dump[len]: Slice<u8>) {
         let uppers = (0..=dump.len() / PAGE_LEN).map_while(|index| page_of(index as u32));
         let linear = Linear(dump);
@@ -208,7 +208,8 @@ functions! {
         module.len = source.len;
     }
 
-    /// Writes bytes by hand. The rest of the page becomes known too, as zeros where it was not.
+    /// Writes bytes directly. The whole page then counts as captured, and any byte that was unknown
+    /// becomes zero.
     fn scaleup_cmis_module_set_bytes(
         module: Mut<Snapshot>,
         page: In<Page>,
@@ -218,13 +219,14 @@ functions! {
         module.put(page, offset, bytes)?.known.fill(u8::MAX);
     }
 
-    /// Names the standard until the next load. It is for a dump without its lower page, or a module
-    /// with a vendor's own identifier.
+    /// Overrides the standard until the next load. Use this for a dump without its lower page, or
+    /// for a module with a vendor's own identifier.
     fn scaleup_cmis_module_set_spec(module: Mut<Snapshot>, spec: In<Spec>) {
         module.spec = Some(spec);
     }
 
-    /// Gives a page of which any byte is known. Count `index` up from 0 until there is none.
+    /// Gives a page of which any byte is known. Count `index` up from 0 until the call gives
+    /// SCALEUP_NONE.
     fn scaleup_cmis_module_page(module: Const<Snapshot>, index: In<usize>, page: Out<Page>) or NONE {
         page.set(&module.used().get(index).ok_or(NONE)?.page);
     }

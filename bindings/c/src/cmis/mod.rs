@@ -67,24 +67,24 @@ constants! {
     CMIS_MAX_PAGES = memory::MAX_PAGES;
     /// The pages that a poller keeps by default.
     CMIS_DEFAULT_PAGES = poller::DEFAULT_PAGES;
-    /// A buffer of this length holds the longest write. Any of 9 bytes or more will do, and slows
-    /// only a firmware download.
+    /// A buffer of this length holds the longest write. Any buffer of 9 bytes or more works, but a
+    /// short one slows a firmware download.
     CMIS_MAX_WRITE_LEN = cmis::poller::MAX_WRITE_LEN;
     /// A buffer of this length holds what any transaction of a poller reads.
     CMIS_MAX_READ_LEN = cmis::poller::MAX_READ_LEN;
     /// The most bytes in a command's local payload (LPL).
     CMIS_MAX_LPL_LEN = cmis::poller::MAX_LPL_LEN;
-    /// An arena that holds a poller with the default settings.
+    /// The length of an arena that holds a poller with the default settings.
     CMIS_POLLER_ARENA_LEN = poller::arena_len(poller::DEFAULT_PAGES).next_multiple_of(1024);
-    /// An arena that holds a module of as many pages as a poller keeps by default.
+    /// The length of an arena that holds a module of as many pages as a poller keeps by default.
     CMIS_MODULE_ARENA_LEN = memory::arena_len(poller::DEFAULT_PAGES).next_multiple_of(1024);
-    /// An arena that holds an emulator.
+    /// The length of an arena that holds an emulator.
     CMIS_EMULATOR_ARENA_LEN = HOSTED_ARENA_LEN;
-    /// An arena that holds a text dump.
+    /// The length of an arena that holds a text dump.
     CMIS_TEXT_ARENA_LEN = HOSTED_ARENA_LEN;
 }
 
-/// The arena of a machine that keeps its state on the heap.
+/// The arena length of a machine that keeps its state on the heap.
 const HOSTED_ARENA_LEN: usize = 1024;
 
 statuses! {

@@ -1,4 +1,4 @@
-//! A poller's news, and why requests fail.
+//! A poller's outputs, and why requests fail.
 
 use cmis::Page;
 use cmis::paged::ConfigStatus;
@@ -26,15 +26,16 @@ pub struct FirmwareVersion((u8, u8, u16));
 choice! {
     /// A step of bring-up that waits for the module.
     "cmis_step" for Step {
-        /// For the module to be ready.
+        /// Waiting for the module to be ready.
         PowerUp = 0,
-        /// For the lanes to be deactivated.
+        /// Waiting for the lanes to be deactivated.
         Deactivate = 1,
-        /// For it to accept the application.
+        /// Waiting for the module to accept the application.
         Configure = 2,
-        /// For the data paths to be initialised. Many modules need the host's signal for this.
+        /// Waiting for the data paths to be initialised. Many modules need the host's signal for
+        /// this.
         Init = 3,
-        /// For the transmitters to be on.
+        /// Waiting for the transmitters to be on.
         TxOn = 4,
     }
 
@@ -46,7 +47,7 @@ choice! {
         B = 1,
         /// The image that runs if neither bank's does.
         Factory = 2,
-        /// The module tells only the version that runs.
+        /// The module reports only the version that runs.
         Unknown = 3,
     }
 }
@@ -64,15 +65,15 @@ record! {
 
     /// One image of a module's firmware.
     "cmis_firmware_image" for FirmwareImage {
-        /// Where it is.
+        /// Where the image is stored.
         slot: FirmwareSlot,
         /// Whether it runs now.
         is_running: bool,
         /// Whether it is the one that runs after a reset.
         is_committed: bool,
-        /// Whether it is whole.
+        /// Whether the image is complete and valid.
         is_valid: bool,
-        /// Its version, if the module tells it.
+        /// The image's version, if the module reports it.
         version: Option<FirmwareVersion> = |it| it.version.map(FirmwareVersion),
     }
 }
@@ -86,23 +87,23 @@ tagged_input! {
         page: Page,
         /// The module's fault cause.
         cause: u8,
-        /// The first host lane that says so.
+        /// The first host lane that reports the rejection.
         lane: usize,
         /// The module's reason.
         config_status: ConfigStatus,
-        /// The same, as the register has it.
+        /// The raw register value of `config_status`.
         config_status_code: u8,
         /// The first step that took too long.
         step: Step,
-        /// What was allowed for it.
+        /// The time limit of that step.
         limit: Duration,
         /// The laser's flags: 4 for the channel, 8 for no stated reason, 16 for the offset, 32 for the
         /// power.
         laser_flags: u8,
         /// The CDB command.
         command: u16,
-        /// Its status, such as 41h for an unknown command, 46h for a wrong or missing password, or 47h
-        /// for the wrong state.
+        /// The command's status, such as 41h for an unknown command, 46h for a wrong or missing
+        /// password, or 47h for the wrong state.
         cdb_status: u8,
     } match {
         /// There is no module, or it was removed.
@@ -114,7 +115,8 @@ tagged_input! {
         /// The poller may not write.
         ReadOnly = 2 () <= Failure::Up(Up::ReadOnly) | Failure::Manage(Manage::ReadOnly)
             => Manage::ReadOnly.into(),
-        /// The module does not advertise it, or is older than CMIS 4.0. Nothing was changed.
+        /// The module does not advertise the feature, or is older than CMIS 4.0. Nothing was
+        /// changed.
         NotSupported = 3 () <= Failure::Up(Up::NotSupported) | Failure::Manage(Manage::NotSupported)
             => Manage::NotSupported.into(),
         /// No application has that speed on those lanes.
@@ -124,7 +126,7 @@ tagged_input! {
             => Failure::Up(Up::NetworkPath(application)),
         /// The module draws more power than the cage supplies.
         TooMuchPower = 6 () <= Failure::Up(Up::TooMuchPower) => Failure::Up(Up::TooMuchPower),
-        /// The module would not show a page that it must have.
+        /// The module did not give access to a page that it must have.
         MissingPage = 7 (page) <= Failure::Up(Up::MissingPage(page)) => Failure::Up(Up::MissingPage(page)),
         /// The module is in its fault state.
         Fault = 8 (cause) <= Failure::Up(Up::Fault(cause)) => Failure::Up(Up::Fault(cause)),
@@ -138,16 +140,17 @@ tagged_input! {
                     named => named,
                 },
             }),
-        /// A step outlasted its limit at each attempt.
+        /// A step exceeded its time limit at every attempt.
         StepTimeout = 10 (step, limit) <= Failure::Up(Up::Timeout { step, limit })
             => Failure::Up(Up::Timeout { step, limit }),
-        /// A lane, a length or a value is one that the module does not take. Nothing was changed.
+        /// The module does not accept a lane, a length or a value in the request. Nothing was
+        /// changed.
         OutOfRange = 11 () <= Failure::Manage(Manage::OutOfRange) => Manage::OutOfRange.into(),
         /// The module can do this only on all of its lanes at once. Nothing was changed.
         AllLanesOnly = 12 () <= Failure::Manage(Manage::AllLanesOnly) => Manage::AllLanesOnly.into(),
         /// The module has not kept what was written.
         NotTaken = 13 () <= Failure::Manage(Manage::NotTaken) => Manage::NotTaken.into(),
-        /// The laser has refused.
+        /// The laser has refused the setting.
         TuningRefused = 14 (laser_flags) <= Failure::Manage(Manage::TuningRefused(laser_flags))
             => Manage::TuningRefused(laser_flags).into(),
         /// The laser has not settled at the frequency in time.
@@ -156,10 +159,11 @@ tagged_input! {
         CommandFailed = 16 (command, cdb_status)
             <= Failure::Manage(Manage::Failed { id: command, status: CdbStatus(cdb_status) })
             => Manage::Failed { id: command, status: CdbStatus(cdb_status) }.into(),
-        /// A command has failed in low power, and the module says that commands may do so.
+        /// A command has failed in low-power mode, and the module advertises that commands may fail
+        /// in that mode.
         LowPower = 17 (command) <= Failure::Manage(Manage::LowPower(command))
             => Manage::LowPower(command).into(),
-        /// A command has outlasted its limit, or the one before it has not ended.
+        /// A command has exceeded its time limit, or the previous command has not ended.
         CommandTimeout = 18 (command) <= Failure::Manage(Manage::Timeout(command))
             => Manage::Timeout(command).into(),
         /// A reply is too short, has a wrong check code, or makes no sense.
@@ -167,7 +171,8 @@ tagged_input! {
             => Manage::BadReply(command).into(),
         /// The image is no longer than the header that the module expects.
         ImageTooShort = 20 () <= Failure::Manage(Manage::ImageTooShort) => Manage::ImageTooShort.into(),
-        /// A download would erase the image that the module boots. Commit the one that runs, or reset.
+        /// A download would erase the image that the module boots. Commit the running image, or
+        /// reset the module.
         Uncommitted = 21 () <= Failure::Manage(Manage::Uncommitted) => Manage::Uncommitted.into(),
         /// The module has no valid image to run or to commit.
         NoImage = 22 () <= Failure::Manage(Manage::NoImage) => Manage::NoImage.into(),
@@ -179,22 +184,24 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a poller. Each kind coalesces.
+    /// An output of a poller. Repeats of one kind are merged until they are polled.
     "cmis_output" for Output {
         /// Why the request failed. It is not set after a success.
         failure: Option<Failure>,
         /// The number of the application that is up. A flat module needs none.
         application: Option<u8>,
-        /// What the module said was running at the very end, unless it had gone or would not say.
+        /// The image that the module reported as running at the end. It is not set if the module
+        /// was removed or did not report one.
         running: Option<FirmwareImage>,
     } match {
-        /// There is a module, and it has been read once. Its monitors wait while a data path is in DPInit.
+        /// A module is present, and has been read once. Its monitors are not read while a data path
+        /// is in DPInit.
         Inserted = 0 () <= Output::Inserted,
-        /// The module has gone.
+        /// The module has been removed.
         Removed = 1 () <= Output::Removed,
-        /// Another module is in the last one's place, and has been read once.
+        /// A different module has replaced the previous one, and has been read once.
         Swapped = 2 () <= Output::Swapped,
-        /// The same module has restarted, and so forgotten any bring-up.
+        /// The same module has restarted, so any bring-up is undone.
         Reset = 3 () <= Output::Reset,
         /// The monitors have been read again.
         Readings = 4 () <= Output::Readings,
@@ -205,7 +212,7 @@ tagged! {
         /// Bring-up has ended.
         BringUp = 7 (failure = result.err().map(Failure::Up), application = result.ok().flatten())
             <= Output::BringUp(result),
-        /// A command or a download waits to be fed.
+        /// A command or a download waits for more data from the feed function.
         NeedsData = 8 () <= Output::NeedsData,
         /// A request for the firmware has ended.
         Firmware = 9 (failure = outcome.result.err().map(Failure::from), running = outcome.running)
@@ -218,7 +225,7 @@ tagged! {
 functions! {
     //! The outcomes of requests.
 
-    /// Puts a failure in words.
+    /// Gives a text that describes a failure.
     fn scaleup_cmis_failure_message(failure: Ref<Failure>, message: Out<Text<128>>) {
         message.set(&match failure {
             Failure::Up(error) => Text::of(error),

@@ -39,13 +39,13 @@ flags! {
 
     /// The places at which a module can loop a signal back.
     "cmis_loopbacks" for Loopbacks {
-        /// What would go to the fibre returns to the host.
+        /// The signal that would go to the fibre returns to the host.
         MediaOutput = 0 => MEDIA_OUTPUT,
-        /// What comes from the fibre returns to it.
+        /// The signal from the fibre returns to the fibre.
         MediaInput = 1 => MEDIA_INPUT,
-        /// What would go to the host returns to the fibre.
+        /// The signal that would go to the host returns to the fibre.
         HostOutput = 2 => HOST_OUTPUT,
-        /// What comes from the host returns to it.
+        /// The signal from the host returns to the host.
         HostInput = 3 => HOST_INPUT,
     }
 }
@@ -58,26 +58,28 @@ tagged_input! {
     } match {
         /// The module finds the setting.
         Adaptive = 0 () <= InputEq::Adaptive => InputEq::Adaptive,
-        /// The host gives it.
+        /// The host chooses the setting.
         Fixed = 1 (db) <= InputEq::Fixed(db) => InputEq::Fixed(db),
     }
 }
 
 input! {
-    /// The settings of a lane between the module and the host. In a reading, a field that is not set
-    /// is a control that the module lacks. In a request, it is one that stays as it is.
+    /// The settings of a lane between the module and the host. In a reading, a field that is not
+    /// set is a control that the module lacks. In a request, such a field leaves the control
+    /// unchanged.
     "cmis_signal_integrity" for SignalIntegrity, from SignalIntegrity::default(), {
         /// The equaliser at the module's input.
         tx_eq: Option<InputEq>,
         /// Whether clock and data recovery is on for the signal from the host.
         tx_cdr: Option<bool>,
-        /// The same for the signal to the host.
+        /// Whether clock and data recovery is on for the signal to the host.
         rx_cdr: Option<bool>,
         /// The pre-cursor of the signal to the host, from 0 to 7, in steps of 0.5 dB.
         rx_pre_cursor: Option<u8>,
-        /// Its post-cursor, from 0 to 7 dB.
+        /// The post-cursor of the signal to the host, from 0 to 7 dB.
         rx_post_cursor: Option<u8>,
-        /// Its amplitude: 0 for 100 to 400 mV, 1 for 300 to 600, 2 for 400 to 800, 3 for 600 to 1200.
+        /// The amplitude of the signal to the host: 0 for 100 to 400 mV, 1 for 300 to 600, 2 for
+        /// 400 to 800, 3 for 600 to 1200.
         rx_amplitude: Option<u8>,
     }
 }
@@ -101,7 +103,8 @@ record! {
         max_access_len: u16,
     }
 
-    /// The longest that a module stays in each passing state. With no stated bound it is 100 minutes.
+    /// The longest that a module stays in each transient state. With no stated bound it is 100
+    /// minutes.
     "cmis_durations" for Durations {
         /// ModulePwrUp.
         power_up: Duration,
@@ -117,7 +120,7 @@ record! {
         tx_turn_off: Duration,
     }
 
-    /// What a module says that it can do, on page 01h.
+    /// The capabilities that a module advertises on page 01h.
     "cmis_advertisements" for Advertisements {
         /// Its optional pages.
         pages: Pages,
@@ -127,11 +130,11 @@ record! {
         tunable: bool,
         /// Whether its transmitters can be turned off.
         tx_disable: bool,
-        /// Whether turning one off turns off all.
+        /// Whether turning one transmitter off turns all of them off.
         tx_disable_is_module_wide: bool,
         /// The most bytes in one read: 8 or 128.
         max_read_len: usize,
-        /// How long it may be busy after a change of page.
+        /// How long the module may be busy after a change of page.
         page_change: Duration,
         /// How long each change of state may take.
         durations: Durations,
@@ -145,7 +148,7 @@ record! {
         errors: u64,
         /// All bits.
         bits: u64,
-        /// Whether it lost the pattern meanwhile.
+        /// Whether the checker lost the pattern meanwhile.
         lost_sync: bool,
     }
 }
@@ -153,7 +156,8 @@ record! {
 readings! {
     /// What only a CMIS module has, for the module as a whole.
     "cmis_details" with "cmis_details_missing" for Cmis<'_> {
-        /// Whether it has only an identity and applications, as a passive cable does.
+        /// Whether the module has flat memory, with only an identity and applications, as a passive
+        /// cable does.
         is_flat: bool = |it| it.is_flat(),
         /// Whether it is coherent.
         is_coherent: bool = |it| it.is_coherent(),
@@ -168,32 +172,33 @@ readings! {
         firmware: Version = |it| it.firmware().map(Version),
         /// Its power class, from 1 to 8.
         power_class: u8 = |it| it.power_class(),
-        /// The most that it draws, in watts.
+        /// The module's maximum power consumption, in watts.
         max_power_w: f32 = |it| it.max_power_w(),
         /// Its power state. A flat module has none.
         state: ModuleState = |it| it.state().map(states::module_state),
-        /// The same, as the register has it.
+        /// The raw register value of `state`.
         state_code: u8 = |it| it.state().map(u8::from),
-        /// Why it is in its fault state: 1 cooler runaway, 2 data memory, 3 program memory,
-        /// 4 transmitter, 5 receiver, 6 temperature. 0 is no stated cause, and 32 to 63 are the vendor's.
+        /// Why the module is in its fault state: 1 cooler runaway, 2 data memory, 3 program memory,
+        /// 4 transmitter, 5 receiver, 6 temperature. 0 is no stated cause, and 32 to 63 are the
+        /// vendor's.
         fault_cause: u8 = |it| it.fault_cause(),
         /// The loopbacks that it has.
         loopbacks: Loopbacks = |it| it.loopbacks(),
-        /// What it says that it can do.
+        /// The capabilities that the module advertises.
         advertisements: Advertisements = |it| it.advertisements(),
     }
 
-    /// A pairing of a host interface with a media interface.
+    /// An application: a pairing of a host interface with a media interface.
     "cmis_application" with "cmis_application_missing" for Application {
         /// The number that selects it, from 1 to 15: its AppSel code.
         number: u8,
-        /// What it takes from the host.
+        /// The host interface.
         host: HostInterface,
-        /// What it puts on the fibre.
+        /// The media interface.
         media: MediaInterface,
         /// Host lanes in one data path, or 0 if that is not known.
         host_lanes: u8,
-        /// The same for media lanes.
+        /// Media lanes in one data path, or 0 if that is not known.
         media_lanes: u8,
         /// A bit for each host lane at which a data path may start.
         host_starts: u8,
@@ -206,8 +211,9 @@ readings! {
         media_starts: u8,
     }
 
-    /// What only a CMIS module has, for the host lane and the media lane of one number. Page 14h shows
-    /// the SNR, the BER or four lanes' counts at a time, and the others are then not captured.
+    /// The CMIS-only details of the host lane and the media lane that have the same number. Page
+    /// 14h shows only one selection at a time: the SNR, the BER or four lanes' counts. The other
+    /// values are then not captured.
     "cmis_lane_details" with "cmis_lane_details_missing" for LaneDetails<'_> {} and {
         /// The host lane's data path.
         data_path: DataPath = |it| it.cmis.data_path(it.lane),
@@ -238,7 +244,7 @@ functions! {
         cmis_of(module)?.write(details.blank());
     }
 
-    /// Gives the application with this number. Count it up from 1 until there is none.
+    /// Gives the application with this number. Count the number up from 1 until there is none.
     fn scaleup_cmis_module_application(
         module: Const<Snapshot>,
         number: In<u8>,
@@ -247,7 +253,8 @@ functions! {
         application.set(&cmis_of(module)?.applications().find(|it| it.number == number).ok_or(NONE)?);
     }
 
-    /// Gives a lane's data path, settings and diagnostics. From the lane count on, there is none.
+    /// Gives a lane's data path, settings and diagnostics. A lane number at or above the lane count
+    /// gives SCALEUP_NONE.
     fn scaleup_cmis_module_lane_details(
         module: Const<Snapshot>,
         lane: In<usize>,

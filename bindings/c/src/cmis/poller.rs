@@ -54,8 +54,9 @@ pub(super) fn arena_len(pages: usize) -> usize {
 }
 
 machine! {
-    /// Watches one cage and manages its module, through I2C transactions that you make. It must be
-    /// the module's only user: there is one page register, and reading a flag clears it.
+    /// Watches one cage and manages its module, through I2C transactions that you make. The poller
+    /// must be the module's only user, because there is one page register, and reading a flag
+    /// clears it.
     "cmis_poller" for Poller;
 }
 
@@ -67,34 +68,38 @@ settings! {
         /// How often the vendor, part and serial number are read, to notice a swap. Not 0.
         /// Default: 10 s.
         identity_interval(inner.identity_interval): Duration,
-        /// The least time from one answer to the interrupt pin to the next. Not 0. Default: 100 ms.
+        /// The least time between two responses to the interrupt pin. Not 0. Default: 100 ms.
         interrupt_interval(inner.interrupt_interval): Duration,
-        /// The wait after a NACK, and the least between looks at something that is awaited. Not 0.
-        /// Default: 10 ms.
+        /// The wait after a NACK, and the minimum interval between polls of a status register. Not
+        /// 0. Default: 10 ms.
         retry_interval(inner.retry_interval): Duration,
-        /// A module that NACKs for this long is gone. A reset takes up to 2 s. Not 0. Default: 2.5 s.
+        /// A module that NACKs for this long counts as removed. A reset takes up to 2 s. Not 0.
+        /// Default: 2.5 s.
         absent_after(inner.absent_after): Duration,
         /// How long a VDM freeze may take. Default: 1 s.
         freeze_timeout(inner.freeze_timeout): Duration,
         /// How long a module may take to accept an application. Default: 10 s.
         configure_timeout(inner.configure_timeout): Duration,
-        /// Added to the limit of each step of bring-up, as modules advertise too little. Default: 1 s.
+        /// Added to the limit of each step of bring-up, because modules advertise times that are
+        /// too short. Default: 1 s.
         step_margin(inner.step_margin): Duration,
         /// An advertised time of 1 s or less is first multiplied by this. At least 1. Default: 10.
         short_step_factor(inner.short_step_factor): u8,
-        /// How often bring-up is tried if a step takes too long. At least 1. Default: 3.
+        /// How many times bring-up is tried if a step takes too long. At least 1. Default: 3.
         bring_up_attempts(inner.bring_up_attempts): u8,
         /// How long a module may take to start new firmware and take commands again. Default: 60 s.
         restart_timeout(inner.restart_timeout): Duration,
         /// How long a laser may take to tune. Default: 120 s.
         tuning_timeout(inner.tuning_timeout): Duration,
-        /// Whether to write nothing but the choice of page. VDM statistics then stay unread, and all
-        /// that would change the module is refused. Default: false.
+        /// Whether to write nothing but the choice of page. VDM statistics then stay unread, and
+        /// any request that would change the module is refused. Default: false.
         is_read_only(inner.is_read_only): bool,
-        /// Whether a driver below chooses the page for each access, as Linux's do. Default: false.
+        /// Whether a lower-level driver selects the page for each access, as Linux's do. Default:
+        /// false.
         driver_selects_pages(inner.driver_selects_pages): bool,
-        /// How many pages to keep, which is rounded up to 24 or 255. 24 hold all of an eight-lane
-        /// module, or four banks without VDM. What does not fit is not captured. Default: 24.
+        /// How many pages to keep, which is rounded up to 24 or 255. 24 pages hold all of an
+        /// eight-lane module, or four banks without VDM. What does not fit is not captured.
+        /// Default: 24.
         pages: u8,
     }
 }
@@ -106,15 +111,16 @@ choice! {
         Done = 0,
         /// The transaction was not acknowledged, or failed in another way.
         Nack = 1,
-        /// The transaction failed because a driver below cannot reach the page.
+        /// The transaction failed because a lower-level driver cannot reach the page.
         NoPage = 2,
         /// The interrupt pin is asserted.
         Interrupt = 3,
-        /// The presence pin shows that a module has come.
+        /// The presence pin shows that a module has been inserted.
         Present = 4,
-        /// The presence pin shows that it has gone. Without this, only its silence shows that.
+        /// The presence pin shows that the module has been removed. Without this event, the poller
+        /// detects a removal only when the module stops answering.
         Absent = 5,
-        /// The time from poll_timeout has come. It is harmless at any other.
+        /// The time from poll_timeout has come. It is harmless at any other time.
         Timeout = 6,
     }
 }
@@ -164,8 +170,9 @@ functions! {
         })?;
     }
 
-    /// Takes a transaction's result, a change of a pin, or a timeout. Only SCALEUP_CMIS_EVENT_DONE has
-    /// `bytes`. Time that steps back stands still, so extend a counter that wraps.
+    /// Takes a transaction's result, a change of a pin, or a timeout. Only SCALEUP_CMIS_EVENT_DONE
+    /// has `bytes`. If `now` goes back, the poller keeps the latest time that it has seen. So
+    /// extend a hardware counter that wraps to 64 bits.
     fn scaleup_cmis_poller_handle_event(
         poller: Mut<Poller>,
         now: In<Duration>,
@@ -184,7 +191,8 @@ functions! {
         with!(poller => poller.handle_event(now, event))?;
     }
 
-    /// Asks for the next transaction, if one is due. Each needs its result before there is another.
+    /// Asks for the next transaction, if one is due. The poller needs the result of each
+    /// transaction before it asks for another.
     fn scaleup_cmis_poller_poll_transmit(
         poller: Mut<Poller>,
         now: In<Duration>,
@@ -194,20 +202,21 @@ functions! {
         transmit.set(&with!(poller => poller.poll_transmit(now, buf))?.ok_or(NONE)?);
     }
 
-    /// Gives news.
+    /// Gives the next output.
     fn scaleup_cmis_poller_poll_output(poller: Mut<Poller>, output: Out<Output>) or NONE {
         output.set(&with!(poller => poller.poll_output()).ok_or(NONE)?);
     }
 
-    /// Says when to send SCALEUP_CMIS_EVENT_TIMEOUT. Ask once poll_transmit has no more. There is no
-    /// time while a transaction awaits its result, and there may be none while data is awaited.
+    /// Says when to send SCALEUP_CMIS_EVENT_TIMEOUT. Call this once poll_transmit has nothing more.
+    /// There is no deadline while a transaction awaits its result, and there may be none while the
+    /// poller waits for data.
     fn scaleup_cmis_poller_poll_timeout(poller: Const<Poller>, time: Out<Duration>) or NONE {
         time.set(&with!(poller => poller.poll_timeout()).ok_or(NONE)?);
     }
 
-    /// Loads `module` with the module as it was last read. Its flags are all that it has raised since
-    /// they were cleared, except an SFP's, which are as they stand. With an empty cage it gives
-    /// SCALEUP_CMIS_NO_MODULE, and leaves `module` as it was.
+    /// Loads `module` with the module as it was last read. The flags accumulate from when they were
+    /// last cleared, except an SFP's, which show the current state. With an empty cage the call
+    /// gives SCALEUP_CMIS_NO_MODULE, and leaves `module` as it was.
     fn scaleup_cmis_poller_snapshot(poller: Const<Poller>, module: Mut<Snapshot>) {
         with!(poller => {
             poller.module()?;

@@ -17,10 +17,11 @@ macro_rules! readings {
         }
 
         record! {
-            /// Why each field of the same name has no value. It is not set where there is one.
+            /// Why each field of the same name has no value. A field here is not set if the value
+            /// is present.
             $why_name for Reasons {
                 $(
-                    /// Why it has no value.
+                    /// Why the field has no value.
                     $field: Option<cmis::Missing>,
                 )*
             }
@@ -73,21 +74,21 @@ impl Monitor {
 }
 
 choice! {
-    /// Why there is no value. No light is not among these: that is a power of zero.
+    /// Why there is no value. Loss of light is not a missing value: it reads as a power of zero.
     "cmis_missing" for Missing {
         /// The cage is empty, or what is in it does not answer.
         NoModule = 0,
-        /// The module does not have it, or has not set it.
+        /// The module does not support the value, or has not set it.
         NotSupported = 1,
-        /// Its bytes are not in the dump, or have not been read.
+        /// The value's bytes are not in the dump, or have not been read.
         NotCaptured = 2,
-        /// Its bytes make no sense, or the module says that it has no sample.
+        /// The value's bytes are invalid, or the module says that it has no sample.
         Invalid = 3,
     }
 }
 
 flags! {
-    /// Which of a monitor's four limits it is past.
+    /// The thresholds of a monitor that have been crossed.
     "cmis_alarms" for Alarms {
         /// Above the high alarm.
         HighAlarm = 0 => HIGH_ALARM,
@@ -120,11 +121,11 @@ readings! {
         /// The limits that the value is past now.
         exceeded: Alarms,
     } and {
-        /// What it reads.
+        /// The measured value.
         value: f32,
-        /// The module's own thresholds for it.
+        /// The module's own thresholds for this quantity.
         limits: Limits<f32>,
-        /// The limits that the module says it has been past.
+        /// The limits for which the module has raised a flag.
         flags: Alarms,
     }
 }

@@ -24,11 +24,11 @@ choice! {
     "cmis_module_state" for ModuleState {
         /// Only the management interface works.
         LowPower = 1,
-        /// On its way to being ready.
+        /// The module is changing to full power.
         PoweringUp = 2,
         /// At full power.
         Ready = 3,
-        /// On its way to low power.
+        /// The module is changing to low power.
         PoweringDown = 4,
         /// Stopped, until it is reset.
         Fault = 5,
@@ -40,9 +40,9 @@ choice! {
     "cmis_data_path_state" for DataPathState {
         /// Off.
         Deactivated = 1,
-        /// On its way to being initialised.
+        /// The data path is being initialised.
         Init = 2,
-        /// On its way to being off.
+        /// The data path is being deactivated.
         Deinit = 3,
         /// Carrying traffic.
         Activated = 4,
@@ -56,13 +56,13 @@ choice! {
         Other = 255 => DataPathState::Other(u8::MAX),
     }
 
-    /// What became of the last configuration that was applied to a lane.
+    /// The configuration status: the result of the last configuration that was applied to a lane.
     "cmis_config_status" for ConfigStatus {
         /// None has been applied.
         Undefined = 0,
-        /// It was accepted.
+        /// The configuration was accepted.
         Success = 1,
-        /// It was rejected, for no stated reason.
+        /// The configuration was rejected, for no stated reason.
         Rejected = 2,
         /// The module has no such application.
         InvalidApplication = 3,
@@ -72,9 +72,9 @@ choice! {
         InvalidSignalIntegrity = 5,
         /// The lanes were not deactivated.
         LanesInUse = 6,
-        /// It covered only a part of a data path.
+        /// The configuration covered only a part of a data path.
         PartialDataPath = 7,
-        /// The module is still at work on it.
+        /// The module is still applying the configuration.
         InProgress = 12,
         /// A reserved code, or a vendor's.
         Other = 255 => ConfigStatus::Other(u8::MAX),
@@ -86,11 +86,11 @@ record! {
     "cmis_data_path" for DataPath {
         /// The path's state.
         state: DataPathState = |it| path_state(it.state),
-        /// The same, as the register has it.
+        /// The raw register value of `state`.
         state_code: u8 = |it| it.state.into(),
-        /// What became of the last configuration.
+        /// The result of the last configuration.
         config_status: ConfigStatus = |it| config_status(it.config_status),
-        /// The same, as the register has it.
+        /// The raw register value of `config_status`.
         config_status_code: u8 = |it| it.config_status.into(),
         /// The path's first host lane.
         first_lane: usize,

@@ -51,8 +51,8 @@ choice! {
 }
 
 record! {
-    /// Where one pass over one module's pages is from. Its names are UTF-8, as the text gives them, so
-    /// escape them before they reach a terminal.
+    /// The origin of a run, which is one pass over one module's pages. The names are UTF-8, exactly
+    /// as in the text, so escape them before they reach a terminal.
     "cmis_run_origin" for Run {
         /// The line on which it starts, from 1.
         line: usize,
@@ -67,12 +67,12 @@ record! {
 
 functions! {
     //! Text dumps, for hosted systems only: the output of `ethtool -m DEV hex on`, `sfputil show
-    //! eeprom-hexdump`, `mlxlink --cable --dump`, `hexdump -C`, `xxd` or `i2cdump`. Other lines, and the
-    //! marks of quoted mail, are passed over. Set `page` for rows that start in an upper page which no
-    //! heading or command line names. After an error, scaleup_last_error names the line.
+    //! eeprom-hexdump`, `mlxlink --cable --dump`, `hexdump -C`, `xxd` or `i2cdump`. Other lines,
+    //! and the marks of quoted mail, are skipped. Set `page` for rows that start in an upper page
+    //! which no heading or command line names. After an error, scaleup_last_error names the line.
 
-    /// Loads `module` from the dump of one module. If that was read twice, the first run stands. There
-    /// is nothing to release.
+    /// Loads `module` from the dump of one module. If the text has several runs of that module, the
+    /// first run is used. There is nothing to release.
     fn scaleup_cmis_text_load(dump[len]: Str, page: Ref<Option<u8>>, module: Mut<Snapshot>) {
         module.load_image(&Image::from_text(dump, page)?)?;
     }
@@ -89,15 +89,16 @@ functions! {
         Runs::build(text, arena, || Ok(Run::all_in(dump, page, spec)?))?;
     }
 
-    /// Loads `module` from one run, and says where that is from. Count `index` up from 0 until there
-    /// is none.
+    /// Loads `module` from one run, and says where in the text that run is from. Count `index` up
+    /// from 0 until the call gives SCALEUP_NONE.
     fn scaleup_cmis_text_run(text: Const<Runs>, index: In<usize>, module: Mut<Snapshot>, origin: Out<Run>) or NONE {
         let run = text.get()?.get(index).ok_or(NONE)?;
         module.load_image(&run.image)?;
         origin.set(run);
     }
 
-    /// Frees its heap memory. Doing so again is harmless, and any other call gives SCALEUP_BAD_HANDLE.
+    /// Frees the dump's heap memory. A second release is harmless. Any other call after a release
+    /// gives SCALEUP_BAD_HANDLE.
     fn scaleup_cmis_text_release(text: Mut<Runs>) {
         text.release();
     }

@@ -15,7 +15,8 @@ record! {
         code: u8 = |it| it.0,
         /// Its name, or else its number.
         name: Name = |it| Text::of(it),
-        /// Whether it sums up an interval, and so is read only while the module is frozen.
+        /// Whether the monitor is a statistic over an interval. A statistic is read only during a
+        /// VDM freeze.
         is_statistic: bool = |it| it.is_statistic(),
         /// Its unit, which is empty for a ratio or a count. It is not set if the type is not known.
         unit: Option<Text<8>> = |it| it.unit().map(Text::of),
@@ -33,7 +34,8 @@ record! {
         group: u8,
         /// Its place in the group, from 0 to 63.
         slot: u8,
-        /// Its lane, or the first of its data path. It is not set for the whole module.
+        /// Its lane, or the first of its data path. It is not set for a monitor of the whole
+        /// module.
         lane: Option<usize>,
     }
 
@@ -49,7 +51,7 @@ record! {
 }
 
 readings! {
-    /// How a coherent link has done since the last freeze.
+    /// The performance of a coherent link since the last freeze.
     "cmis_performance" with "cmis_performance_missing" for Performance {} and {
         /// Corrected bits, for each bit received.
         pre_fec_ber: f32,
@@ -69,7 +71,7 @@ readings! {
         esnr_db: Spread,
         /// The carrier's offset from the local oscillator.
         frequency_offset_mhz: Spread,
-        /// The error vector's magnitude.
+        /// The error vector magnitude (EVM).
         evm_percent: Spread,
         /// Transmitted power.
         tx_power_dbm: Spread,

@@ -30,23 +30,25 @@ choice! {
     "failover_timers" for Timers {
         /// For a NIC, or a simulation of one. These are the defaults that each field states.
         Hardware = 0,
-        /// For a process under an operating system. No timer takes a pause of 20 ms for a fault.
+        /// For a process under an operating system. No timer mistakes a scheduling pause of 20 ms
+        /// for a fault.
         Hosted = 1,
     }
 
     /// One of the two paths between the ends.
     "failover_path" for Path {
-        /// The one that traffic takes by default.
+        /// The path that traffic takes by default.
         Working = 0,
-        /// The one that protects it.
+        /// The protection path.
         Standby = 1,
     }
 }
 
 flags! {
-    /// What is wrong with the cabling or the settings. Each lasts until the peer shows otherwise.
+    /// What is wrong with the cabling or the settings. Each alarm stays raised until the peer's
+    /// frames show that the fault has gone.
     "failover_alarms" for Alarms {
-        /// A path's frames arrive on the other. Traffic flows, but nothing is switched.
+        /// A path's frames arrive on the other path. Traffic flows, but nothing is switched.
         Crossed = 0 => CROSSED,
         /// A path returns this end's own frames, or the peer has the same boot ID.
         Looped = 1 => LOOPED,
@@ -72,8 +74,8 @@ record! {
         is_low_speed: bool,
     }
 
-    /// The peer has lost its memory or been replaced. Its application may or may not have read the
-    /// frames that are in doubt, and they are not sent again. It read all earlier ones.
+    /// The peer has restarted or been replaced. Its application has read all frames before those in
+    /// doubt. It may or may not have read the frames in doubt, and they are not sent again.
     "failover_restart" for Restart {
         /// The first frame in doubt, by the number that sending gave it.
         in_doubt_start: u64 = |restart| restart.in_doubt.start,
@@ -89,9 +91,9 @@ record! {
         retransmissions: u64 = |stats| stats.replays,
         /// Times that the retransmission timer asked the peer what it lacks.
         timeouts: u64,
-        /// Statuses sent that listed missing frames.
+        /// Status frames sent that listed missing frames.
         nacks_sent: u64,
-        /// Statuses sent that neither listed any nor answered a poll.
+        /// Status frames sent that neither listed missing frames nor answered a poll.
         acks_sent: u64,
         /// Frames that had been received before. In 1+1, that is about half.
         duplicates: u64,
@@ -105,7 +107,7 @@ record! {
         out_of_window: u64,
         /// Moves from one path to the other.
         switches: u64,
-        /// Calls whose `now` was earlier than one before. Time stood still for them.
+        /// Calls whose `now` was earlier than one before. Those calls used the latest time instead.
         time_steps_back: u64,
     }
 }

@@ -1,7 +1,7 @@
 //! A count of lines that is chosen at run time.
 //!
 //! In Rust the count is a const generic, so a machine here has the next capacity up. Its spare
-//! lines get no events and are never polled, so they stay idle, and their news is dropped.
+//! lines get no events and are never polled, so they stay idle, and their outputs are dropped.
 
 use failover::{Error, Line};
 

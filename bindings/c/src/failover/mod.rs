@@ -79,33 +79,33 @@ constants! {
     FAILOVER_PROBE_LEN = failover::phy::PROBE_LEN;
     /// The bytes of a stored snapshot.
     FAILOVER_SNAPSHOT_LEN = failover::training::Snapshot::LEN;
-    /// An arena that holds a retry with the default settings. Nearly all of it is for its windows,
-    /// so a small device lowers window and max_frame_len.
+    /// The length of an arena that holds a retry with the default settings. Nearly all of it is for
+    /// its windows, so a small device lowers window and max_frame_len.
     FAILOVER_RETRY_ARENA_LEN = whole_kib(retry::BASE_LEN + WINDOWS_LEN);
-    /// An arena that holds a switchover with the default settings. Nearly all of it is for its windows,
-    /// so a small device lowers window and max_frame_len.
+    /// The length of an arena that holds a switchover with the default settings. Nearly all of it
+    /// is for its windows, so a small device lowers window and max_frame_len.
     FAILOVER_SWITCHOVER_ARENA_LEN = whole_kib(switchover::BASE_LEN + WINDOWS_LEN);
-    /// An arena that holds a port with the default settings. Nearly all of it is for its windows,
-    /// so a small device lowers window and max_frame_len.
+    /// The length of an arena that holds a port with the default settings. Nearly all of it is for
+    /// its windows, so a small device lowers window and max_frame_len.
     FAILOVER_PORT_ARENA_LEN = whole_kib(port::base_len::<2>() + WINDOWS_LEN);
-    /// An arena that holds any trainer.
+    /// The length of an arena that holds any trainer.
     FAILOVER_TRAINER_ARENA_LEN = whole_kib(trainer::ARENA_LEN);
-    /// An arena that holds any renegotiator.
+    /// The length of an arena that holds any renegotiator.
     FAILOVER_RENEGOTIATOR_ARENA_LEN = whole_kib(renegotiator::ARENA_LEN);
-    /// An arena that holds any ramp.
+    /// The length of an arena that holds any ramp.
     FAILOVER_RAMP_ARENA_LEN = whole_kib(ramp::ARENA_LEN);
-    /// An arena that holds any planner of up to eight lines.
+    /// The length of an arena that holds any planner of up to eight lines.
     FAILOVER_PLANNER_ARENA_LEN = whole_kib(planner::arena_len::<8>());
-    /// For a static arena with smaller windows than the default. A retry, a switchover or a port
-    /// needs at most its base length and `2 * window * (max_frame_len + this)` bytes.
+    /// The overhead of each frame in a window, for sizing a static arena. A retry, a switchover or
+    /// a port needs at most its base length plus `2 * window * (max_frame_len + this)` bytes.
     FAILOVER_SLOT_OVERHEAD = 31;
-    /// The arena of a retry, without its windows.
+    /// The arena length of a retry, without its windows.
     FAILOVER_RETRY_BASE_LEN = whole_kib(retry::BASE_LEN);
-    /// The arena of a switchover, without its windows.
+    /// The arena length of a switchover, without its windows.
     FAILOVER_SWITCHOVER_BASE_LEN = whole_kib(switchover::BASE_LEN);
-    /// The arena of a port of two lines, without its windows.
+    /// The arena length of a port of two lines, without its windows.
     FAILOVER_PORT_BASE_LEN = whole_kib(port::base_len::<2>());
-    /// The arena of a port of three to eight lines, without its windows.
+    /// The arena length of a port of three to eight lines, without its windows.
     FAILOVER_WIDE_PORT_BASE_LEN = whole_kib(port::base_len::<8>());
 }
 

@@ -1,4 +1,4 @@
-//! What is said to a PHY and heard from it.
+//! The commands to a PHY, and its reports.
 
 use failover::phy::{self, Band, Capabilities, Lane, Lanes, MAX_LANES, Order, PROBE_LEN, Profile};
 
@@ -77,20 +77,20 @@ scalar! {
 }
 
 choice! {
-    /// A third of the spectrum up to half the symbol rate.
+    /// A probe band: one third of the spectrum up to half the symbol rate.
     "failover_band" for Band {
-        /// It shows dispersion.
+        /// The low band shows dispersion.
         Low = 0,
-        /// It shows polarisation effects.
+        /// The middle band shows polarisation effects.
         Middle = 1,
-        /// It shows a loss of bandwidth.
+        /// The high band shows a loss of bandwidth.
         High = 2,
     }
 }
 
 tagged! {
-    /// What a PHY is to do, in place of any earlier command. Frames that it has been given leave
-    /// first.
+    /// A PHY command, which replaces any earlier command. The PHY first sends the frames that it
+    /// already has.
     "failover_phy_command" for Order {
         /// The rate of the training pattern, in Gb/s.
         gbps: u16,
@@ -113,7 +113,7 @@ tagged! {
 }
 
 tagged_input! {
-    /// What a PHY has found since its last command.
+    /// A PHY's report of what it has found since its last command.
     "failover_phy_report" for Report {
         /// The settings that each lane has settled on.
         lanes: Lanes,
@@ -122,11 +122,11 @@ tagged_input! {
         /// The strength with which the probe came through, in any linear unit.
         strength: f32,
     } match {
-        /// It has carried out the command. Give this again when the settings drift.
+        /// The PHY has carried out the command. Report this again when the settings drift.
         Locked = 0 (lanes) <= Report::Locked(lanes) => Report::Locked(lanes),
-        /// It has measured one block. A window of them must fit `phy_timeout`.
+        /// The PHY has measured one block. A whole window of blocks must fit within `phy_timeout`.
         Measured = 1 (bers) <= Report::Measured(bers) => Report::Measured(bers),
-        /// It has received the peer's probe.
+        /// The PHY has received the peer's probe.
         Probed = 2 (strength) <= Report::Probed(strength) => Report::Probed(strength),
     }
 }

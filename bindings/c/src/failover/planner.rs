@@ -27,8 +27,8 @@ machine! {
 settings! {
     /// The settings of pre-migration. Health is from 0 to 100.
     "failover_planner_config" for Config, from Config::DEFAULT, {
-        /// The mean and the deviation follow about this many readings. A line needs as many to be
-        /// picked. At least 1. Default: 16.
+        /// The mean and the deviation follow about this many readings. A line needs this many
+        /// readings before it can be picked. At least 1. Default: 16.
         readings: u16,
         /// A candidate's mean must be over this. Default: 85.
         min_mean: f32,
@@ -36,39 +36,41 @@ settings! {
         max_deviation: f32,
         /// How many candidates are prepared. Default: 3.
         count: usize,
-        /// They are released once the line in use has had a mean under this and is back over it.
-        /// Default: 90.
+        /// The candidates are released once the mean of the line in use has fallen under this and
+        /// risen over it again. Default: 90.
         recovered: f32,
         /// One frame in this many is mirrored. At least 1. Default: 100.
         mirror_every: u32,
-        /// With little traffic, a test goes at least this often. Over 0. Default: 1 ms.
+        /// With little traffic, a test frame is sent at least this often. Over 0. Default: 1 ms.
         test_interval: Duration,
         /// How many tests make a trial. Over `max_errors`. Default: 32.
         trial_frames: u16,
-        /// How many of those may be lost or damaged. Default: 0.
+        /// How many tests of a trial may be lost or damaged. Default: 0.
         max_errors: u16,
         /// The longest round trip that passes, up to 4 s. Default: 1 ms.
         max_round_trip: Duration,
         /// A line fails if its trial is not over this long after it was picked. Over 0. Default: 1
         /// s.
         trial_timeout: Duration,
-        /// A pass or a failure stands for this long. Over 0. Default: 10 s.
+        /// A pass or a failure is valid for this long. Over 0. Default: 10 s.
         verdict_lasts: Duration,
     }
 }
 
 choice! {
-    /// What a line is to pre-migration.
+    /// A line's state in pre-migration.
     "failover_candidate_state" for State {
-        /// It is not needed.
+        /// The line is not needed.
         Released = 0,
-        /// It has been picked, by this end or the peer. Light it, and it is tested.
+        /// This end or the peer has picked the line. Turn on its transmitter, so that it can be
+        /// tested.
         Standby = 1,
-        /// It has passed. When that expires, it is tested again.
+        /// The line has passed its trial. When that result expires, the line is tested again.
         Ready = 2,
-        /// It is no longer a candidate, but one of a port's paths takes it, so keep it lit.
+        /// The line is no longer a candidate, but one of a port's paths uses it, so keep its
+        /// transmitter on.
         InUse = 3,
-        /// It has failed, and may be released unless a path takes it.
+        /// The line has failed its trial, and may be released unless a path uses it.
         Failed = 4,
     }
 }
@@ -88,7 +90,7 @@ tagged_input! {
     "failover_planner_event" for Event<'static> {
         /// The line that it concerns, from 0.
         line: Line,
-        /// The reading, from 0 to 100. One that is no number counts as 0.
+        /// The reading, from 0 to 100. NaN counts as 0.
         health: f32,
     } match {
         /// The bytes are a frame from the other planner. It may be damaged or padded.
@@ -107,7 +109,7 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a planner. For each line, only the newest is kept.
+    /// An output of a planner. For each line, only the newest is kept.
     "failover_planner_output" for Output {
         /// The line that it concerns.
         line: Line,
@@ -121,14 +123,14 @@ tagged! {
 
 functions! {
     //! Pre-migration: getting other lines ready before the one in use fails. Both ends need a
-    //! planner. The one that prepares sends tests, and the other lights those lines and answers.
+    //! planner. The end that prepares sends tests. The other end turns on those lines and answers.
 
     /// Fills `config` with the defaults. Pass `sizeof *config` as `size`.
     fn scaleup_failover_planner_config_default(config[size]: Defaults<Config>, timers: In<Timers>) {
         config.set(&timers.defaults().premigration);
     }
 
-    /// Gives the length of the arena that a planner of so many lines needs.
+    /// Gives the length of the arena that a planner of the given number of lines needs.
     fn scaleup_failover_planner_arena_len(config: Ref<Config>, lines: In<usize>, len: Out<usize>) {
         _ = config;
         len.set(&for_count!(lines, |LINES, _| arena_len::<LINES>()));
@@ -150,7 +152,8 @@ functions! {
         })?;
     }
 
-    /// Keeps the best lines but `in_use` ready, until that recovers or they are released.
+    /// Keeps the best lines other than `in_use` ready, until `in_use` recovers or the lines are
+    /// released.
     fn scaleup_failover_planner_prepare(
         planner: Mut<Planner>,
         now: In<Duration>,
@@ -180,7 +183,7 @@ functions! {
         health.set(&with!(&planner.machine, |planner| planner.health(line)).ok_or(NONE)?);
     }
 
-    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error.
+    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error.
     fn scaleup_failover_planner_handle_event(
         planner: Mut<Planner>,
         now: In<Duration>,
@@ -215,7 +218,7 @@ functions! {
         transmit.set(&sent?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_planner_poll_output(planner: Mut<Planner>, output: Out<Output>) or NONE {
         loop {
             match with!(&mut planner.machine, |planner| planner.poll_output()).ok_or(NONE)? {
@@ -225,7 +228,7 @@ functions! {
         }
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_planner_poll_timeout(planner: Const<Planner>, time: Out<Duration>) or NONE {
         time.set(&with!(&planner.machine, |planner| planner.poll_timeout()).ok_or(NONE)?);
     }

@@ -92,8 +92,8 @@ settings! {
         /// A line also falls back once it has been over its FEC's limit for this long. Over 0.
         /// Default: 50 ms.
         step_down_after: Duration,
-        /// A line that errors keep under its best is tried higher after this long. Each try doubles
-        /// the wait. Over 0. Default: 1 s.
+        /// If errors keep a line under its best profile, the port tries a higher profile after this
+        /// long. Each try doubles the wait. Over 0. Default: 1 s.
         step_up_after: Duration,
         /// The most that this wait grows to. Default: 5 minutes.
         max_step_up_after: Duration,
@@ -121,8 +121,8 @@ functions! {
         len.set(&arena_len(&config, &switchover)?);
     }
 
-    /// Builds a port in `arena`, from its own config and those of its parts. Start them all from
-    /// the same timers.
+    /// Builds a port in `arena`, from its own config and those of its parts. Fill all these configs
+    /// from the same set of default timers.
     fn scaleup_failover_port_init(
         arena[len]: Memory,
         config: Ref<Config>,
@@ -171,8 +171,8 @@ functions! {
         with!(&mut port.machine, |port| port.command(now, command))?;
     }
 
-    /// Freezes the port as one does a switchover, or with false clears that. The paths also keep
-    /// their lines, unless the peer changes them.
+    /// Freezes the port, as for a switchover. False clears the freeze. While the port is frozen,
+    /// the paths also keep their lines, unless the peer changes them.
     fn scaleup_failover_port_freeze(port: Mut<Port>, now: In<Duration>, is_frozen: In<bool>) {
         with!(&mut port.machine, |port| port.freeze(now, is_frozen));
     }
@@ -189,9 +189,9 @@ functions! {
         with!(&mut port.machine, |port| port.request(now, line, request))?;
     }
 
-    /// Gets the healthiest other lines ready, until traffic moves, the line in use recovers, or
-    /// they are released. If that line goes bad and the standby is no better, a ready one takes
-    /// over.
+    /// Starts pre-migration: prepares the healthiest other lines, until traffic moves, the line in
+    /// use recovers, or the lines are released. If the line in use fails or is degraded, and the
+    /// standby is no better, a ready line takes over.
     fn scaleup_failover_port_prepare(port: Mut<Port>, now: In<Duration>) {
         with!(&mut port.machine, |port| port.prepare(now));
     }
@@ -201,14 +201,15 @@ functions! {
         with!(&mut port.machine, |port| port.release());
     }
 
-    /// Moves traffic to the healthiest line that is ready, and gives that. It is a manual switch,
-    /// which stands until it is cleared. If the peer migrates at the same time, its line may win.
+    /// Moves traffic to the healthiest line that is ready, and gives that line. This is a manual
+    /// switch, which stays in force until it is cleared. If the peer migrates at the same time, its
+    /// line may win.
     fn scaleup_failover_port_migrate(port: Mut<Port>, now: In<Duration>, line: Out<Line>) {
         line.set(&with!(&mut port.machine, |port| port.migrate(now))?);
     }
 
-    /// Takes an event, with its `bytes` if it has any. A bad frame is counted, and is no error.
-    /// Give frames that are waiting before a timeout that is due.
+    /// Takes an event, with its `bytes` if it has any. A bad frame is counted, and is not an error.
+    /// If a timeout is due, first give any frames that are waiting.
     fn scaleup_failover_port_handle_event(
         port: Mut<Port>,
         now: In<Duration>,
@@ -222,8 +223,8 @@ functions! {
         }
     }
 
-    /// Writes the next frame for a line. `buf` must hold what scaleup_failover_wire_len gives.
-    /// There may be news afterwards.
+    /// Writes the next frame for a line. `buf` must hold what scaleup_failover_wire_len gives. This
+    /// call may produce outputs.
     fn scaleup_failover_port_poll_transmit(
         port: Mut<Port>,
         now: In<Duration>,
@@ -236,7 +237,7 @@ functions! {
         transmit.set(&sent?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_port_poll_output(port: Mut<Port>, output: Out<Output>) or NONE {
         loop {
             let news = with!(&mut port.machine, |port| port.poll_output());
@@ -247,7 +248,7 @@ functions! {
         }
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_port_poll_timeout(port: Const<Port>, time: Out<Duration>) or NONE {
         time.set(&with!(&port.machine, |port| port.poll_timeout()).ok_or(NONE)?);
     }
@@ -257,12 +258,12 @@ functions! {
         stats.set(&with!(&port.machine, |port| port.stats()));
     }
 
-    /// Gives the line that traffic takes.
+    /// Gives the line that carries the traffic.
     fn scaleup_failover_port_active(port: Const<Port>, line: Out<Line>) {
         line.set(&with!(&port.machine, |port| port.active()));
     }
 
-    /// Gives what a line runs, while it is up.
+    /// Gives a line's rate and FEC, while the line is up.
     fn scaleup_failover_port_profile(
         port: Const<Port>,
         line: In<Line>,

@@ -41,7 +41,7 @@ impl Event {
     }
 }
 
-/// The line that a piece of news concerns.
+/// The line that an output concerns.
 pub(super) fn line_of(output: &Output) -> Option<Line> {
     match *output {
         Output::Phy(line, _)
@@ -76,15 +76,16 @@ tagged_input! {
         Damaged = 1 (line) <= Event::Damaged(line) => Event::Damaged(line),
         /// A line's signal.
         Signal = 2 (line, signal) <= Event::Signal(line, signal) => Event::Signal(line, signal),
-        /// A report of a PHY's. It is ignored while a command waits to be polled.
+        /// A report from a line's PHY. It is ignored while a command waits to be polled.
         Phy = 3 (line, report) <= Event::Phy(line, report) => Event::Phy(line, report),
         /// A reading of a line's health, for pre-migration.
         Health = 4 (line, health) <= Event::Health(line, health) => Event::Health(line, health),
-        /// A limit for a line, from now on and after each training. The port steps there, and back
-        /// when the limit eases. If the peer's limit is stricter, the line comes to rest at that.
+        /// A standing limit for a line. The port changes to the nearest profile within the limit,
+        /// does so again after each training, and changes back when the limit is relaxed. If the
+        /// peer's limit is stricter, the line settles at that limit.
         Limit = 5 (line, limit) <= Event::Limit(line, limit) => Event::Limit(line, limit),
-        /// The bytes are the serial number of a line's module, of which 16 count. Another one
-        /// starts training again.
+        /// The bytes are the serial number of a line's module, of which the first 16 are used. A
+        /// different serial number starts training again.
         Module = 6 (line) <= Event::Module(line) => Event::Module(line),
         /// The bytes are a line's snapshot from storage. Give it before the first transmission.
         Stored = 7 (line) <= Event::Stored(line) => Event::Stored(line),
@@ -96,15 +97,15 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a port.
+    /// An output of a port.
     "failover_port_output" for Output {
         /// The line that it concerns.
         line: Line,
         /// What the line's PHY is to do.
         command: Order,
-        /// The news of the line's training. It is never a command for the PHY.
+        /// The output of the line's trainer. It is never a command for the PHY.
         training: training::Output,
-        /// What both ends of the line run.
+        /// The rate and FEC that both ends of the line run.
         profile: Profile,
         /// The share of the line that traffic may have, from 0 to 100.
         percent: u8,
@@ -112,23 +113,23 @@ tagged! {
         state: State,
         /// The path that takes the line.
         path: Path,
-        /// The news of the link.
+        /// The output of the link's switchover.
         link: switchover::Output,
     } match {
         /// Give this command to a line's PHY.
         Phy = 0 (line, command) <= Output::Phy(line, command),
-        /// Other news of a line's training.
+        /// Any other output of a line's trainer.
         Training = 1 (line, training) <= Output::Training(line, training),
         /// A line has come up, or has changed its rate or FEC.
         ProfileChanged = 2 (line, profile) <= Output::Profile(line, profile),
         /// Traffic's share of a line has changed.
         Admitted = 3 (line, percent) <= Output::Admitted(line, percent),
-        /// A line's state has changed. Light one that is on standby, which the peer may have
-        /// picked.
+        /// A line's state in pre-migration has changed. Turn on the transmitter of a line that is
+        /// on standby. Either end may have picked it.
         Candidate = 4 (line, state) <= Output::Candidate(line, state),
         /// A path now takes another line.
         Bound = 5 (path, line) <= Output::Bound(path, line),
-        /// News of the link as a whole.
+        /// An output for the link as a whole.
         Link = 6 (link) <= Output::Link(link),
     }
 }

@@ -7,15 +7,15 @@ use crate::abi::prelude::*;
 pub(super) const ARENA_LEN: usize = Arena::len_for::<Ramp>(&[]);
 
 machine! {
-    /// The share of a line that traffic may have. It starts at none.
+    /// A traffic ramp, which sets the share of a line that traffic may use. The share starts at 0.
     "failover_ramp" for Ramp;
 }
 
 settings! {
     /// The settings of a ramp.
     "failover_ramp_config" for Config, from Config::DEFAULT, {
-        /// The most pre-FEC BER that each of four FECs corrects, by ID. Each is over 0, and higher
-        /// IDs share the last. Default: none is set, which stands for KP4's 2.4e-4.
+        /// The highest pre-FEC BER that each of four FECs corrects, by ID. Each is over 0, and
+        /// higher IDs use the last entry. Default: none is set, which stands for KP4's 2.4e-4.
         fec_limits: [Option<f32>; 4],
         /// How many equal steps there are to the full rate, from 1 to 100. Default: 4.
         steps: u8,
@@ -26,8 +26,8 @@ settings! {
 
 functions! {
     //! Letting traffic onto a line in steps, after training. Each interval whose mean BER is within
-    //! the FEC's limit adds a step, and each other takes one away. Once the full rate has lasted an
-    //! interval, the ramp is over.
+    //! the FEC's limit adds a step, and each interval over the limit removes a step. Once the full
+    //! rate has lasted an interval, the ramp is over.
 
     /// Fills `config` with the defaults. Pass `sizeof *config` as `size`.
     fn scaleup_failover_ramp_config_default(config[size]: Defaults<Config>) {
@@ -65,7 +65,8 @@ functions! {
         percent.set(&ramp.percent());
     }
 
-    /// Says whether it admits nothing because of errors, and not for want of measurements.
+    /// Says whether errors are the reason that the ramp admits no traffic. It is false if
+    /// measurements are only missing.
     fn scaleup_failover_ramp_is_failing(ramp: Const<Ramp>, is_failing: Out<bool>) {
         is_failing.set(&ramp.is_failing());
     }

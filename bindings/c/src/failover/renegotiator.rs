@@ -17,7 +17,7 @@ machine! {
 }
 
 choice! {
-    /// The command for its line that every frame carries, in three bits.
+    /// The in-band rate command, which every frame carries in three bits.
     "failover_step" for Step {
         /// No change.
         Hold = 0,
@@ -35,7 +35,7 @@ settings! {
     "failover_renegotiator_config" for Config, from Config::DEFAULT, {
         /// The FEC that this end asks for after training, under 32. The higher ID wins. Default: 0.
         preferred_fec: u8,
-        /// The change comes after the frames that are waiting, up to this many. Default: 16.
+        /// How many waiting frames an end may still send before it stops for a change. Default: 16.
         max_drain: usize,
         /// The ends must agree within this, or the line is retrained. It must be over two round
         /// trips. Default: 2 ms.
@@ -75,7 +75,8 @@ tagged_input! {
         Frame = 0 () <= Event::Frame(_) => Event::Frame(&[]),
         /// An ordinary frame has come.
         Received = 1 (step) <= Event::Rider(step) => Event::Rider(step),
-        /// The backlog. During a change, give it before you poll for a transmission.
+        /// The number of ordinary frames that wait to be sent. During a change, give this event
+        /// before you poll for a transmission.
         Backlog = 2 (frames) <= Event::Backlog(frames) => Event::Backlog(frames),
         /// An ordinary frame has been sent.
         Sent = 3 () <= Event::Sent => Event::Sent,
@@ -87,11 +88,11 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a renegotiator. Of each kind, only the newest is kept.
+    /// An output of a renegotiator. Of each kind, only the newest is kept.
     "failover_renegotiator_output" for Output {
         /// What the PHY is to do.
         command: Order,
-        /// What both ends run.
+        /// The rate and FEC that both ends run.
         profile: Profile,
     } match {
         /// Give this command to the PHY.
@@ -108,10 +109,10 @@ record! {
     "failover_renegotiator_state" for Shifter {
         /// Whether the line is trained, and no change is under way.
         is_steady: bool = Shifter::is_steady,
-        /// What a trained line runs, or did before the change that is under way.
+        /// The profile of a trained line. During a change, this is the previous profile.
         profile: Option<Profile> = Shifter::profile,
-        /// The command for the next ordinary frame to carry. With none, that frame must wait. Poll
-        /// for a transmission first.
+        /// The command for the next ordinary frame to carry. If this is not set, that frame must
+        /// wait. Poll for a transmission first.
         step: Option<Step> = Shifter::rider,
     }
 }
@@ -165,7 +166,7 @@ functions! {
         renegotiator.request(now, request)?;
     }
 
-    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error.
+    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error.
     fn scaleup_failover_renegotiator_handle_event(
         renegotiator: Mut<Shifter>,
         now: In<Duration>,
@@ -176,8 +177,8 @@ functions! {
         renegotiator.handle_event(now, event)?;
     }
 
-    /// Writes the next frame of its own. `buf` must hold SCALEUP_FAILOVER_MAX_CONTROL_LEN bytes.
-    /// There may be news afterwards.
+    /// Writes the next renegotiation frame. `buf` must hold SCALEUP_FAILOVER_MAX_CONTROL_LEN bytes.
+    /// This call may produce outputs.
     fn scaleup_failover_renegotiator_poll_transmit(
         renegotiator: Mut<Shifter>,
         now: In<Duration>,
@@ -187,7 +188,7 @@ functions! {
         transmit.set(&renegotiator.poll_transmit(now, buf)?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_renegotiator_poll_output(
         renegotiator: Mut<Shifter>,
         output: Out<Output>,
@@ -195,7 +196,7 @@ functions! {
         output.set(&renegotiator.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_renegotiator_poll_timeout(
         renegotiator: Const<Shifter>,
         time: Out<Duration>,

@@ -31,14 +31,15 @@ macro_rules! settings_with_retry {
                 window($($at)* window): usize,
                 /// One frame in this many asks for an acknowledgement. At least 1. Default: 16.
                 ack_every($($at)* ack_every): usize,
-                /// The first wait for an acknowledgement, and what each wait in vain adds. Over 0.
-                /// No wait is under the measured round trip. Default: 1 us.
+                /// The first retransmission timeout (RTO), and the amount that each expiry adds to
+                /// it. Over 0. The RTO is never less than the measured round trip. Default: 1 us.
                 min_backoff($($at)* min_backoff): Duration,
-                /// The most that this wait grows to. Default: 10 us.
+                /// The upper limit of that backoff. Default: 10 us.
                 max_backoff($($at)* max_backoff): Duration,
                 /// How often a paused sender asks for room. Over 0. Default: 1 ms.
                 pause_interval($($at)* pause_interval): Duration,
-                /// How often an end calls a peer that has yet to answer. Over 0. Default: 1 ms.
+                /// How often an end sends a hello to a peer that has not yet answered. Over 0.
+                /// Default: 1 ms.
                 hello_interval($($at)* hello_interval): Duration,
                 /// An end with another ID is refused. Give each link its own, so that a miscabled
                 /// end is not taken for a restarted peer. Default: 0.
@@ -67,7 +68,7 @@ choice! {
 }
 
 tagged! {
-    /// News from a retry.
+    /// An output of a retry.
     "failover_retry_output" for Output {
         /// What the restart has left in doubt.
         restart: Restart,
@@ -76,7 +77,7 @@ tagged! {
     } match {
         /// A peer has answered, at the start or after its restart.
         Up = 0 () <= Output::Up,
-        /// The peer has restarted. This waits until it is polled.
+        /// The peer has restarted. This output is kept until it is polled.
         PeerRestarted = 1 (restart) <= Output::PeerRestarted(restart),
         /// The alarms have changed.
         AlarmsChanged = 2 (alarms) <= Output::Alarms(alarms),
@@ -138,7 +139,7 @@ functions! {
         frame.set(&Bytes::of(retry.recv().ok_or(NONE)?));
     }
 
-    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error.
+    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error.
     fn scaleup_failover_retry_handle_event(
         retry: Mut<Retry>,
         now: In<Duration>,
@@ -159,12 +160,12 @@ functions! {
         transmit.set(&retry.poll_transmit(now, buf)?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_retry_poll_output(retry: Mut<Retry>, output: Out<Output>) or NONE {
         output.set(&retry.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_retry_poll_timeout(retry: Const<Retry>, time: Out<Duration>) or NONE {
         time.set(&retry.poll_timeout().ok_or(NONE)?);
     }

@@ -26,15 +26,16 @@ tagged! {
         /// The version of its format.
         version: u8,
     } match {
-        /// It is cut short, or its checksum is wrong.
+        /// The snapshot is truncated, or its checksum is wrong.
         Damaged = 0 () <= SnapshotError::Damaged,
-        /// A later release wrote it.
+        /// A later release wrote the snapshot.
         UnknownVersion = 1 (version) <= SnapshotError::UnknownVersion(version),
-        /// It is too old, is dated in the future, or was loaded and no wall clock has been given.
+        /// The snapshot is too old, is dated in the future, or was loaded and no wall clock has
+        /// been given.
         OutOfDate = 2 () <= SnapshotError::OutOfDate,
-        /// Its serial number or its count of lanes is not the present one.
+        /// The snapshot's serial number or lane count differs from the current one.
         OtherModule = 3 () <= SnapshotError::OtherModule,
-        /// It was tried, and the line did not come up or had too many errors.
+        /// The snapshot was tried, and the line did not come up or had too many errors.
         NoLock = 4 () <= SnapshotError::NoLock,
     }
 }

@@ -24,13 +24,14 @@ choice! {
         OnePlusOne = 1,
     }
 
-    /// What the PHY or a health monitor says of a receiver. It stands until it is given again.
+    /// A receiver's signal, as the PHY or a health monitor reports it. The value applies until you
+    /// give another.
     "failover_signal" for Signal {
-        /// Nothing is known against it, as at the start. Keepalives must still prove it.
+        /// No fault is known, as at the start. Keepalives must still confirm that the path works.
         Healthy = 0,
-        /// It works, but should be left for a better one.
+        /// The receiver works, but traffic should move to a better path.
         Degraded = 1,
-        /// It does not work.
+        /// The receiver does not work.
         Lost = 2,
     }
 
@@ -50,23 +51,23 @@ choice! {
         Lockout = 5,
     }
 
-    /// The state of a path, from the best to the worst. In the last two it carries nothing.
+    /// The state of a path, from the best to the worst. In the last two the path carries nothing.
     "failover_condition" for Condition {
-        /// Keepalives come back, and nothing is held against it.
+        /// Keepalives come back, and no fault is known.
         Healthy = 0,
-        /// It has been signalled as degraded, or had errors, for two evaluation periods.
+        /// The path has been signalled as degraded, or had errors, for two evaluation periods.
         Degraded = 1,
-        /// It works now, but has failed too often of late.
+        /// The path works, but flap damping suppresses it, because it has turned bad too often.
         Flapping = 2,
         /// Keepalives do not come back, or no data has got through for three evaluation periods.
         Silent = 3,
-        /// Its signal is lost.
+        /// The path's signal is lost.
         SignalLost = 4,
     }
 
     /// Why traffic left a path.
     "failover_cause" for Cause {
-        /// Nothing called for the standby any longer.
+        /// Reversion: there was no longer a reason to use the standby path.
         Restored = 0,
         /// The path was degraded.
         Degraded = 1,
@@ -103,17 +104,18 @@ settings_with_retry! {
         errors_per_period: u16,
         /// Whether traffic goes back to a working path that has recovered. Default: true.
         revertive: bool,
-        /// How long that path must first stay healthy. Default: 5 minutes.
+        /// The wait to restore: how long the working path must stay healthy before traffic returns.
+        /// Default: 5 minutes.
         wait_to_restore: Duration,
         /// Each time that a path turns bad adds 1,000 to its penalty, which halves in this time.
         /// Zero turns damping off. Default: 5 s.
         damping_half_life: Duration,
         /// A path is flapping once its penalty is over this. Default: 2,500.
         suppress_penalty: u32,
-        /// It flaps until its penalty is under this, which is over 0 and under `suppress_penalty`.
-        /// Default: 750.
+        /// A path stops flapping once its penalty is under this. It must be over 0 and under
+        /// `suppress_penalty`. Default: 750.
         reuse_penalty: u32,
-        /// It flaps for no longer than this after it last turned bad. Default: 20 s.
+        /// The longest time that a path counts as flapping after it last turned bad. Default: 20 s.
         max_suppression: Duration,
     }
 }
@@ -138,8 +140,8 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a switchover. A restart waits until it is polled. Of each other kind, only the
-    /// newest is kept.
+    /// An output of a switchover. A restart is kept until it is polled. Of each other kind, only
+    /// the newest is kept.
     "failover_switchover_output" for Output {
         /// The path whose condition has changed, or that traffic has moved to.
         path: Path,
@@ -160,14 +162,16 @@ tagged! {
     } match {
         /// Frames can flow.
         Up = 0 () <= Output::Up,
-        /// No path can carry frames. They wait, and more are refused once the window is full.
+        /// No path can carry frames. Queued frames wait, and new frames are refused once the window
+        /// is full.
         Down = 1 () <= Output::Down,
         /// A path's condition has changed.
         ConditionChanged = 2 (path, condition) <= Output::Condition(path, condition),
         /// Traffic has moved.
         Switched = 3 (path = switch.to, cause = switch.cause, by_peer = switch.by_peer)
             <= Output::Switched(switch),
-        /// A request of higher priority has ended this end's command, which does not come back.
+        /// A request of higher priority has ended this end's command, which is not restored
+        /// afterwards.
         Cancelled = 4 (command) <= Output::Cancelled(command),
         /// This end's exercise is over.
         Exercised = 5 (is_answered) <= Output::Exercised { is_answered },
@@ -251,8 +255,9 @@ functions! {
         frame.set(&Bytes::of(switchover.recv().ok_or(NONE)?));
     }
 
-    /// Gives an operator's command, in place of this end's last. It is refused if this end is
-    /// frozen, or a request of higher priority is in force, even this end's own: clear that first.
+    /// Gives an operator's command, which replaces this end's previous command. The command is
+    /// refused if this end is frozen, or if a request of higher priority is in force. If that
+    /// request is this end's own command, clear it first.
     fn scaleup_failover_switchover_command(
         switchover: Mut<Switchover>,
         now: In<Duration>,
@@ -271,8 +276,8 @@ functions! {
         switchover.freeze(now, is_frozen);
     }
 
-    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is no error. Give
-    /// frames that are waiting before a timeout that is due.
+    /// Takes an event. Only a frame has `bytes`. A bad frame is counted, and is not an error. If a
+    /// timeout is due, first give any frames that are waiting.
     fn scaleup_failover_switchover_handle_event(
         switchover: Mut<Switchover>,
         now: In<Duration>,
@@ -295,7 +300,7 @@ functions! {
         transmit.set(&switchover.poll_transmit(now, path, buf)?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_switchover_poll_output(
         switchover: Mut<Switchover>,
         output: Out<Output>,
@@ -303,7 +308,7 @@ functions! {
         output.set(&switchover.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_switchover_poll_timeout(
         switchover: Const<Switchover>,
         time: Out<Duration>,

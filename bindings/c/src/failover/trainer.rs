@@ -49,7 +49,7 @@ settings! {
         /// How long the PHY may take to lock and measure a window, or to probe. Over 0. Default: 20
         /// ms.
         phy_timeout: Duration,
-        /// How often an end tells its state while it trains. Over 0. Default: 200 us.
+        /// How often an end sends its state while it trains. Over 0. Default: 200 us.
         repeat_interval: Duration,
         /// Training starts again if the peer is not heard for this long. At least three repeat
         /// intervals. Default: 20 ms.
@@ -67,14 +67,14 @@ settings! {
 }
 
 input! {
-    /// What both ends know once a line is trained.
+    /// The negotiated link parameters of a trained line.
     "failover_agreement" for Agreement,
     from Agreement::new(Profile::UNLIMITED, Capabilities::DEFAULT, 0), {
         /// The trained rate, with the weakest FEC that both have and can receive with.
         profile: Profile,
-        /// What both can run.
+        /// The rates and FECs that both ends support.
         common: Capabilities,
-        /// It is the same at both ends, and different after each training.
+        /// The session tag. It is the same at both ends, and different after each training.
         session: u32,
     }
 }
@@ -120,16 +120,16 @@ tagged_input! {
     } match {
         /// The bytes are a frame from the low-speed channel.
         Frame = 0 () <= Event::Frame => Event::Frame,
-        /// A report of the PHY's. It is ignored while a command waits to be polled. Give no
-        /// measurement during a change of rate, or at another rate before you have told of the
-        /// change.
+        /// A report from the PHY. It is ignored while a command waits to be polled. Give no
+        /// measurement during a change of rate. After a change, report the new profile before any
+        /// measurement at the new rate.
         Phy = 1 (report) <= Event::Phy(report) => Event::Phy(report),
         /// The trained line has changed its profile, so the snapshot is renewed for its rate.
         Changed = 2 (profile) <= Event::Changed(profile) => Event::Changed(profile),
-        /// Light has come or gone. It is assumed at the start.
+        /// Light has come or gone. At the start, the trainer assumes that there is light.
         Light = 3 (has_light) <= Event::Light(has_light) => Event::Light(has_light),
-        /// The bytes are the module's serial number, of which 16 count. Another one starts training
-        /// again.
+        /// The bytes are the module's serial number, of which the first 16 are used. A different
+        /// serial number starts training again.
         Module = 4 () <= Event::Module => Event::Module,
         /// A reading of the wall clock, which dates snapshots. Once is enough.
         WallClock = 5 (time) <= Event::WallClock(time) => Event::WallClock(time),
@@ -141,11 +141,11 @@ tagged_input! {
 }
 
 tagged! {
-    /// News from a trainer. Of each kind, only the newest is kept.
+    /// An output of a trainer. Of each kind, only the newest is kept.
     "failover_trainer_output" for Output {
         /// What the PHY is to do.
         command: Order,
-        /// What both ends know.
+        /// The negotiated link parameters.
         agreement: Agreement,
         /// Whether training started from the snapshot.
         was_fast: bool,
@@ -166,9 +166,9 @@ tagged! {
         Trained = 2 (agreement, was_fast) <= Output::Trained { agreement, was_fast, .. },
         /// The probes are done. Their results are inputs for judging health.
         Probed = 3 (strengths) <= Output::Probed(strengths),
-        /// Store this in place of the last snapshot.
+        /// Store this snapshot in place of the last snapshot.
         Snapshot = 4 (stored = snapshot.to_bytes()) <= Output::Snapshot(snapshot),
-        /// There is no fast retraining.
+        /// The snapshot is not used, so there is no fast retraining.
         SnapshotUnused = 5 (fault) <= Output::SnapshotUnused(fault),
         /// A rate had too many errors, or the PHY did not answer. Training starts again.
         Failed = 6 (gbps) <= Output::Failed(gbps),
@@ -213,13 +213,13 @@ functions! {
         trainer.discard_snapshot();
     }
 
-    /// Says whether training may start from the snapshot, as it may at first. It does so only if
-    /// both ends are willing.
+    /// Sets whether training may start from the snapshot. This is allowed at first. The snapshot is
+    /// used only if both ends allow it.
     fn scaleup_failover_trainer_allow_fast(trainer: Mut<Trainer>, is_allowed: In<bool>) {
         trainer.allow_fast(is_allowed);
     }
 
-    /// Takes an event, with its `bytes` if it has any. A bad frame is counted, and is no error.
+    /// Takes an event, with its `bytes` if it has any. A bad frame is counted, and is not an error.
     fn scaleup_failover_trainer_handle_event(
         trainer: Mut<Trainer>,
         now: In<Duration>,
@@ -240,12 +240,12 @@ functions! {
         transmit.set(&trainer.poll_transmit(now, buf)?.ok_or(NONE)?);
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_failover_trainer_poll_output(trainer: Mut<Trainer>, output: Out<Output>) or NONE {
         output.set(&trainer.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to hand in a timeout. Ask after transmitting.
+    /// Gives the time at which to send the timeout event. Call this after transmitting.
     fn scaleup_failover_trainer_poll_timeout(trainer: Const<Trainer>, time: Out<Duration>) or NONE {
         time.set(&trainer.poll_timeout().ok_or(NONE)?);
     }
@@ -255,7 +255,7 @@ functions! {
         stats.set(&trainer.stats());
     }
 
-    /// Gives what both ends know, while the line is trained.
+    /// Gives the negotiated link parameters, while the line is trained.
     fn scaleup_failover_trainer_agreement(
         trainer: Const<Trainer>,
         agreement: Out<Agreement>,

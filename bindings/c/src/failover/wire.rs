@@ -107,13 +107,13 @@ fn join<'a>(
 choice! {
     /// How far an end has got with a change of rate or FEC.
     "failover_change_stage" for ShiftStage {
-        /// This is its boundary: no ordinary frame follows under the old profile.
+        /// The sender has stopped: no ordinary frame follows under the old profile.
         Stopped = 0,
-        /// The same, and it has seen the other's boundary with the same target.
+        /// The sender has stopped, and has seen the peer stop with the same target.
         Agreed = 1,
-        /// It runs the new profile, and has yet to hear the other there.
+        /// The sender runs the new profile, and has not yet received from the peer under it.
         Changed = 2,
-        /// It has heard the other under the new profile.
+        /// The sender has received from the peer under the new profile.
         Resumed = 3,
     }
 }
@@ -127,19 +127,20 @@ input! {
         end: u16,
     }
 
-    /// A value that an end has never used before.
+    /// A nonce: a value that an end has never used before.
     "failover_challenge" for Challenge, from Challenge { boot: BootId(0), count: 0 }, {
         /// The end's boot ID.
         boot_id(boot): BootId,
-        /// It is 1, and one more for each peer that the end has accepted. 0 is no challenge.
+        /// The count starts at 1, and goes up for each peer that the end has accepted. 0 means no
+        /// challenge.
         count: u32,
     }
 
     /// What an end tells the other of its configuration.
     "failover_hello_settings" for wire::Settings, from BLANK_SETTINGS, {
-        /// It must be the same at both ends.
+        /// The link ID, which must be the same at both ends.
         link_id: u32,
-        /// It must be the same at both ends.
+        /// The maximum frame length, which must be the same at both ends.
         max_frame_len: u32,
         /// How many frames the end can hold.
         window: u16,
@@ -149,9 +150,11 @@ input! {
         mode: Option<Mode>,
     }
 
-    /// All that an end knows and wants of switching. Each pair has the working path first.
+    /// The APS state: an end's view of the paths, and its request. Each pair has the working path
+    /// first.
     "failover_aps_state" for Position, from BLANK_POSITION, {
-        /// It goes up with each switch that either end decides, and wraps. The later number wins.
+        /// This number goes up with each switch that either end decides, and wraps. The later
+        /// number wins.
         switch_number: u16,
         /// The path of that switch.
         active: Path,
@@ -161,22 +164,23 @@ input! {
         command: Command,
         /// The paths as this end sees them.
         conditions: [Condition; 2],
-        /// Which of them have begun to degrade, though perhaps not yet for long enough.
+        /// Which paths have begun to degrade, though perhaps not yet for long enough.
         suspects: [bool; 2],
-        /// Whether this end is against going back to the working path.
+        /// Whether this end blocks reversion to the working path.
         holds: bool,
     }
 
     /// One frame, without its payload.
     "failover_frame" for Frame, from BLANK_FRAME, {
-        /// The path that its sender took it to be on.
+        /// The path on which the sender believes that it sent the frame.
         path: Path,
-        /// The command for the line that it is on.
+        /// The in-band rate command for the frame's line.
         step: Step,
-        /// The tag of its session, its training or its trial. A training frame has one more than
-        /// the weakest FEC that its sender can receive with. A hello, a binding or a list has 0.
+        /// The tag of the frame's session, training or trial. In a training frame, this is one more
+        /// than the ID of the weakest FEC that the sender can receive with. In a hello, a binding
+        /// or a list of candidates, it is 0.
         session: u32,
-        /// What it says.
+        /// The frame's body.
         body: Body,
     }
 }
@@ -184,16 +188,18 @@ input! {
 tagged_input! {
     /// What a frame says.
     "failover_body" for Body {
-        /// Data counts from 0 in each session, and wraps. A binding's goes up with each change.
+        /// For data, the sequence number, which counts from 0 in each session and wraps. For a
+        /// binding, a number that goes up with each change.
         number: u32,
         /// Whether it asks for an answer.
         wants_answer: bool,
         /// Every frame before this has arrived.
         next: u32,
-        /// How many of those the application has yet to read. They take up the window.
+        /// How many of the arrived frames the application has not yet read. They still occupy the
+        /// window.
         unread: u16,
-        /// Whether it asks for, or answers with, all of the missing frames, even those listed
-        /// before.
+        /// Whether this is a request for a full status, or the answer to one. A full status lists
+        /// all missing frames, even those listed before.
         is_full_status: bool,
         /// Up to 16 runs of missing frames.
         gaps: List<Gap, MAX_GAPS>,
@@ -203,7 +209,7 @@ tagged_input! {
         stamp: u32,
         /// Every frame before this has been sent.
         sent: u32,
-        /// It goes up with each change of what the message says, and wraps.
+        /// The serial number goes up with each change of what the message says, and wraps.
         serial: u16,
         /// The last serial heard from the other end.
         confirms: u16,
@@ -219,7 +225,7 @@ tagged_input! {
         settings: wire::Settings,
         /// The sender's boot ID.
         boot_id: BootId,
-        /// It goes up each time that either end starts training again, and wraps.
+        /// The round number goes up each time that either end starts training again, and wraps.
         round: u32,
         /// Twice the number of the sender's phase, and one more once it has finished that.
         progress: u8,
@@ -231,13 +237,13 @@ tagged_input! {
         snapshot_gbps: u16,
         /// The boot ID of the end that the sender has heard in this round.
         partner: Option<BootId>,
-        /// It counts the changes since training from 1, and wraps.
+        /// This number counts the changes since training from 1, and wraps.
         change_number: u16,
         /// How far the sender has got with the change.
         stage: ShiftStage,
         /// What the sender would change to, or none to retrain.
         target: Option<Profile>,
-        /// It counts from 0 in each trial.
+        /// The test's number, which counts from 0 in each trial.
         test_number: u16,
         /// Tests of this trial that have come whole and in order.
         received: u16,
@@ -245,7 +251,7 @@ tagged_input! {
         damaged: u16,
         /// The share of the line's rate, from 0 to 100.
         percent: u8,
-        /// For how many milliseconds the lines are to be lit, unless that is asked again.
+        /// How long to keep the lines on, in milliseconds, unless the message is repeated.
         lease_ms: u32,
         /// 32 bytes with a bit for each line, from the lowest bit of the first.
         line_bits: [u8; 32],
@@ -267,7 +273,8 @@ tagged_input! {
                 Ack { next, unread, echo: poll_stamp, is_survey: is_full_status, gaps: &[] },
                 gaps,
             ),
-        /// It asks for a status. It is the keepalive, and the retransmission timer's question.
+        /// A request for a status. It is sent as the keepalive, and when the retransmission timer
+        /// expires.
         Poll = 2 (stamp, sent, is_full_status)
             <= Body::Fixed(wire::Body::Poll(Poll { stamp, sent, is_survey: is_full_status }))
             => Body::Fixed(wire::Body::Poll(Poll { stamp, sent, is_survey: is_full_status })),
@@ -279,7 +286,7 @@ tagged_input! {
             => Body::Fixed(wire::Body::Notice(Notice {
                 serial, confirms, wants_answer, position: state,
             })),
-        /// It opens a session. An end accepts a peer that echoes its challenge.
+        /// A hello, which opens a session. An end accepts a peer that echoes its challenge.
         Hello = 4 (challenge, echo, accepted, wants_answer, settings)
             <= Body::Fixed(wire::Body::Hello(Hello {
                 challenge, echo, accepted, wants_answer, settings,
@@ -307,7 +314,7 @@ tagged_input! {
         Verdict = 8 (stamp, received, damaged)
             <= Body::Fixed(wire::Body::Verdict(Verdict { echo: stamp, received, damaged }))
             => Body::Fixed(wire::Body::Verdict(Verdict { echo: stamp, received, damaged })),
-        /// Which lines the two paths take. The greater binding wins.
+        /// The assignment of the two paths to lines. If the ends differ, the greater binding wins.
         Binding = 9 (number, working, standby, wants_answer)
             <= Body::Fixed(wire::Body::Binding {
                 binding: Binding { number, lines: [working, standby] }, wants_answer,
@@ -323,7 +330,7 @@ tagged_input! {
             => Body::Fixed(wire::Body::Admission(Admission {
                 serial, confirms, percent, wants_answer,
             })),
-        /// The list of lines that an end is getting ready, which the other end is to light.
+        /// The lines that an end is preparing, which the other end must turn on.
         Candidates = 11 (lease_ms, line_bits)
             <= Body::Fixed(wire::Body::Candidates(Candidates { lease_ms, lines: line_bits }))
             => Body::Fixed(wire::Body::Candidates(Candidates { lease_ms, lines: line_bits })),
@@ -333,8 +340,8 @@ tagged_input! {
 functions! {
     //! The wire format, for sniffers and test benches.
 
-    /// Parses a frame, and ignores padding after it. `payload` points into `bytes`. It is empty but
-    /// for data and tests.
+    /// Parses a frame, and ignores padding after it. `payload` points into `bytes`. The payload is
+    /// empty except for data and tests.
     fn scaleup_failover_frame_parse(bytes[len]: Slice<u8>, frame: Out<Frame>, payload: Out<Bytes>) {
         let wire::Frame { path, step, session, body } = wire::Frame::parse(bytes)?;
         let (body, rest) = split(body)?;

@@ -12,7 +12,7 @@ enum Metric {
 }
 
 choice! {
-    /// A measure of what is left after decoding.
+    /// A measure of the residual errors after decoding.
     "fec_metric" for Metric {
         /// The share of codewords that fail.
         CodewordErrorRatio = 0,
@@ -25,7 +25,7 @@ choice! {
 struct Prediction(fec::Prediction, usize);
 
 record! {
-    /// What is left after decoding.
+    /// The residual error ratios after decoding.
     "fec_error_ratios" for ErrorRatios {
         /// The share of codewords that have more errors than the code corrects.
         codeword_error_ratio: f64,
@@ -33,23 +33,25 @@ record! {
         post_fec_ber: f64,
     }
 
-    /// What an error-bin histogram foretells.
+    /// A prediction from an error-bin histogram.
     "fec_prediction" for Prediction {
         /// The share of codewords that are expected to fail.
         codeword_error_ratio: f64 = |it| it.0.codeword_error_ratio,
-        /// The lowest that it is likely to be.
+        /// The lower bound of the likely codeword error ratio.
         codeword_error_ratio_low: f64 = |it| *it.0.codeword_error_range().start(),
-        /// The highest that it is likely to be. Bursts too rare to have left a trace are not covered.
+        /// The upper bound of the likely codeword error ratio. It does not cover bursts that are
+        /// too rare to appear in the histogram.
         codeword_error_ratio_high: f64 = |it| *it.0.codeword_error_range().end(),
         /// The share of frames that touch a block in which a codeword fails.
         frame_loss_ratio: f64 = |it| it.0.frame_loss_ratio(it.1),
-        /// The lowest that it is likely to be.
+        /// The lower bound of the likely frame loss ratio.
         frame_loss_ratio_low: f64 = |it| *it.0.frame_loss_range(it.1).start(),
-        /// The highest that it is likely to be.
+        /// The upper bound of the likely frame loss ratio.
         frame_loss_ratio_high: f64 = |it| *it.0.frame_loss_range(it.1).end(),
         /// The pre-FEC BER that the histogram shows, at one wrong bit for each wrong symbol.
         pre_fec_ber: f64 = |it| it.0.pre_fec_ber,
-        /// Whether errors come in bursts or spells, so that the BER alone promises too much.
+        /// Whether errors are correlated, in bursts or in periods of higher BER. The link then
+        /// loses more than its BER alone suggests.
         bursty: bool = |it| it.0.bursty,
         /// False if the bins fall faster than independent errors would make them. That points to bad
         /// counts, and the other figures mean little.
@@ -60,8 +62,9 @@ record! {
 functions! {
     //! The arithmetic of error ratios. Each ratio is from 0 to 1.
 
-    /// Gives the ratios after decoding, if each bit is wrong with the chance `pre_fec_ber` whatever
-    /// the others are. They are exact, except the staircase code's, which come from simulation.
+    /// Gives the ratios after decoding, if each bit is wrong independently, with the probability
+    /// `pre_fec_ber`. The ratios are exact, except the staircase code's, which come from
+    /// simulation.
     fn scaleup_fec_error_ratios_at(code: In<Name>, pre_fec_ber: In<f64>, ratios: Out<ErrorRatios>) {
         ratios.set(&code.code().error_ratios(pre_fec_ber)?);
     }
@@ -79,7 +82,8 @@ functions! {
         })?);
     }
 
-    /// Gives the threshold for a post-FEC BER of 1e-15. It is searched for, so keep the result.
+    /// Gives the threshold for a post-FEC BER of 1e-15. Each call runs a search, so keep the
+    /// result.
     fn scaleup_fec_ber_limit(code: In<Name>, pre_fec_ber: Out<f64>) {
         pre_fec_ber.set(&code.code().ber_limit());
     }

@@ -69,12 +69,13 @@ functions! {
         encode(codec, blocks)??;
     }
 
-    /// The same for packed blocks.
+    /// As scaleup_rs_codec_encode, for packed blocks.
     fn scaleup_rs_codec_encode_packed(codec: Const<Codec>, blocks[len]: SliceMut<u8>) {
         with_ways!(codec.ways, |WAYS| codec.code.interleaved::<WAYS>().encode_batch_packed(blocks))?;
     }
 
-    /// Writes a block for each of `messages`. If a symbol is out of range, some may be written.
+    /// Writes a block for each of `messages`. If a symbol is out of range, some blocks may already
+    /// have been written.
     fn scaleup_rs_codec_encode_messages(
         codec: Const<Codec>,
         messages[messages_len]: Slice<u16>,
@@ -98,8 +99,8 @@ functions! {
     }
 
     /// Corrects a batch in place, and counts the codewords that are uncorrectable and so unchanged.
-    /// For each codeword, `symbols` gets how many were corrected, or -1 if it failed, and `bits` how
-    /// many bits. Either may be empty. Block b has the entries from b * `ways` on.
+    /// For each codeword, `symbols` gets how many were corrected, or -1 if it failed, and `bits`
+    /// how many bits. Either array may be empty. Block b has the entries from b * `ways` on.
     fn scaleup_rs_codec_decode(
         codec: Const<Codec>,
         blocks[len]: SliceMut<u16>,
@@ -115,7 +116,7 @@ functions! {
         failures.set(&failed?);
     }
 
-    /// The same for packed blocks.
+    /// As scaleup_rs_codec_decode, for packed blocks.
     fn scaleup_rs_codec_decode_packed(
         codec: Const<Codec>,
         blocks[len]: SliceMut<u8>,
@@ -145,7 +146,7 @@ functions! {
         with_ways!(codec.ways, |WAYS| code.interleaved::<WAYS>().decode_each(block, erasures, report))?;
     }
 
-    /// The same for a packed block. Positions still count symbols.
+    /// As scaleup_rs_codec_correct, for a packed block. Positions still count symbols.
     fn scaleup_rs_codec_correct_packed(
         codec: Const<Codec>,
         block[len]: SliceMut<u8>,

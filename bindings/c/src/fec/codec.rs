@@ -82,7 +82,7 @@ choice! {
 }
 
 record! {
-    /// What a Reed-Solomon codec is.
+    /// The parameters of a Reed-Solomon codec.
     "rs_info" for Codec {
         /// Symbols in a codeword.
         n: usize = |codec| codec.code.n(),
@@ -100,7 +100,7 @@ record! {
         message_len: usize = |codec| codec.message_len(),
         /// Bytes in a packed block.
         packed_len: usize = |codec| codec.packed_len(),
-        /// What it runs on here.
+        /// The instructions that the codec uses on this processor.
         backend: Backend = |codec| codec.code.backend(),
     }
 }
@@ -191,7 +191,7 @@ functions! {
         codec.code.pack(symbols, bytes)?;
     }
 
-    /// The reverse of packing.
+    /// Unpacks bytes into symbols.
     fn scaleup_rs_codec_unpack(
         codec: Const<Codec>,
         bytes[len]: Slice<u8>,
@@ -200,8 +200,9 @@ functions! {
         codec.code.unpack(bytes, symbols)?;
     }
 
-    /// Deals a block to lanes, which `lanes` holds one after another. Their count must be a multiple
-    /// of `ways` that divides the block. With two ways, the order is that of Clause 119.
+    /// Distributes a block to lanes, which `lanes` holds one after another. The number of lanes
+    /// must be a multiple of `ways` that divides the block. With two ways, the order is that of
+    /// Clause 119.
     fn scaleup_rs_codec_to_lanes(
         codec: Const<Codec>,
         block[len]: Slice<u16>,
@@ -212,7 +213,7 @@ functions! {
         with_ways!(codec.ways, |WAYS| code.interleaved::<WAYS>().to_lanes(block, lane_count, lanes))?;
     }
 
-    /// The reverse of dealing to lanes.
+    /// Collects a block from its lanes. This is the reverse of scaleup_rs_codec_to_lanes.
     fn scaleup_rs_codec_from_lanes(
         codec: Const<Codec>,
         lanes[lanes_len]: Slice<u16>,

@@ -95,7 +95,8 @@ record! {
         overhead: f64 = |code| code.overhead(),
         /// Bytes that a stream sends for each codeword, or block of interleaved ones.
         wire_len: usize = |code| code.wire_len(),
-        /// How many of those carry a byte stream's data. Each further frame takes two of them.
+        /// How many of the `wire_len` bytes carry a byte stream's data. Each further frame takes
+        /// two of them.
         payload_len: usize = |code| code.payload_len(),
     }
 }

@@ -28,8 +28,8 @@ tagged! {
     } match {
         /// Bytes as they were sent, or one whole frame.
         Data = 0 (data) <= Part::Data(data),
-        /// What lay where the payload of a failed codeword should be. It has the code's
-        /// `payload_len`. A stream of frames gives a gap in its place.
+        /// The uncorrected payload of a codeword that failed. Its length is the code's
+        /// `payload_len`. A stream of frames gives a gap instead.
         Damaged = 1 (data) <= Part::Damaged(data),
         /// Something may be missing here, or the encoder has started again.
         Gap = 2 () <= Part::Gap,
@@ -39,7 +39,8 @@ tagged! {
 record! {
     /// What a stream's decoder has lost, beyond the failed codewords in its statistics.
     "fec_losses" for Losses {
-        /// Codewords that were sent and never delivered intact, going by the numbers of later ones.
+        /// Codewords that were sent and never delivered intact, as shown by the numbers of later
+        /// ones.
         codewords: u64,
         /// Codewords that came again or too late, and were dropped.
         duplicates: u64,
@@ -47,13 +48,13 @@ record! {
         alignments: u64,
         /// Times that a codeword was found away from where the last one ended.
         slips: u64,
-        /// Codewords that the code took for good, but whose check failed. They count as
-        /// uncorrectable.
+        /// Miscorrections: codewords that the code accepted, but whose CRC or sequence number was
+        /// wrong. They also count as uncorrectable.
         failed_checks: u64,
         /// Frames that were dropped for being longer than `max_frame_len`.
         oversized_frames: u64,
-        /// Bytes that came intact, but in no frame that had a start. If all do, the encoder sends
-        /// a stream of bytes.
+        /// Orphaned fragments: bytes that arrived intact, but whose frame had no start. If all
+        /// bytes are counted here, the encoder sends a byte stream and not frames.
         stray_bytes: u64,
     }
 }
@@ -68,7 +69,7 @@ pub(super) fn arena_len(config: &Config) -> usize {
 
 functions! {
     //! A stream's decoder. It has no timer. handle_event only stores its input, and recv does the
-    //! decoding, so that is when the counters move and news arises.
+    //! decoding, so that is when the counters move and outputs are produced.
 
     /// Checks the settings, and gives the length of the arena that a decoder needs.
     fn scaleup_fec_decoder_arena_len(config: Ref<Config>, len: Out<usize>) {
@@ -111,7 +112,7 @@ functions! {
         });
     }
 
-    /// Gives news: ALIGNED, ALIGNMENT_LOST and CODE_CHANGED.
+    /// Gives the next output: ALIGNED, ALIGNMENT_LOST or CODE_CHANGED.
     fn scaleup_fec_decoder_poll_output(decoder: Mut<Decoder>, output: Out<Output>) or NONE {
         output.set(&decoder.poll_output().ok_or(NONE)?);
     }
@@ -123,17 +124,18 @@ functions! {
         ways.set(&count);
     }
 
-    /// Says whether it knows where codewords start. While it does not, it counts no failures.
+    /// Says whether the decoder has found the codeword boundaries. It counts no failures while it
+    /// is not aligned.
     fn scaleup_fec_decoder_is_aligned(decoder: Const<Decoder>, is_aligned: Out<bool>) {
         is_aligned.set(&decoder.is_aligned());
     }
 
-    /// Gives the counters, over all the codes that it has used.
+    /// Gives the counters, over all the codes that the decoder has used.
     fn scaleup_fec_decoder_stats(decoder: Const<Decoder>, stats: Out<Stats>) {
         stats.set(&decoder.stats());
     }
 
-    /// Gives what it has lost.
+    /// Gives the decoder's counts of losses.
     fn scaleup_fec_decoder_losses(decoder: Const<Decoder>, losses: Out<Losses>) {
         losses.set(&decoder.losses());
     }

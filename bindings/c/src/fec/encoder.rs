@@ -9,7 +9,8 @@ use crate::abi::prelude::*;
 type Encoder = stream::Encoder<&'static mut [u8]>;
 
 machine! {
-    /// Turns bytes or frames into codewords. The first is an opening, which carries no data.
+    /// Turns bytes or frames into codewords. The first codeword marks the start of the stream, and
+    /// carries no data.
     "fec_encoder" for Encoder;
 }
 
@@ -40,8 +41,8 @@ functions! {
         len.set(&arena_len(&config));
     }
 
-    /// Builds an encoder in `arena`. `boot_id` must differ each time that one starts: use a boot
-    /// counter, the time or a random number.
+    /// Builds an encoder in `arena`. `boot_id` must differ each time that an encoder starts: use a
+    /// boot counter, the time or a random number.
     fn scaleup_fec_encoder_init(
         arena[len]: Memory,
         config: Ref<Config>,
@@ -107,7 +108,7 @@ functions! {
         transmit.set(&encoder.transmit_or_idle(now, buf)?);
     }
 
-    /// Gives news: CODE_CHANGED and WRITABLE.
+    /// Gives the next output: CODE_CHANGED or WRITABLE.
     fn scaleup_fec_encoder_poll_output(encoder: Mut<Encoder>, output: Out<Output>) or NONE {
         output.set(&encoder.poll_output().ok_or(NONE)?);
     }
@@ -117,7 +118,8 @@ functions! {
         deadline.set(&encoder.poll_timeout().ok_or(NONE)?);
     }
 
-    /// Gives the code of the last codeword, or of the first.
+    /// Gives the code of the last codeword that was written. Before any is written, it gives the
+    /// initial code.
     fn scaleup_fec_encoder_code(encoder: Const<Encoder>, code: Out<Name>, ways: Out<u8>) {
         let (name, count) = Name::of(encoder.code());
         code.set(&name);
@@ -129,8 +131,8 @@ functions! {
         number.set(&encoder.earliest_change());
     }
 
-    /// Uses `code` from codeword `at` on, which is up to 2^31 past the earliest. Tell the decoder
-    /// the same. No data is lost.
+    /// Uses `code` from codeword `at` on, which may be up to 2^31 past the earliest possible
+    /// change. Give the decoder the same code and number. No data is lost.
     fn scaleup_fec_encoder_change_code(
         encoder: Mut<Encoder>,
         code: In<Name>,

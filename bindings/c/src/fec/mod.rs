@@ -60,7 +60,7 @@ constants! {
     RS_MAX_WAYS = codes::MAX_WAYS.into();
     /// The most symbols of parity in a Reed-Solomon codeword.
     RS_MAX_PARITY = words::MAX_PARITY;
-    /// An arena that holds a Reed-Solomon codec for any named code.
+    /// The length of an arena that holds a Reed-Solomon codec for any named code.
     RS_CODEC_ARENA_LEN = codec::arena_len(&codec::Config::DEFAULT).next_multiple_of(1024);
     /// Bytes in a codeword of the Fire code.
     FIRE_WORD_LEN = fec::fire::WORD_LEN;
@@ -74,15 +74,15 @@ constants! {
     STAIRCASE_MESSAGE_LEN = fec::staircase::MESSAGE_LEN;
     /// How many staircase blocks must follow one before it is decoded.
     STAIRCASE_DELAY = fec::staircase::DELAY;
-    /// An arena that holds a staircase encoder.
+    /// The length of an arena that holds a staircase encoder.
     STAIRCASE_ENCODER_ARENA_LEN = staircase::ENCODER_LEN.next_multiple_of(1024);
-    /// An arena that holds a staircase decoder.
+    /// The length of an arena that holds a staircase decoder.
     STAIRCASE_DECODER_ARENA_LEN = staircase::DECODER_LEN.next_multiple_of(1024);
-    /// An arena that holds a set of FEC counters.
+    /// The length of an arena that holds a set of FEC counters.
     FEC_COUNTERS_ARENA_LEN = stats::ARENA_LEN.next_multiple_of(1024);
-    /// An arena that holds a stream encoder of any code, with the default settings.
+    /// The length of an arena that holds a stream encoder of any code, with the default settings.
     FEC_ENCODER_ARENA_LEN = encoder::arena_len(&stream::Config::DEFAULT).next_multiple_of(1024);
-    /// An arena that holds a stream decoder of any code, with the default settings.
+    /// The length of an arena that holds a stream decoder of any code, with the default settings.
     FEC_DECODER_ARENA_LEN = decoder::arena_len(&stream::Config::DEFAULT).next_multiple_of(1024);
 }
 

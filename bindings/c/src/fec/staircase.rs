@@ -93,7 +93,7 @@ functions! {
 
     /// Takes the next block, and gives back an earlier one once the window is full. `message` gets
     /// that block's message. `errors` is as long as a block, and gets a 1 for each corrected bit.
-    /// Either may be empty.
+    /// Either array may be empty.
     fn scaleup_staircase_decoder_push(
         decoder: Mut<Decoder>,
         block[len]: Slice<u8>,

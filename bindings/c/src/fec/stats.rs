@@ -10,7 +10,7 @@ use crate::abi::prelude::*;
 const BINS: usize = 34;
 
 record! {
-    /// Counts of what decoding has met. They only grow.
+    /// The FEC decoding counters. They never decrease.
     "fec_stats" for Stats {
         /// All codewords: clean, corrected and uncorrectable.
         codewords: u64,
@@ -24,8 +24,9 @@ record! {
         corrected_bits: u64,
         /// Codewords that could not be corrected.
         uncorrectable_codewords: u64,
-        /// The wrong bits in those, which no decoder can know: the fewest that defeat the code, or
-        /// for a staircase block, as many as at its BER limit.
+        /// An estimate of the wrong bits in the uncorrectable codewords, since no decoder can know
+        /// the true number. Each codeword adds the fewest errors that defeat the code. A staircase
+        /// block adds as many as it has at the BER limit.
         uncorrected_bits: u64,
         /// The error-bin histogram: entry i is the Reed-Solomon codewords in which i symbols were
         /// corrected. The last entry takes all higher counts too.
@@ -78,8 +79,8 @@ functions! {
         counters.build(arena, ARENA_LEN, |arena| Ok(arena.place()?.write(Counters(Stats::new()))))?;
     }
 
-    /// Counts one codeword or staircase block, in which so many symbols and bits were corrected. A
-    /// negative count of symbols means that it was uncorrectable.
+    /// Counts one codeword or staircase block, in which the given numbers of symbols and bits were
+    /// corrected. A negative count of symbols means that it was uncorrectable.
     fn scaleup_fec_counters_record(
         counters: Mut<Counters>,
         code: In<Name>,

@@ -22,8 +22,8 @@ settings! {
         code: Name,
         /// How many of its codewords are interleaved: 1 to 16 for Reed-Solomon. Default: 1.
         ways: u8,
-        /// Set it to carry frames of up to so many bytes, at most 16 MiB, each delivered whole or
-        /// not at all. It must be set at both ends or at neither. Default: a stream of bytes.
+        /// Set this to carry frames of up to this many bytes, at most 16 MiB, each delivered whole
+        /// or not at all. It must be set at both ends or at neither. Default: a stream of bytes.
         max_frame_len: Option<usize>,
         /// Bytes that can wait to be encoded, besides one longest frame, or to be decoded. From
         /// three codewords to 64 MiB. Default: 128 KiB.
@@ -81,14 +81,15 @@ pub(super) enum EventKind {
 }
 
 choice! {
-    /// What has happened.
+    /// An input to a stream's encoder or decoder.
     "fec_stream_event" for EventKind {
-        /// Bytes came from the line, cut up in any way. It is for a decoder.
+        /// Bytes came from the line, in pieces of any size. This event is for a decoder.
         Bytes = 0,
-        /// The line has gone dark, or the input has ended. The decoder gives up what it holds,
-        /// reports anything cut short, and then looks for alignment afresh.
+        /// The signal is lost, or the input has ended. The decoder delivers what it still holds,
+        /// reports any incomplete codeword or frame as a gap, and then searches for alignment
+        /// again.
         End = 1,
-        /// The time from the encoder's poll_timeout has come. It is harmless at any other.
+        /// The time from the encoder's poll_timeout has come. It is harmless at any other time.
         Timeout = 2,
     }
 }
@@ -105,7 +106,8 @@ impl EventKind {
 }
 
 tagged! {
-    /// News from a stream's encoder or decoder. Each kind coalesces, so polling is optional.
+    /// An output of a stream's encoder or decoder. Repeats of one kind are merged, so polling is
+    /// optional.
     "fec_stream_output" for stream::Output {
         /// The code.
         code: Name,
@@ -139,9 +141,10 @@ struct Piece {
 record! {
     /// The message of one of a stream's codewords.
     "fec_stream_header" for Header {
-        /// The codeword's number. A damaged message has a number that is as good as random.
+        /// The codeword's number. In a damaged message, the number is effectively random.
         number: u32,
-        /// Whether it is an encoder's first, which carries no data.
+        /// Whether this is the start-of-stream codeword, which an encoder sends first and which has
+        /// no data.
         is_opening: bool,
         /// How many segments it has.
         segment_count: usize,

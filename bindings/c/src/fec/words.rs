@@ -37,7 +37,8 @@ functions! {
         code.reed_solomon()?.encode(word)?;
     }
 
-    /// The same for a packed word. KP4's has 680 bytes, and its parity starts in mid-byte.
+    /// As scaleup_rs_encode, for a packed word. KP4's has 680 bytes, and its parity starts in
+    /// mid-byte.
     fn scaleup_rs_encode_packed(code: In<Name>, word[len]: SliceMut<u8>) {
         code.reed_solomon()?.encode_packed(word)?;
     }
@@ -54,7 +55,7 @@ functions! {
         hand_over(&code.reed_solomon()?.decode(word, erasures), corrections)?;
     }
 
-    /// The same for a packed word. Positions still count symbols.
+    /// As scaleup_rs_decode, for a packed word. Positions still count symbols.
     fn scaleup_rs_decode_packed(
         code: In<Name>,
         word[len]: SliceMut<u8>,

@@ -48,9 +48,9 @@ choice! {
         Message = 1,
     }
 
-    /// News from a receiver. Only the newest is kept.
+    /// An output of a receiver. Only the newest is kept.
     "health_receiver_output" for Output {
-        /// The table is that of the sender's last message.
+        /// The table now matches the sender's last message.
         Updated = 0,
         /// A message was lost or damaged, or the sender is silent. No index is known until an update.
         Stale = 1,
@@ -86,7 +86,7 @@ record! {
         late: u64,
         /// Changes that did not follow from the receiver's table, as after a loss.
         out_of_step: u64,
-        /// Calls whose time was earlier than one before. Time stood still for them.
+        /// Calls whose time was earlier than one before. Those calls used the latest time instead.
         time_steps_back: u64,
     }
 }
@@ -100,9 +100,10 @@ pub(super) fn receiver_arena_len(links: usize) -> usize {
 }
 
 functions! {
-    //! Many links' indices in a few bytes. A sender sends the changes at each interval, and the whole table
-    //! now and then. A receiver that has missed a message knows it, and shows nothing until the next full
-    //! one. Both ends must have the same number of links, from 1 to 65,535.
+    //! The broadcast carries the indices of many links in a few bytes. A sender sends the changes
+    //! at each interval, and the whole table periodically. A receiver detects a missed message, and
+    //! then gives no index until the next full message. Both ends must have the same number of
+    //! links, from 1 to 65,535.
 
     /// Fills `config` with the defaults. Pass `sizeof *config` as `size`.
     fn scaleup_health_broadcast_config_default(config[size]: Defaults<Config>) {
@@ -183,7 +184,7 @@ functions! {
         })?;
     }
 
-    /// Takes a timeout, or a message in `bytes`. A bad message is counted, and is no error.
+    /// Takes a timeout, or a message in `bytes`. A bad message is counted, and is not an error.
     fn scaleup_health_receiver_handle_event(
         receiver: Mut<Receiver>,
         now: In<Duration>,
@@ -193,8 +194,8 @@ functions! {
         receiver.machine.handle_event(now, event.with(bytes))?;
     }
 
-    /// Writes a request for a full message, which is one byte, if that would help. With no way back to the
-    /// sender, never call this: the next full message repairs the table anyway.
+    /// Writes a request for a full message, which is one byte, if that would help. If there is no
+    /// return path to the sender, never call this: the next full message repairs the table anyway.
     fn scaleup_health_receiver_poll_transmit(
         receiver: Mut<Receiver>,
         now: In<Duration>,
@@ -204,7 +205,7 @@ functions! {
         transmit.set(&receiver.machine.poll_transmit(now, buf)?.ok_or(NONE)?);
     }
 
-    /// Gives the newest news.
+    /// Gives the newest output.
     fn scaleup_health_receiver_poll_output(receiver: Mut<Receiver>, output: Out<Output>) or NONE {
         output.set(&receiver.machine.poll_output().ok_or(NONE)?);
     }

@@ -39,11 +39,11 @@ columns! {
     VoltageV = 1 => voltage_v: measure,
     /// The laser's bias current.
     TxBiasMa = 2 => tx_bias_ma: measure,
-    /// What this end sends.
+    /// The transmit power at this end.
     TxPowerDbm = 3 => tx_power_dbm: measure,
-    /// What the other end sends.
+    /// The transmit power at the far end.
     FarTxPowerDbm = 4 => far_tx_power_dbm: measure,
-    /// What this end receives.
+    /// The receive power at this end.
     RxPowerDbm = 5 => rx_power_dbm: measure,
     /// The BER before FEC.
     PreFecBer = 6 => pre_fec_ber: measure,
@@ -65,7 +65,7 @@ columns! {
     TdecqDb = 14 => tdecq_db: measure,
     /// The differential group delay, which shows that the link is coherent.
     DgdPs = 15 => dgd_ps: measure,
-    /// The chromatic dispersion, which shows the same.
+    /// The chromatic dispersion, which also shows that the link is coherent.
     CdPsNm = 16 => cd_ps_nm: measure,
 }
 
@@ -94,7 +94,7 @@ record! {
         next_row: usize,
         /// The time of the last row or timeout that this call took.
         time: Option<Duration>,
-        /// The news that the call stopped for. If there is none, every row has been taken.
+        /// The output at which the call stopped. If there is none, every row has been taken.
         output: Option<Output>,
     }
 }
@@ -147,7 +147,7 @@ impl Table<'_> {
         Ok(reading)
     }
 
-    /// It stops at any news, since a later row could merge that with its own.
+    /// It stops at any output, since a later row could merge that with its own.
     fn feed(&self, monitor: &mut Monitor, progress: &mut Progress) -> Result<(), Status> {
         let mut may_time_out = true;
         loop {
@@ -183,9 +183,9 @@ functions! {
     /// holds the whole of the first of `columns`, then the whole of the second, and so on. NaN is a missing
     /// value. If the link goes stale between two rows, the monitor gets a timeout then.
     ///
-    /// The call stops at each piece of news, so that none is merged or lost. Start with 0 as `first_row`.
-    /// While `progress` has an output, call again with its `next_row`. A call from row 0 checks the whole
-    /// table before it takes any row.
+    /// The call stops at each output, so that none is merged or lost. Start with 0 as `first_row`.
+    /// While `progress` has an output, call again with its `next_row`. A call from row 0 checks the
+    /// whole table before it takes any row.
     fn scaleup_health_monitor_handle_columns(
         monitor: Mut<Monitor>,
         times[time_count]: Slice<u64>,

@@ -23,15 +23,16 @@ choice! {
         Spine = 3,
     }
 
-    /// What is wrong at a port, from the mildest.
+    /// What is wrong at a port, from the mildest to the most serious.
     "health_trouble" for Trouble {
-        /// Marks are many or rising, or a queue stands, but nothing is paused or dropped.
+        /// ECN marks are frequent or rising, or there is a standing queue, but nothing is paused or
+        /// dropped.
         NearingCongestion = 0,
         /// Most of what the port carries is retransmissions.
         WastedWork = 1,
         /// More is sent to the port than it can carry.
         Overloaded = 2,
-        /// The port is full while its siblings are idle.
+        /// The port is full while the other ports of its group are idle.
         HashImbalance = 3,
         /// Frames arrive corrupted, which no load explains.
         BadLink = 4,
@@ -42,25 +43,25 @@ input! {
     /// What one port did in an interval. Leave at zero what you do not have. A share is from 0 to 1, and
     /// NaN is no evidence.
     "health_port" for Port, from Port::new(Tier::Nic), {
-        /// Where it is.
+        /// The port's tier.
         tier: Tier,
-        /// The same for ports that share traffic, such as a ToR's uplinks.
+        /// A number that is the same for ports that share traffic, such as a ToR's uplinks.
         group: Option<u32>,
-        /// The share of the time that it was transmitting.
+        /// The share of the time that the port was transmitting.
         utilisation: f32,
-        /// The share of the time that it carried data that was new to its receiver.
+        /// The share of the time that the port carried data that was new to the receiver.
         goodput: Option<f32>,
         /// The mean length of its queue, in bytes. It shows congestion where frames cannot be marked.
         queue_bytes: Option<u64>,
-        /// The share of the frames that it sent which it marked with ECN.
+        /// The share of the port's transmitted frames that it marked with ECN.
         ecn_share: f32,
-        /// The same in the interval before.
+        /// The value of `ecn_share` in the previous interval.
         earlier_ecn_share: Option<f32>,
         /// Frames that its queue had no room for.
         drops: u64,
-        /// Times that it paused its neighbour.
+        /// Times that the port paused its neighbour.
         pauses_sent: u64,
-        /// Times that it was paused.
+        /// Times that the port was paused.
         pauses_received: u64,
         /// Frames that arrived, good or bad.
         received: u64,
@@ -76,14 +77,17 @@ settings! {
         corruption_limit: f32,
         /// A port is full from this utilisation. Default: 0.85.
         full_from: f32,
-        /// Its siblings are idle with a mean under this. Default: 0.5.
+        /// The other ports of a group are idle if their mean utilisation is under this. Default:
+        /// 0.5.
         idle_below: f32,
-        /// Marks on this share of frames show that congestion is near, as do a fifth as many that have
-        /// doubled. Default: 0.05.
+        /// Congestion is near if this share of frames has ECN marks. A fifth of this is enough if
+        /// the share has doubled since the previous interval. Default: 0.05.
         marks_from: f32,
-        /// So does a mean queue of so many bytes at a full port. Default: 32 KiB.
+        /// Congestion is also near if a full port has a mean queue of this many bytes. Default: 32
+        /// KiB.
         queue_from: u64,
-        /// A port that is at least a tenth busy wastes its work if less of it is goodput. Default: 0.5.
+        /// A port that is at least 10% busy has wasted work if less than this share of its traffic
+        /// is goodput. Default: 0.5.
         waste_below: f32,
     }
 }

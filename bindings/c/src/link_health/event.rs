@@ -5,9 +5,9 @@ use link_health::{BiasBaseline, Limits, Module, Reading, Stats};
 use crate::abi::prelude::*;
 
 input! {
-    /// What is known of one lane at one moment. Set what you have: each value stands until it is given
-    /// again. NaN, infinity and a module's marks for no sample are counted and left out, but a power of
-    /// minus infinity is no light.
+    /// The readings of one lane at one moment. Set the fields that you have: each value applies
+    /// until you give another. NaN, infinity and a module's markers for no sample are counted and
+    /// ignored. A power of minus infinity is the exception, and means no light.
     "health_reading" for Reading, from Reading::default(), {
         /// The module's temperature. Give it with every lane, since it corrects the bias.
         temperature_c: Option<f32>,
@@ -15,11 +15,11 @@ input! {
         voltage_v: Option<f32>,
         /// The laser's bias current.
         tx_bias_ma: Option<f32>,
-        /// What this end sends.
+        /// The transmit power at this end.
         tx_power_dbm: Option<f32>,
-        /// What the other end sends. It tells a bad fibre from a bad laser.
+        /// The transmit power at the far end. It distinguishes a bad fibre from a bad laser.
         far_tx_power_dbm: Option<f32>,
-        /// What this end receives.
+        /// The receive power at this end.
         rx_power_dbm: Option<f32>,
         /// The BER before FEC, over a recent interval. Zero counts only with `locked`.
         pre_fec_ber: Option<f32>,
@@ -34,7 +34,7 @@ input! {
         loss_of_signal: Option<bool>,
         /// The module's transmitter-fault flag. A laser that goes dark means the same.
         tx_fault: Option<bool>,
-        /// Whether the lane is unused, shut or still coming up. Its readings are passed over until this
+        /// Whether the lane is unused, shut or still coming up. Its readings are ignored until this
         /// is set to false again.
         disabled: Option<bool>,
         /// The optical signal-to-noise ratio. This, DGD and dispersion show that the link is coherent.
@@ -47,15 +47,15 @@ input! {
         cd_ps_nm: Option<f32>,
         /// The transmitter and dispersion eye closure (TDEC).
         tdec_db: Option<f32>,
-        /// The PHY's eye opening, in any linear unit. It stands in for OSNR and TDEC.
+        /// The PHY's eye opening, in any linear unit. It substitutes for OSNR and TDEC.
         eye_opening: Option<f32>,
-        /// The PHY's responses to low, middle and high-band probes. They stand in for dispersion, PMD and
-        /// TDEC.
+        /// The PHY's responses to low, middle and high-band probes. They substitute for dispersion,
+        /// PMD and TDEC.
         probes_db: Option<[f32; 3]>,
     }
 
-    /// The limits of one quantity. A module's that are out of order or implausible give way to the
-    /// configured ones.
+    /// The limits of one quantity. If a module's limits are out of order or implausible, the
+    /// configured limits are used.
     "health_limits" for Limits, from Limits::NONE, {
         /// A value under this is critical.
         low_alarm: Option<f32>,
@@ -79,22 +79,24 @@ input! {
         tx_power_dbm: Limits,
         /// The limits of its receive power.
         rx_power_dbm: Limits,
-        /// The pre-FEC BER that defeats its FEC, in place of the configured one.
+        /// The FEC limit: the pre-FEC BER that defeats the module's FEC. It overrides the
+        /// configured figure.
         fec_limit: Option<f32>,
-        /// The most that its fibre is meant to lose, in place of the configured figure: 3 dB for DR4.
+        /// The link's loss budget, such as 3 dB for DR4. It overrides the configured figure.
         path_loss_db: Option<f32>,
-        /// Whether it is coherent. One that reports OSNR, DGD or dispersion is taken to be.
+        /// Whether the module is coherent. A module that reports OSNR, DGD or dispersion is assumed
+        /// to be coherent.
         is_coherent: bool,
-        /// Whether it is a copper cable. Its powers and bias are then passed over.
+        /// Whether the module is a copper cable. Its powers and bias are then ignored.
         is_copper: bool,
     }
 
-    /// What a laser drew when it was new to the link.
+    /// The bias baseline: a laser's bias current when it was new to the link.
     "health_bias_baseline" for BiasBaseline,
     from BiasBaseline { bias_ma: 0.0, temperature_c: None, percent_per_c: 0.0 }, {
         /// The bias, from 0.05 to 10,000.
         bias_ma: f32,
-        /// How much more it draws for each degree, from -5 to 5.
+        /// How much the bias rises for each degree, in percent, from -5 to 5.
         percent_per_c: f32,
         /// The temperature at that bias. Without it there is no correction.
         temperature_c: Option<f32>,
@@ -106,7 +108,7 @@ record! {
     "health_stats" for Stats {
         /// Values that were NaN, infinite or a mark for no sample, and ratios that were negative.
         bad_values: u64,
-        /// Calls whose time was earlier than one before. Time stood still for them.
+        /// Calls whose time was earlier than one before. Those calls used the latest time instead.
         time_steps_back: u64,
     }
 }
@@ -133,13 +135,14 @@ tagged_input! {
         Timeout = 0 () <= Event::Timeout => Event::Timeout,
         /// New values for a lane.
         Reading = 1 (lane, reading) <= Event::Reading(lane, reading) => Event::Reading(lane, reading),
-        /// The module that is plugged in, whose serial number comes with the event. If it is another than
-        /// before, everything starts afresh. Send it after each start.
+        /// The module that is plugged in, whose serial number comes with the event. If the module
+        /// differs from the previous one, everything is learned again. Send this event after each
+        /// start.
         Module = 2 (module) <= Event::Module(module) => Event::Module(module),
         /// The module was swapped, although no serial number shows it.
         Replaced = 3 () <= Event::Replaced => Event::Replaced,
-        /// The link was repaired, or its state is accepted as normal. Everything is learned again but the
-        /// baseline of the laser's bias.
+        /// The link was repaired, or its state is accepted as normal. Everything is learned again
+        /// except the baseline of the laser's bias.
         Serviced = 4 () <= Event::Serviced => Event::Serviced,
     }
 }
@@ -167,10 +170,11 @@ fn identify(module: &mut Module, serial: &[u8]) {
 }
 
 functions! {
-    //! Modules. A serial number is any bytes that tell one from others.
+    //! Modules. A serial number is any bytes that distinguish one module from others.
 
-    /// Says whether a serial number tells a module from others. What a failed read leaves does not, such
-    /// as nothing, zeros or N/A. Such a module is taken for the one before.
+    /// Says whether a serial number identifies a module. The results of a failed read do not, such
+    /// as an empty string, zeros or N/A. A module with such a serial number is assumed to be the
+    /// previous module.
     fn scaleup_health_serial_identifies(serial[len]: Slice<u8>, identifies: Out<bool>) {
         identifies.set(&Module::new(serial).is_identified());
     }

@@ -87,7 +87,7 @@ choice! {
         Flapping = 36,
         /// An outage has ended. The value is its length, in seconds.
         PastOutage = 37,
-        /// No readings come. The value is for how many seconds that is allowed.
+        /// The readings have stopped. The value is the longest gap that is allowed, in seconds.
         Stale = 38,
     }
 
@@ -105,19 +105,19 @@ choice! {
 
     /// Whether a link is in use.
     "health_link_status" for LinkStatus {
-        /// It is in use, with no hard fault.
+        /// The link is in use, with no hard fault.
         Up = 0,
-        /// It has lost its light, its lock or its laser.
+        /// The link has lost its light, its lock or its laser.
         Down = 1,
-        /// Its readings have stopped, or the receive power of one of its lanes has.
+        /// The readings have stopped, or one lane has stopped reporting its receive power.
         Stale = 2,
-        /// No reading has had anything to judge by, but for a temperature and a supply that are in order.
+        /// No data: there has been no usable reading, or only a normal temperature and supply.
         Unjudged = 3,
-        /// It is switched off on purpose.
+        /// The link is switched off on purpose.
         Disabled = 4,
         /// Nothing has ever arrived, as on a port with no cable.
         NeverLit = 5,
-        /// It is a copper cable, with nothing against it.
+        /// The link is a copper cable, and its band is normal.
         Copper = 6,
     }
 
@@ -127,13 +127,13 @@ choice! {
         Fibre = 0,
         /// Bias climbs, or transmit power falls, at this end or the other.
         Laser = 1,
-        /// Temperature alone.
+        /// Only the temperature is abnormal.
         Cooling = 2,
         /// The voltage drifts or is noisy.
         Supply = 3,
-        /// Errors rise though every reading is in order.
+        /// Signal integrity: errors rise although every other reading is normal.
         Signal = 4,
-        /// The readings do not say.
+        /// The readings do not show a cause.
         Unknown = 5,
         /// OSNR falls: an amplifier or a span of the line system.
         Line = 6,
@@ -159,7 +159,7 @@ choice! {
 }
 
 record! {
-    /// What one check has against a link.
+    /// A finding: a problem that one check has found on a link.
     "health_finding" for Finding {
         /// The check.
         kind: Kind,
@@ -167,8 +167,8 @@ record! {
         lane: Option<u8> = |finding| finding.kind.is_of_a_lane().then_some(finding.lane),
         /// The score that this check alone would give.
         score: f32,
-        /// What was measured, in the check's unit. While the score climbs back, it is what brought the
-        /// score down. A flag has 1.
+        /// What was measured, in the check's unit. While the score climbs back, this is the value
+        /// that brought the score down. A flag has 1.
         value: f32,
         /// The value at which a warning begins.
         threshold: f32,
@@ -182,26 +182,28 @@ record! {
         cause: Cause,
         /// The finding that points to it.
         evidence: Finding,
-        /// What else was weighed, in words.
+        /// The other evidence that was considered, in words.
         reasoning: Text<96> = |diagnosis| Text::of(diagnosis.reasoning),
         /// What to do, in words.
         remedy: Text<96> = |diagnosis| Text::of(diagnosis.remedy),
-        /// Whether the evidence is a change that has ended, as after a new patch cord. If the operator
-        /// made it, say that the link was serviced, or for bias that the module was replaced.
+        /// Whether the evidence is a step change that has levelled off, as after a new patch cord.
+        /// If the operator made the change, report that the link was serviced, or for bias that the
+        /// module was replaced.
         is_level: bool,
     }
 
     /// The first limit that a trend will reach, if it goes on.
     "health_forecast" for Forecast {
-        /// What reaches its alarm, the bias for replacement, or the FEC's limit.
+        /// The quantity that will reach its limit: its alarm, the bias for replacement, or the
+        /// FEC's limit.
         quantity: Quantity,
         /// On which lane.
         lane: u8,
-        /// Zero if it is there already.
+        /// The time until the limit is reached. It is zero if the limit has already been reached.
         time_left: Duration,
     }
 
-    /// A quantity's past, from hourly snapshots. Slopes need three points, and are for a day.
+    /// A quantity's history, from hourly snapshots. Slopes need three points, and are for a day.
     "health_trend" for Trend {
         /// The median of the first day. For power and BER it follows an improvement that lasts two
         /// days.
@@ -216,13 +218,14 @@ record! {
         week_slope: Option<f32>,
     }
 
-    /// A time for which a link that had been up was down.
+    /// An outage: a period in which a link that had been up was down.
     "health_outage" for Outage {
         /// Loss of signal, loss of lock or a transmitter fault.
         kind: Kind,
         /// The time of the first reading that showed it.
         start: Duration,
-        /// That of the first that no longer did. It is not set while the outage lasts.
+        /// The time of the first reading that no longer showed the outage. It is not set while the
+        /// outage lasts.
         end: Option<Duration>,
     }
 
@@ -230,13 +233,14 @@ record! {
     "health_summary" for Monitor {
         /// Whether the link is in use.
         status: LinkStatus = |monitor| monitor.status(),
-        /// Whether it is up, down or stale. Otherwise its score means nothing.
+        /// Whether the link is up, down or stale. Otherwise its score means nothing.
         is_ranked: bool = |monitor| monitor.status().is_ranked(),
-        /// From 0 to 100. It is that of the worst finding.
+        /// The score of the worst finding, from 0 to 100.
         score: f32 = |monitor| monitor.score(),
         /// The score's band.
         band: Band = |monitor| monitor.band(),
-        /// Whether a maintenance request stands, so that high-priority traffic should keep off the link.
+        /// Whether a maintenance request is active, so that high-priority traffic should keep off
+        /// the link.
         needs_maintenance: bool = |monitor| monitor.needs_maintenance(),
         /// Whether a laser's bias has risen in one step, with no serial number to rule out a swap.
         may_have_been_swapped: bool = |monitor| monitor.may_have_been_swapped(),
@@ -244,7 +248,7 @@ record! {
         outages: u16 = |monitor| monitor.outages(),
         /// The last outage since the link was serviced.
         last_outage: Option<Outage> = |monitor| monitor.last_outage(),
-        /// When a reading last had anything to judge by.
+        /// The time of the last usable reading.
         last_reading: Option<Duration> = |monitor| monitor.last_reading(),
         /// When the link becomes stale, unless a reading comes first.
         stale_at: Option<Duration> = |monitor| monitor.stale_at(),
@@ -269,8 +273,8 @@ functions! {
         score.set(&monitor.lane_score(check_lane(monitor, lane)?).ok_or(NONE)?);
     }
 
-    /// Gives one of the findings that cost the link points, in the order of their kinds. Count `index` up
-    /// from 0 until it gives SCALEUP_NONE.
+    /// Gives one of the findings that lower the link's score, in the order of their kinds. Count
+    /// `index` up from 0 until it gives SCALEUP_NONE.
     fn scaleup_health_monitor_finding(
         monitor: Const<Monitor>,
         index: In<usize>,
@@ -299,8 +303,8 @@ functions! {
         trend.set(&monitor.trend(lane, quantity).ok_or(link_health::Error::NoSuchLane(lane))?);
     }
 
-    /// Gives what has been learned of a laser, to be passed to an index. It gives SCALEUP_NONE for the
-    /// first three hours.
+    /// Gives a laser's learned bias baseline, to be passed to an index. It gives SCALEUP_NONE for
+    /// the first three hours.
     fn scaleup_health_monitor_bias_baseline(
         monitor: Const<Monitor>,
         lane: In<u8>,

@@ -39,7 +39,7 @@ choice! {
         SlowDown = 1,
         /// Get a backup path ready.
         PrepareBackup = 2,
-        /// Move the traffic to it.
+        /// Move the traffic to the backup path.
         Switch = 3,
     }
 
@@ -76,7 +76,7 @@ input! {
     "health_ramp" for Ramp, from Ramp { from: 0.0, to: 0.0 }, {
         /// The term is 0 up to here.
         start(from): f32,
-        /// It rises in a straight line to 1 here.
+        /// The term rises linearly, and reaches 1 here.
         end(to): f32,
     }
 }
@@ -117,34 +117,39 @@ settings! {
         /// The pre-FEC BER that defeats the FEC in use. The index is at most 50 there. From 1e-11 to
         /// 0.5. Default: 2.4e-4, for KP4.
         fec_limit: f32,
-        /// That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for oFEC.
+        /// The FEC limit of a coherent link, used while `fec_limit` is at its default. Default:
+        /// 2e-2, for oFEC.
         coherent_fec_limit: f32,
-        /// The cap follows log BER. It reaches 100 this many times under `fec_limit`, and 0 as many
-        /// times over. A coherent link has its square root. From 1.1 to 1e6. Default: 10.
+        /// How steeply the BER caps the index. The cap follows log BER: it is 100 at `fec_limit`
+        /// divided by this, and 0 at `fec_limit` multiplied by this. A coherent link uses the
+        /// square root of this setting. From 1.1 to 1e6. Default: 10.
         ber_margin: f32,
         /// Under this index, the advice is to slow down. Default: 85.
         slow_down_below: f32,
-        /// Under this, it is to prepare a backup. Default: 70.
+        /// Under this index, the advice is to prepare a backup. Default: 70.
         prepare_backup_below: f32,
-        /// Under this, it is to switch. Default: 50.
+        /// Under this index, the advice is to switch. Default: 50.
         switch_below: f32,
         /// How long the index must stay under `switch_below`. Default: 200 ms.
         switch_after: Duration,
         /// From this index, the light code is enough. Default: 90.
         light_fec_from: f32,
-        /// From this, the medium code is. Default: 75.
+        /// From this index, the medium code is enough. Default: 75.
         medium_fec_from: f32,
         /// The BERs that defeat the light, medium and strong codes. Default: 6.9e-10, 8.3e-5 and 1e-2,
         /// for the Fire, RS(255,239) and staircase codes.
         tier_limits: [f32; 3],
-        /// A tier is advised only if its limit is this many times the BER, or twice that to come back
-        /// to it. At least 1. Default: 10.
+        /// A tier is advised only if its limit is this many times the BER. A return to a tier needs
+        /// twice that headroom. At least 1. Default: 10.
         tier_headroom: f32,
-        /// Advice eases only with the index this far over the threshold. Default: 3 points.
+        /// The advice is relaxed only when the index is this far over the threshold. Default: 3
+        /// points.
         hysteresis: f32,
-        /// How long the index must stay there for each step. Default: 1 s.
+        /// How long the index must stay that high before the advice is relaxed by one step.
+        /// Default: 1 s.
         recover_after: Duration,
-        /// A relapse within this long doubles that wait, up to this. Default: 64 s.
+        /// The upper limit of that wait. A relapse within this time of a recovery doubles the wait.
+        /// Default: 64 s.
         longest_recovery: Duration,
     }
 }
@@ -158,8 +163,8 @@ record! {
         fec: Option<FecTier>,
     }
 
-    /// What makes up one lane's index. Each term is from 0, which is good, to 1. It is set once its input
-    /// or a stand-in has been given.
+    /// What makes up one lane's index. Each term is from 0, which is good, to 1. A term is set once
+    /// its input or a substitute has been given.
     "health_terms" for Terms {
         /// From TDEC or TDECQ, or else the high-band probe, or else the eye.
         tdec: Option<f32>,
@@ -179,7 +184,7 @@ record! {
 }
 
 tagged! {
-    /// News from an index.
+    /// An output of an index.
     "health_index_output" for Output {
         /// What to do with the traffic.
         action: Action,
@@ -236,8 +241,8 @@ functions! {
         index.set_config(config)?;
     }
 
-    /// Gives a laser its baseline, as from a monitor. Otherwise that is learned from the first readings,
-    /// and an old laser looks new after each restart.
+    /// Gives a laser its baseline, as from a monitor. Otherwise the baseline is learned from the
+    /// first readings, and an old laser looks new after each restart.
     fn scaleup_health_index_set_bias_baseline(
         index: Mut<Index>,
         lane: In<u8>,
@@ -266,7 +271,8 @@ functions! {
         time.set(&index.poll_timeout().ok_or(NONE)?);
     }
 
-    /// Gives the index of the worst lane, from 0 to 100, or SCALEUP_NONE with nothing to judge by.
+    /// Gives the index of the worst lane, from 0 to 100, or SCALEUP_NONE if there is no usable
+    /// reading.
     fn scaleup_health_index_lhi(index: Const<Index>, lhi: Out<f32>) or NONE {
         lhi.set(&index.lhi().ok_or(NONE)?);
     }

@@ -45,19 +45,21 @@ constants! {
     HEALTH_MAX_LINKS = MAX_LINKS;
     /// The most ports of one switch.
     HEALTH_MAX_PORTS = congestion::MAX_PORTS;
-    /// An arena that holds a monitor of up to 8 lanes.
+    /// The length of an arena that holds a monitor of up to 8 lanes.
     HEALTH_MONITOR_ARENA_LEN = monitor::arena_len(8).next_multiple_of(1024);
-    /// What each lane more or less changes that by.
+    /// The arena grows or shrinks by this many bytes for each lane over or under 8.
     HEALTH_MONITOR_LANE_LEN = size_of::<link_health::monitor::Lane>();
     /// A buffer that holds the history of up to 8 lanes.
     HEALTH_HISTORY_LEN = link_health::monitor::Monitor::<8>::HISTORY_LEN;
-    /// An arena that holds an index of up to 8 lanes.
+    /// The length of an arena that holds an index of up to 8 lanes.
     HEALTH_INDEX_ARENA_LEN = index::arena_len(8).next_multiple_of(1024);
-    /// What each lane more or less changes that by.
+    /// The arena grows or shrinks by this many bytes for each lane over or under 8.
     HEALTH_INDEX_LANE_LEN = size_of::<link_health::index::Lane>();
-    /// An arena that holds a sender of up to 256 links. Each further link takes 2 bytes.
+    /// The length of an arena that holds a sender of up to 256 links. Each further link takes 2
+    /// bytes.
     HEALTH_SENDER_ARENA_LEN = broadcast::sender_arena_len(256).next_multiple_of(1024);
-    /// An arena that holds a receiver of up to 256 links. Each further link takes a byte.
+    /// The length of an arena that holds a receiver of up to 256 links. Each further link takes a
+    /// byte.
     HEALTH_RECEIVER_ARENA_LEN = broadcast::receiver_arena_len(256).next_multiple_of(1024);
     /// The longest message of a broadcast has this many bytes, and one for each link.
     HEALTH_BROADCAST_OVERHEAD = link_health::broadcast::wire::max_len(0);

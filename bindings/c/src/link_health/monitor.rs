@@ -15,11 +15,11 @@ machine! {
 }
 
 choice! {
-    /// How grave an alert is.
+    /// The severity of an alert.
     "health_severity" for Severity {
         /// The finding entered the watch band.
         Info = 0,
-        /// It entered the warning band, or the link has become stale.
+        /// The finding entered the warning band, or the link has become stale.
         Warning = 1,
         /// It entered the repair band.
         Critical = 2,
@@ -27,7 +27,7 @@ choice! {
 }
 
 tagged! {
-    /// News from a monitor.
+    /// An output of a monitor.
     "health_monitor_output" for Output {
         /// When the finding entered the band.
         time: Duration,
@@ -36,13 +36,14 @@ tagged! {
         /// What was found then.
         finding: Finding,
     } match {
-        /// A finding has entered a worse band. Of the alerts of one check that wait to be polled, the
-        /// first of the gravest is kept.
+        /// A finding has entered a worse band. Only one alert of each check waits to be polled: the
+        /// first one of the highest severity.
         Alert = 0 (time = alert.time, severity = alert.severity, finding = alert.finding)
             <= Output::Alert(alert),
         /// The score has fallen under 70. Open a ticket, and keep high-priority traffic off the link.
         MaintenanceRequested = 1 () <= Output::MaintenanceRequested,
-        /// Its reason has been gone for the quiet time, or the link was serviced or its module swapped.
+        /// The maintenance request has ended. Either its reason has been gone for the quiet time,
+        /// or the link was serviced, or the module was swapped.
         MaintenanceCleared = 2 () <= Output::MaintenanceCleared,
     }
 }
@@ -108,13 +109,13 @@ functions! {
         monitor.handle_event(now, link_health::Event::FecHistogram(counts))?;
     }
 
-    /// Gives the next piece of news. News waits until it is polled.
+    /// Gives the next output. Outputs are kept until they are polled.
     fn scaleup_health_monitor_poll_output(monitor: Mut<Monitor>, output: Out<Output>) or NONE {
         output.set(&monitor.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to send a timeout. Any later event does the same work, so with regular
-    /// readings a timer is needed only to hear that they have stopped.
+    /// Gives the time at which to send a timeout. Any later event does the same work, so with
+    /// regular readings a timer is needed only to detect that they have stopped.
     fn scaleup_health_monitor_poll_timeout(monitor: Const<Monitor>, time: Out<Duration>) or NONE {
         time.set(&monitor.poll_timeout().ok_or(NONE)?);
     }
@@ -129,8 +130,8 @@ functions! {
         len.set(&monitor.history_len());
     }
 
-    /// Writes all that has been learned, and news that has not been polled, with a version and a checksum.
-    /// The settings and the module's limits are not saved.
+    /// Writes all that has been learned, and the outputs that have not been polled, with a version
+    /// and a checksum. The settings and the module's limits are not saved.
     fn scaleup_health_monitor_save(
         monitor: Const<Monitor>,
         buf[capacity]: SliceMut<u8>,
@@ -139,8 +140,8 @@ functions! {
         len.set(&monitor.save(buf)?);
     }
 
-    /// Carries on from a saved history, in place of what has been learned so far. Bytes after its end are
-    /// ignored, so it can be a whole page of flash. An error changes nothing.
+    /// Carries on from a saved history, in place of what has been learned so far. Bytes after its
+    /// end are ignored, so the input can be a whole page of flash. An error changes nothing.
     fn scaleup_health_monitor_restore(monitor: Mut<Monitor>, history[len]: Slice<u8>) {
         monitor.restore(history)?;
     }

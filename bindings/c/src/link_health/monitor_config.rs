@@ -17,8 +17,8 @@ input! {
 }
 
 settings! {
-    /// A monitor's thresholds. Each is where a warning begins, unless it says otherwise. It lies between
-    /// 0.001 and 1000, unless it is a limit, a BER, a count or a time.
+    /// A monitor's thresholds. Each is where a warning begins, unless it says otherwise. A
+    /// threshold lies between 0.001 and 1000, unless it is a limit, a BER, a count or a time.
     "health_monitor_config" for Config, from Config::DEFAULT, {
         /// The limits of temperature for a module without usable ones. Default: warnings at 0 and 70 C,
         /// and alarms 5 C beyond.
@@ -34,11 +34,11 @@ settings! {
         tx_power_dbm: Limits,
         /// The low receive warning is at least this far inside the alarm. Default: 2 dB.
         rx_warning_margin_db: f32,
-        /// The most that a fibre is meant to lose, for a module that states no figure. One whose
-        /// receive alarm is under -12 dBm has that much more. Default: 6.5 dB, which covers the modules
-        /// for up to 10 km.
+        /// The loss budget, for a module that states none. If the low receive alarm is under -12
+        /// dBm, the difference is added. Default: 6.5 dB, which covers the modules for up to 10 km.
         path_loss_db: f32,
-        /// Added to that, since the two ends' monitors may be so far out. Default: 3 dB.
+        /// Added to the loss budget, to allow for the error of the two ends' power readings.
+        /// Default: 3 dB.
         monitor_error_db: f32,
         /// A lane's receive or transmit power under the others of its group of four. Default: 5 dB.
         lane_imbalance_db: f32,
@@ -58,7 +58,7 @@ settings! {
         voltage_noise_v: f32,
         /// Bias over its temperature-corrected baseline. Default: 15%.
         bias_ageing_percent: f32,
-        /// Where that becomes critical. Default: 25%.
+        /// The bias ageing that is critical. Default: 25%.
         bias_replace_percent: f32,
         /// A climb in corrected bias within 7 days. Default: 5%.
         bias_climb_percent: f32,
@@ -72,23 +72,25 @@ settings! {
         /// The pre-FEC BER that defeats the FEC in use, and is critical. From 1e-11 to 0.5. Default:
         /// 2.4e-4, for KP4.
         fec_limit: f32,
-        /// That for a coherent link, while `fec_limit` is left at its default. Default: 2e-2, for oFEC.
+        /// The FEC limit of a coherent link, used while `fec_limit` is at its default. Default:
+        /// 2e-2, for oFEC.
         coherent_fec_limit: f32,
         /// Pre-FEC BER as a share of `fec_limit`, under 1. Default: 0.4166, which is 1e-4 for KP4.
         ber_warning_share: f32,
-        /// A rise in log BER, as a share of the way from its baseline to `fec_limit`. Default: 0.35 on
-        /// average, or 0.7 at once.
+        /// A rise in log BER, as a share of the distance from its baseline to `fec_limit`. Default:
+        /// 0.35 on average, or 0.7 at once.
         ber_rise_share: Change,
-        /// A way that is shorter than this counts as this long. Default: 1.5 decades.
+        /// The least distance that `ber_rise_share` is applied to. Default: 1.5 decades.
         ber_rise_least_decades: f32,
         /// A BER over its 24-hour average. A noisy BER must jump further. Default: 1 decade.
         ber_jump_decades: f32,
-        /// A BER under this is too slight to jump from. It may well read zero, as may a hundred times
-        /// it while light arrives. Default: 1e-9.
+        /// A jump is measured from this BER if the average is lower. A BER under this may also fall
+        /// to zero without a warning, and so may one under 100 times this while light arrives.
+        /// Default: 1e-9.
         ber_floor: f32,
         /// Post-FEC BER. Default: 1e-12.
         post_fec_warning: f32,
-        /// Where that becomes critical. Default: 1e-9.
+        /// The post-FEC BER that is critical. Default: 1e-9.
         post_fec_critical: f32,
         /// The first uncorrectable codeword is a warning. This many, with no `quiet_time` between any
         /// two, are critical. At least 2. Default: 100.
@@ -98,7 +100,7 @@ settings! {
         fec_tail_share: f32,
         /// This many outages within 14 days are flapping. At least 2. Default: 3.
         flaps_warning: u16,
-        /// Where that becomes critical. Default: 8.
+        /// The number of such outages that is critical. Default: 8.
         flaps_critical: u16,
         /// A link is stale after this long without a reading, or after three of its usual intervals if
         /// that is longer. Default: 15 minutes.

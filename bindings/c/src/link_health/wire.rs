@@ -97,8 +97,8 @@ functions! {
         len.set(&table(boot_id, number, levels)?.emit_full(buf)?);
     }
 
-    /// Writes how `levels` differ from those `before`. If that does not fit where a full message would,
-    /// send a full one.
+    /// Writes how `levels` differ from those `before`. If the result is longer than a full message,
+    /// send a full message instead.
     fn scaleup_health_wire_emit_changes(
         boot_id: In<u64>,
         number: In<u32>,

@@ -133,7 +133,7 @@ functions! {
         next_seed.set(&seed_after(seed, bits));
     }
 
-    /// Descrambles payloads. A wrong seed spoils only the first 58 bits.
+    /// Descrambles payloads. A wrong seed corrupts only the first 58 bits.
     fn scaleup_pcs_descramble(seed: In<u64>, bits[count]: SliceMut<u64>, next_seed: Out<u64>) {
         next_seed.set(&seed_after(seed, bits));
         let mut descrambler = Descrambler::new(seed);
@@ -164,8 +164,9 @@ functions! {
         next_seed.set(&after);
     }
 
-    /// Turns each four blocks, scrambled or not, into a 257-bit block. Their payloads in `bits` become
-    /// its rest. If any has an invalid sync header, all four will be received with one.
+    /// Turns each four blocks, scrambled or not, into a 257-bit block. Their payloads in `bits`
+    /// become its other 256 bits. If any has an invalid sync header, all four will be received with
+    /// one.
     fn scaleup_pcs_transcode(
         syncs[sync_count]: Slice<u8>,
         bits[bits_count]: SliceMut<u64>,
@@ -181,8 +182,9 @@ functions! {
         }
     }
 
-    /// Turns each 257-bit block into four blocks that were not scrambled, as from 200G up. Its rest in
-    /// `bits` becomes their payloads. If its flags or type are invalid, they have the sync header 11.
+    /// Turns each 257-bit block into four blocks that were not scrambled, as from 200G up. Its
+    /// other 256 bits, in `bits`, become their payloads. If its flags or type are invalid, they
+    /// have the sync header 11.
     fn scaleup_pcs_untranscode(
         firsts[first_count]: Slice<u8>,
         bits[bits_count]: SliceMut<u64>,
@@ -191,8 +193,9 @@ functions! {
         untranscode(firsts, bits, syncs, Transcoded::blocks)?;
     }
 
-    /// The same for blocks that were scrambled, as at 25G and 100G. They stay scrambled. `seed` is the
-    /// descrambler's state before them, which is needed to find their types.
+    /// As scaleup_pcs_untranscode, for blocks that were scrambled, as at 25G and 100G. They stay
+    /// scrambled. `seed` is the descrambler's state before them, which is needed to find their
+    /// types.
     fn scaleup_pcs_untranscode_scrambled(
         seed: In<u64>,
         firsts[first_count]: Slice<u8>,

@@ -68,7 +68,7 @@ record! {
 settings! {
     /// The settings of a PCS transmitter or receiver.
     "pcs_config" for Config, from Config::new(Rate::G400), {
-        /// The rate. The other defaults follow from it, so start from its own.
+        /// The rate. The other defaults depend on it, so start from the defaults for that rate.
         rate: Rate,
         /// The distance between alignment markers, which must be the same at both ends. With FEC it
         /// counts codewords, and is a multiple of the interleaving. With no FEC it counts one lane's
@@ -88,7 +88,7 @@ settings! {
         /// Bad markers in a row that unlock a lane: at least 1. Default: 5, or 4 with no FEC.
         bad_markers_to_unlock: u8,
         /// Uncorrectable codewords in a row that restart the search for markers: at least 1.
-        /// Interleaved codewords are counted apart. Default: 3.
+        /// Interleaved codewords are counted separately. Default: 3.
         failures_to_unlock: u8,
         /// With no FEC, valid sync headers in a row that give block lock: at least 1. Default: 64.
         headers_to_lock: u8,

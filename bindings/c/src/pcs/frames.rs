@@ -22,11 +22,11 @@ machine! {
 choice! {
     /// Why a deframer dropped a frame.
     "pcs_frame_error" for FrameError {
-        /// It arrived whole, but its frame check sequence is wrong.
+        /// The frame arrived whole, but its frame check sequence is wrong.
         BadFcs = 0,
-        /// It lacks its start or its end, or holds an error character.
+        /// The frame lacks its start or its end, or holds an error character.
         Broken = 1,
-        /// It is longer than `max_frame_len`.
+        /// The frame is longer than `max_frame_len`.
         TooLong = 2,
     }
 }
@@ -38,14 +38,15 @@ struct Deframed {
 }
 
 record! {
-    /// What a deframer made of some words. With neither a frame nor an error, it took them all.
+    /// The result of giving words to a deframer. If there is neither a frame nor an error, the
+    /// deframer took all the words.
     "pcs_deframed" for Deframed {
-        /// How many words it took.
+        /// How many words the deframer took.
         taken: usize,
-        /// The frame that the last of them ended, without preamble or FCS. It is lent until the next
+        /// The frame that the last word ended, without preamble or FCS. It is lent until the next
         /// call that changes the deframer.
         frame: Option<Bytes>,
-        /// Why the last of them made it drop a frame.
+        /// Why a frame was dropped at the last word.
         error: Option<FrameError>,
     }
 }
@@ -106,8 +107,8 @@ functions! {
         })?;
     }
 
-    /// Takes words up to the first that ends a frame or makes it drop one. A frame whose FCS is right
-    /// passes, even with another preamble or with under 60 bytes.
+    /// Takes words up to the first that ends a frame or causes a frame to be dropped. A frame whose
+    /// FCS is right passes, even with another preamble or with under 60 bytes.
     fn scaleup_pcs_deframer_push(
         deframer: Mut<Deframer>,
         controls[control_count]: Slice<u8>,

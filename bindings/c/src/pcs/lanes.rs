@@ -13,9 +13,9 @@ functions! {
     //! Lane distribution and bit multiplexing. The lanes in one array have the same length, and lie
     //! one after another.
 
-    /// Deals the codewords of one stripe to the rate's lanes, `stripe_len` bytes to each. `symbols` is
-    /// one codeword or, from 200G up, two whose symbols alternate. At 800G, flow 1's pair follows
-    /// flow 0's.
+    /// Distributes the codewords of one stripe to the rate's lanes, `stripe_len` bytes to each.
+    /// `symbols` is one codeword or, from 200G up, two whose symbols alternate. At 800G, flow 1's
+    /// pair follows flow 0's.
     fn scaleup_pcs_lanes_distribute(
         rate: In<Rate>,
         symbols[symbol_count]: Slice<u16>,

@@ -46,8 +46,8 @@ functions! {
         columns::give(markers::block(rate, lane, bip).ok_or_else(none)?, sync, payload);
     }
 
-    /// Gives the bit-interleaved parity (BIP) of scrambled blocks. A marker carries that of its lane's
-    /// blocks, from the marker before it on.
+    /// Gives the bit-interleaved parity (BIP) of scrambled blocks. A marker carries the BIP of its
+    /// lane's blocks, starting with the previous marker.
     fn scaleup_pcs_marker_bip(
         syncs[sync_count]: Slice<u8>,
         payloads[payload_count]: Slice<u64>,

@@ -42,15 +42,16 @@ pub(crate) const MODULE: Module = Module {
 };
 
 constants! {
-    /// An arena that holds a PCS transmitter of any rate, with the default settings.
+    /// The length of an arena that holds a PCS transmitter of any rate, with the default settings.
     PCS_TRANSMITTER_ARENA_LEN = most_of_any_rate(|rate| transmitter::arena_len(&Config::new(rate)));
-    /// An arena that holds a PCS receiver of any rate, with the default settings.
+    /// The length of an arena that holds a PCS receiver of any rate, with the default settings.
     PCS_RECEIVER_ARENA_LEN = most_of_any_rate(|rate| receiver::arena_len(&Config::new(rate)));
-    /// An arena that holds a probe of any rate, for one stripe.
+    /// The length of an arena that holds a probe of any rate, for one stripe.
     PCS_PROBE_ARENA_LEN = most_of_any_rate(|rate| probe::arena_len(rate, 1));
-    /// An arena that holds a deframer for frames of up to 16 KiB.
+    /// The length of an arena that holds a deframer for frames of up to 16 KiB.
     PCS_DEFRAMER_ARENA_LEN = frames::deframer_arena_len(16 << 10).next_multiple_of(1024);
-    /// An arena that holds a framer, an encoder, a decoder, a marker generator or a PRBS generator.
+    /// The length of an arena that holds a framer, an encoder, a decoder, a marker generator or a
+    /// PRBS generator.
     PCS_STAGE_ARENA_LEN = STAGE_ARENA_LEN;
     /// The most lanes that a rate has.
     PCS_MAX_LANES = MAX_LANES;

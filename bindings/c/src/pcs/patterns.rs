@@ -38,9 +38,9 @@ functions! {
         cells.set(&pattern.cells());
     }
 
-    /// Counts the wrong bits from bit `start` to before bit `end`. It locks to the first of them, one
-    /// for each cell, which must be right. It gives SCALEUP_NONE if there are too few, or if they are
-    /// those of a stuck line.
+    /// Counts the wrong bits from bit `start` to before bit `end`. The checker locks to the first
+    /// bits, one for each cell, and these must be right. The call gives SCALEUP_NONE if there are
+    /// too few bits, or if they come from a stuck line.
     fn scaleup_pcs_pattern_count_errors(
         pattern: In<Pattern>,
         bytes[len]: Slice<u8>,

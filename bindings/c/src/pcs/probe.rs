@@ -114,14 +114,15 @@ fn check_stripes(stripes: usize) -> Result<usize, Status> {
 }
 
 functions! {
-    //! A probe shows each stage of a running transmitter, and spoils its codewords. Transmit through
-    //! one of the two probed functions, and then read the stages of what that call wrote. The next
-    //! probed call replaces them.
+    //! A probe shows each stage of a running transmitter, and injects errors into its codewords.
+    //! Transmit through one of the two probed functions, and then read the stages of what that call
+    //! wrote. The next probed call replaces them.
     //!
     //! Codewords are in the order of their stripes. Within a stripe, codeword A comes before B, and
     //! flow 0 before flow 1.
 
-    /// Gives the length of the arena for a probe that holds so many `stripes`, from 1 to 65,536.
+    /// Gives the length of the arena for a probe that holds the given number of `stripes`, from 1
+    /// to 65,536.
     fn scaleup_pcs_probe_arena_len(rate: In<Rate>, stripes: In<usize>, len: Out<usize>) {
         len.set(&arena_len(rate, check_stripes(stripes)?));
     }
@@ -154,8 +155,8 @@ functions! {
         })?;
     }
 
-    /// As `scaleup_pcs_transmitter_poll_transmit`, but through `probe`, and no more stripes than that
-    /// holds.
+    /// As `scaleup_pcs_transmitter_poll_transmit`, but through `probe`, and writes no more stripes
+    /// than the probe holds.
     fn scaleup_pcs_transmitter_poll_transmit_probed(
         transmitter: Mut<Transmitter>,
         probe: Mut<Probe>,
@@ -166,8 +167,8 @@ functions! {
         transmit.set(&transmitter.poll_transmit_probed(buf, probe)?.ok_or(NONE)?);
     }
 
-    /// As `scaleup_pcs_transmitter_transmit_or_idle`, but through `probe`, and no more stripes than
-    /// that holds.
+    /// As `scaleup_pcs_transmitter_transmit_or_idle`, but through `probe`, and writes no more
+    /// stripes than the probe holds.
     fn scaleup_pcs_transmitter_transmit_or_idle_probed(
         transmitter: Mut<Transmitter>,
         probe: Mut<Probe>,
@@ -199,8 +200,9 @@ functions! {
         }
     }
 
-    /// Copies the blocks from the 64B/66B encoder or, if `scrambled`, those from the scrambler. From
-    /// 200G up there are none of the latter. Each stripe has up to the rate's `stripe_blocks`.
+    /// Copies the blocks from the 64B/66B encoder or, if `scrambled`, those from the scrambler.
+    /// From 200G up there are no scrambled 66-bit blocks. Each stripe has up to the rate's
+    /// `stripe_blocks`.
     fn scaleup_pcs_probe_blocks(
         probe: Const<Probe>,
         scrambled: In<bool>,
@@ -212,9 +214,9 @@ functions! {
         count.set(&columns::write(syncs, payloads, blocks.iter().copied())?);
     }
 
-    /// Copies one flow's blocks from the transcoder or, if `scrambled`, those from the scrambler. Up
-    /// to 100G there are none of the latter, and the former have their headers scrambled already.
-    /// `flow` is 0, or 1 for the second flow of 800G.
+    /// Copies one flow's blocks from the transcoder or, if `scrambled`, those from the scrambler.
+    /// Up to 100G there are no blocks from the scrambler, and the transcoder's blocks have their
+    /// headers scrambled already. `flow` is 0, or 1 for the second flow of 800G.
     fn scaleup_pcs_probe_transcoded(
         probe: Const<Probe>,
         scrambled: In<bool>,

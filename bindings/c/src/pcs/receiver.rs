@@ -26,8 +26,9 @@ tagged_input! {
     } match {
         /// Any number of bytes came on one input.
         Bytes = 0 (input) <= Event::Bytes(input) => Event::Bytes(input),
-        /// The signal is lost, or a capture has ended. The receiver gives up what it holds, and takes
-        /// no bytes until all that has been received. It then starts afresh.
+        /// The signal is lost, or a capture has ended. The receiver delivers what it still holds,
+        /// and takes no bytes until you have received all of that. The search for alignment then
+        /// starts again.
         End = 1 () <= Event::End => Event::End,
     }
 }
@@ -45,7 +46,7 @@ choice! {
         End = 3,
     }
 
-    /// What a receiver waits for, in the order in which it gets there.
+    /// The stage of alignment: what a receiver waits for, in order.
     "pcs_stage" for Stage {
         /// With no FEC, an input has no block lock.
         BlockLock = 0,
@@ -55,13 +56,14 @@ choice! {
         LaneMap = 2,
         /// Every lane is there, but the skew is too large.
         Deskew = 3,
-        /// Nothing: it is aligned.
+        /// The receiver is aligned.
         Aligned = 4,
     }
 }
 
 tagged! {
-    /// A receiver's news. Changes that are not polled in time coalesce, but a loss is always reported.
+    /// An output of a receiver. Changes that are not polled in time are merged, but a loss of
+    /// alignment is always reported.
     "pcs_output" for Output {
         /// Why alignment was lost.
         loss: Loss,
@@ -86,13 +88,13 @@ tagged! {
         /// The bad markers since the last good one.
         bad_markers: u8,
     } match {
-        /// With no FEC, it looks for sync headers.
+        /// With no FEC, the input searches for sync headers.
         SeekingBlocks = 0 () <= Lock::SeekingBlocks,
-        /// It looks for a marker.
+        /// The input searches for a marker.
         SeekingMarker = 1 () <= Lock::SeekingMarker,
-        /// It has seen a lane's marker, and waits for the next.
+        /// The input has seen a lane's marker, and waits for the next.
         Confirming = 2 (lane, markers) <= Lock::Confirming { lane, markers, .. },
-        /// It is locked.
+        /// The input is locked.
         Locked = 3 (lane, bad_markers) <= Lock::Locked { lane, bad_markers, .. },
     }
 }
@@ -120,7 +122,7 @@ record! {
         bad_markers: u64,
     }
 
-    /// What a receiver has met. The counters only grow.
+    /// A receiver's counters. They never decrease.
     "pcs_rx_stats" for Stats {
         /// Frames given out.
         frames: u64,
@@ -146,7 +148,7 @@ record! {
         first_aligned_at: Option<u64>,
         /// Times that alignment was gained.
         alignments: u64,
-        /// Times that it was lost, other than by the caller's ending the inputs.
+        /// Times that alignment was lost, other than by the caller's ending the inputs.
         alignment_losses: u64,
         /// The codewords, and their error bins.
         fec: fec::Stats,
@@ -164,8 +166,9 @@ functions! {
     //! The PCS receiver. It has an input for each lane. Any lane may arrive on any input, at any bit
     //! offset. The first bits of all inputs are taken to arrive at the same time.
     //!
-    //! An event only stores its bytes. The `recv` functions do the work, so that is when the counters
-    //! move and news arises. It has no timers and nothing to transmit, and ignores the time.
+    //! An event only stores its bytes. The `recv` functions do the work, so that is when the
+    //! counters move and outputs are produced. The receiver has no timers and nothing to transmit,
+    //! and ignores the time.
 
     /// Gives the length of the arena that a receiver needs.
     fn scaleup_pcs_receiver_arena_len(config: Ref<Config>, len: Out<usize>) {
@@ -182,9 +185,9 @@ functions! {
         })?;
     }
 
-    /// Takes bytes for one input, cut up in any way, or the end of all inputs, which has no bytes.
-    /// With more bytes than the input has room for, it takes none and gives SCALEUP_WOULD_BLOCK.
-    /// Damage on a lane is never an error.
+    /// Takes bytes for one input, in pieces of any size, or the end of all inputs, which has no
+    /// bytes. With more bytes than the input has room for, it takes none and gives
+    /// SCALEUP_WOULD_BLOCK. Damage on a lane is never an error.
     fn scaleup_pcs_receiver_handle_event(
         receiver: Mut<Receiver>,
         now: In<Duration>,
@@ -198,9 +201,9 @@ functions! {
         receiver.handle_event(now, event)?;
     }
 
-    /// Gives how many bytes an input can take now. Feed the inputs evenly, as a link does. Once all
-    /// has been received, those that have had the fewest bytes have room for their share of two
-    /// batches.
+    /// Gives how many bytes an input can take now. Feed the inputs evenly, as a link does. Once
+    /// recv has nothing more, the inputs that have had the fewest bytes have room for their share
+    /// of two batches.
     fn scaleup_pcs_receiver_room(receiver: Const<Receiver>, input: In<usize>, len: Out<usize>) {
         ensure(input < receiver.locks().len(), "there is no such input")?;
         len.set(&receiver.room(input));
@@ -252,12 +255,12 @@ functions! {
         count.set(&columns::fill(syncs, payloads, || receiver.recv_block())?);
     }
 
-    /// Gives news of alignment and of a high BER.
+    /// Gives the next output, which reports a change of alignment or of the high-BER state.
     fn scaleup_pcs_receiver_poll_output(receiver: Mut<Receiver>, output: Out<Output>) or NONE {
         output.set(&receiver.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives how far it has come towards alignment.
+    /// Gives the receiver's stage of alignment.
     fn scaleup_pcs_receiver_stage(receiver: Const<Receiver>, stage: Out<Stage>) {
         stage.set(&receiver.stage());
     }

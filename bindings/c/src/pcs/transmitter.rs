@@ -29,7 +29,8 @@ pub(super) fn arena_len(config: &Config) -> usize {
 
 functions! {
     //! The PCS transmitter. What is sent waits in a queue. No idles are deleted to make room for
-    //! markers, which only delay what follows. It has no timers and no news, and ignores the time.
+    //! markers, which only delay what follows. The transmitter has no timers and no outputs, and
+    //! ignores the time.
 
     /// Gives the length of the arena that a transmitter needs.
     fn scaleup_pcs_transmitter_arena_len(config: Ref<Config>, len: Out<usize>) {

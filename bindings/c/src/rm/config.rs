@@ -25,8 +25,9 @@ choice! {
 }
 
 input! {
-    /// Bytes that only one node may write. Their stamps take 17% of their size. All other memory is
-    /// shared: any node may write it, and its stamps take twice its size.
+    /// A region: bytes that only one node may write. Their write timestamps (stamps) take 17% of
+    /// their size. All other memory is shared: any node may write it, and its stamps take twice its
+    /// size.
     "rm_region" for Region, from NO_REGION, {
         /// The first address, a multiple of 8.
         start: usize,
@@ -48,27 +49,31 @@ settings! {
         topology: Topology,
         /// Every node's ID is under this. Up to 256, the default.
         nodes: usize,
-        /// How many of its own frames it keeps, to send and to retransmit. Like the next two, it is a
-        /// power of two up to 65,536, and each frame takes about 1,220 bytes. Default: 4,096.
+        /// How many of its own frames the node keeps, to send and to retransmit. Like the next two,
+        /// it is a power of two up to 65,536, and each frame takes about 1,220 bytes. Default:
+        /// 4,096.
         log_frames: usize,
-        /// How many frames it holds that came after a lost one, or whose transaction is not yet
-        /// complete. Default: 1,024.
+        /// The reorder buffer: how many frames the node holds that came after a lost frame, or
+        /// whose transaction is not yet complete. Default: 1,024.
         early_frames: usize,
         /// How many frames wait to be passed on in a ring, or for the slower of two hubs. Default: 256.
         relay_frames: usize,
         /// How many frames all writers together may have unacknowledged, from 2 to 65,536. It should
         /// be the same at every node, and at most a quarter of a hub's queue_frames. Default: 512.
         window_frames: usize,
-        /// How long frames are kept for a reader that makes no progress, even if that holds up writes.
-        /// Less than four repair intervals counts as four. Default: 25 ms.
+        /// The stalled-reader timeout: how long a writer keeps frames for a reader that makes no
+        /// progress, even if that blocks writes. A value under four repair intervals counts as
+        /// four. Default: 25 ms.
         keep_for: Duration,
         /// How long to wait for a retransmission. It should be over the longest round trip of an idle
         /// network. Default: 0.5 ms.
         repair_interval: Duration,
-        /// How often it shows that it is alive. At least repair_interval. Default: 10 ms.
+        /// The heartbeat interval: how often the node sends a beacon. At least repair_interval.
+        /// Default: 10 ms.
         beacon_interval: Duration,
-        /// A node or a port that is not heard for this long is silent. A node listens for twice as
-        /// long before it is first in sync. At least four beacon intervals. Default: 100 ms.
+        /// The peer timeout. A node or a port that is not heard for this long is silent. A node
+        /// listens for twice as long before it is first in sync. At least four beacon intervals.
+        /// Default: 100 ms.
         silent_after: Duration,
     }
 }
@@ -92,8 +97,8 @@ functions! {
         config.set(&Config::new(id, memory_size));
     }
 
-    /// Fills `config` with the defaults for a process under an operating system, which may be kept
-    /// off its core: repair_interval is 5 ms, and keep_for 50 ms.
+    /// Fills `config` with the defaults for a process under an operating system, which may be
+    /// descheduled: repair_interval is 5 ms, and keep_for 50 ms.
     fn scaleup_rm_node_config_hosted(config[size]: Defaults<Config>, id: In<NodeId>, memory_size: In<usize>) {
         config.set(&Config::for_hosted(id, memory_size));
     }

@@ -19,7 +19,8 @@ input! {
         source: NodeId,
         /// That node's boot ID.
         boot_id(boot): BootId,
-        /// It goes up with each frame that the node sends, retransmissions included, and wraps.
+        /// The serial number goes up with each frame that the node sends, retransmissions included,
+        /// and wraps.
         serial: u32,
         /// How many nodes of a ring have passed it on.
         hops: u8,
@@ -27,13 +28,13 @@ input! {
 
     /// How far a node's own stream has got.
     "rm_progress" for Progress, from Progress { epoch: 0, base: None, oldest: 0, sent: 0, queued: 0 }, {
-        /// As in a version.
+        /// The stream's epoch, as in a version.
         epoch: u32,
-        /// The oldest frame that it can retransmit.
+        /// The oldest frame that the node can retransmit.
         oldest: u64,
         /// Every frame before this has been sent.
         sent: u64,
-        /// Every write that it has made is in a frame before this.
+        /// Every write that the node has made is in a frame before this.
         queued: u64,
         /// A version of an earlier boot that the stream includes.
         base: Option<Version>,
@@ -58,7 +59,7 @@ tagged_input! {
         continues: bool,
         /// A reader acknowledges once it has this many frames more.
         ack_every: u16,
-        /// It goes up once in a beacon interval, and wraps.
+        /// This number goes up once in a beacon interval, and wraps.
         beacon_number: u16,
         /// The sender's bytes of memory.
         memory_size: u32,
@@ -66,11 +67,12 @@ tagged_input! {
         regions_hash: u32,
         /// The highest ID that the sender has room for.
         last_id: NodeId,
-        /// Names the timeline of `clock`.
+        /// Identifies the timeline, which is the origin from which `clock` counts.
         timeline: u32,
         /// The sender's logical clock, in units of 64 ns. All its later writes have a greater one.
         clock: u64,
-        /// A digest of its version vector that stays the same while it follows live streams.
+        /// A digest of the sender's version vector that stays the same while it follows live
+        /// streams.
         vector_digest: u64,
         /// Asks each reader to acknowledge now.
         wants_acks: bool,
@@ -78,7 +80,7 @@ tagged_input! {
         barrier: u16,
         /// The sender's stream, if it has written.
         stream: Option<Progress>,
-        /// Digests of all that it holds, if it is at rest.
+        /// Digests of everything that the sender holds, unless it lacks writes or is copying.
         digests: Option<Digests>,
         /// The ID of the node that it is for.
         to: NodeId,
@@ -102,8 +104,8 @@ tagged_input! {
         /// Writes and events. Its items are records.
         Data = 0 (number, continues, ack_every) <= Body::Data(Data { number, continues, ack_every, .. })
             => Body::Data(Data { number, continues, ack_every, records: empty()? }),
-        /// Says that a node is alive, and how far it has got. Its items are receipts. Its extra bytes
-        /// have a bit for each node that it hears, lowest first.
+        /// A heartbeat, which also shows how far the node's stream has got. Its items are receipts.
+        /// Its extra bytes have a bit for each node that it hears, lowest first.
         Beacon = 1 (
             beacon_number, memory_size, regions_hash, last_id, timeline, clock, vector_digest, wants_acks,
             barrier, stream, digests
@@ -114,7 +116,8 @@ tagged_input! {
             number: beacon_number, size: memory_size, regions: regions_hash, last_id, timeline, time: clock,
             vector: vector_digest, wants_acks, barrier, stream, digests, hears: &[], receipts: &[],
         }),
-        /// What a reader has of the streams. Its items are acks, and its extra list has gaps.
+        /// A reader's acknowledgements of the streams. Its items are acks, and its extra list has
+        /// gaps.
         Status = 2 () <= Body::Status(_) => Body::Status(wire::Status::default()),
         /// Asks a donor for its version vector.
         VectorQuery = 3 (to, token, heard, first_id)
@@ -133,14 +136,14 @@ tagged_input! {
         Vector = 5 (to, token, revision, more)
             <= Body::Answer(Answer { to, token, reply: Reply::Vector { revision, more, .. } })
             => Body::Answer(Answer { to, token, reply: Reply::Vector { revision, more, entries: empty()? } }),
-        /// A donor's memory where it differs. Its items are blocks.
+        /// The blocks of a donor's memory that differ. Its items are blocks.
         Blocks = 6 (to, token) <= Body::Answer(Answer { to, token, reply: Reply::Blocks(_) })
             => Body::Answer(Answer { to, token, reply: Reply::Blocks(empty()?) }),
         /// Ends the answer to a query for blocks.
         Summary = 7 (to, token, revision, same = same.to_le_bytes())
             <= Body::Answer(Answer { to, token, reply: Reply::Summary { revision, same } })
             => Body::Answer(Answer { to, token, reply: Reply::Summary { revision, same: u128::from_le_bytes(same) } }),
-        /// A hub with nothing to pass on shows that it is there.
+        /// A keepalive from a hub that has nothing to forward.
         Idle = 8 () <= Body::Idle => Body::Idle,
     }
 }

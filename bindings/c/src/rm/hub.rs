@@ -25,7 +25,8 @@ settings! {
         queue_frames: usize,
         /// A port is bypassed after this many damaged frames in a row. At least 1. Default: 8.
         errors_to_bypass(damaged_to_bypass): u8,
-        /// It is back after this many valid frames in a row. At least 1. Default: 3.
+        /// A bypassed port becomes active again after this many valid frames in a row. At least 1.
+        /// Default: 3.
         valid_to_return(sound_to_return): u8,
         /// A port that has sent nothing for this long sends an idle frame, so that a lone node knows
         /// that it is connected. Default: 10 ms.
@@ -38,21 +39,21 @@ settings! {
 choice! {
     /// What the PHY says of a port's receiver.
     "rm_signal" for Signal {
-        /// It has light and sync, as is assumed at the start.
+        /// The receiver has light and sync, as is assumed at the start.
         Healthy = 0,
-        /// It has lost either.
+        /// The receiver has lost light or sync.
         Lost = 1,
     }
 
-    /// Whether a hub's port takes part. Nothing is passed to or from one that does not.
+    /// The status of a hub's port. The hub forwards frames only to and from active ports.
     "rm_port_status" for hub::Status {
-        /// It does.
+        /// The port forwards frames.
         Active = 0,
-        /// Its frames are damaged. It returns when they are valid.
+        /// The port receives damaged frames. It becomes active again when its frames are valid.
         OutOfSync = 1,
-        /// Its signal is lost.
+        /// The port's signal is lost.
         NoSignal = 2,
-        /// The operator has turned it off.
+        /// The operator has turned the port off.
         Disabled = 3,
     }
 }
@@ -71,13 +72,13 @@ tagged_input! {
         Timeout = 1 () <= Event::Timeout => Event::Timeout,
         /// The layer below has lost a frame on a port.
         Damaged = 2 (port) <= Event::Damaged(port) => Event::Damaged(port),
-        /// A port's signal, which stands until it is given again.
+        /// A port's signal, which applies until you give another.
         Signal = 3 (port, signal) <= Event::Signal(port, signal) => Event::Signal(port, signal),
     }
 }
 
 tagged! {
-    /// News from a hub. For each port, only the newest of each kind is kept.
+    /// An output of a hub. For each port, only the newest of each kind is kept.
     "rm_hub_output" for Output {
         /// The port.
         port: Port,
@@ -86,34 +87,35 @@ tagged! {
     } match {
         /// A port's status has changed.
         Status = 0 (port, status) <= Output::Status(port, status),
-        /// A port is part of a cabling loop. The copies that it brings are dropped, and traffic is
-        /// unharmed. It is reported again only after forget_after without any.
+        /// A port is part of a cabling loop. The hub drops the duplicate frames, so traffic is
+        /// unharmed. The loop is reported again only after forget_after with no duplicates.
         Loop = 1 (port) <= Output::Loop(port),
     }
 }
 
 record! {
-    /// A hub's counts that are no port's.
+    /// A hub's counters that do not belong to one port.
     "rm_hub_stats" for Stats {
-        /// Times that `now` went back. Time stood still instead.
+        /// Times that `now` went back. Those calls used the latest time instead.
         time_steps_back: u64,
     }
 
     /// One port's counts of frames since the hub was built.
     "rm_port_stats" for PortStats {
-        /// Came in, and were passed on.
+        /// Frames that arrived, and were forwarded.
         received: u64,
-        /// Were passed on through this port.
+        /// Frames that were forwarded through this port.
         sent: u64,
-        /// Came in with a bad CRC or length, or were reported as damaged.
+        /// Frames that arrived with a bad CRC or length, or were reported as damaged.
         crc_errors: u64 = |stats| stats.damaged,
-        /// Came in while it was bypassed.
+        /// Frames that arrived while the port was bypassed.
         ignored: u64,
-        /// Came in after a copy had come in elsewhere.
+        /// Frames that arrived after a copy had arrived on another port.
         looped: u64,
-        /// Came in from an ID that is not under the setting `nodes`, or from a fifth boot of one ID.
+        /// Frames that arrived from an ID that is not under the setting `nodes`, or from a fifth
+        /// boot of one ID.
         untracked: u64,
-        /// Were not sent, because it had fallen too far behind.
+        /// Frames that were not sent, because the port had fallen too far behind.
         overflowed: u64,
     }
 }
@@ -150,8 +152,8 @@ functions! {
         })?;
     }
 
-    /// Takes a frame, news of a port, or the passing of time. `bytes` is the frame, and is empty for
-    /// other events. A bad frame is counted, and is no error.
+    /// Takes a frame, a report about a port, or a timeout. `bytes` is the frame, and is empty for
+    /// other events. A bad frame is counted, and is not an error.
     fn scaleup_rm_hub_handle_event(hub: Mut<Hub>, now: In<Duration>, event: Ref<Event>, bytes[len]: Slice<u8>) {
         let event = if let Event::Frame(port, _) = event { hub::Event::Frame(port, bytes) } else { event };
         hub.handle_event(now, event)?;
@@ -179,12 +181,12 @@ functions! {
         frame.set(&Bytes::of(hub.poll_transmit_in_place(now, port).ok_or(NONE)?));
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_rm_hub_poll_output(hub: Mut<Hub>, output: Out<Output>) or NONE {
         output.set(&hub.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to send a timeout. Ask after poll_transmit.
+    /// Gives the time at which to send a timeout. Call this after poll_transmit.
     fn scaleup_rm_hub_poll_timeout(hub: Const<Hub>, deadline: Out<Duration>) or NONE {
         deadline.set(&hub.poll_timeout().ok_or(NONE)?);
     }
@@ -204,7 +206,7 @@ functions! {
         stats.set(&hub.port_stats(port).ok_or(Error::NoSuchPort(port))?);
     }
 
-    /// Gives the counters that are no port's.
+    /// Gives the counters that do not belong to one port.
     fn scaleup_rm_hub_get_stats(hub: Const<Hub>, stats: Out<Stats>) {
         stats.set(&hub.stats());
     }

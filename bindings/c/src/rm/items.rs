@@ -61,7 +61,8 @@ input! {
         node: NodeId,
         /// The first frame that is not acknowledged. Only the low 31 bits are sent.
         next: u64,
-        /// The reader needs a copy, so it says only that the frame before `next` has arrived.
+        /// Whether the reader needs a copy. If so, the ack says only that the frame before `next`
+        /// has arrived.
         is_trailing: bool,
     }
 

@@ -44,8 +44,8 @@ functions! {
     }
 
     /// Writes several ranges as one transaction, so that every reader sees all of them or none.
-    /// `bytes` has their contents end to end. Where they overlap, the later stands. It fails as a
-    /// write does.
+    /// `bytes` has their contents end to end. Where they overlap, the later range wins. The call
+    /// fails as a write does.
     fn scaleup_rm_node_write_transaction(node: Mut<Node>, ranges[range_count]: Slice<Range>, bytes[len]: Slice<u8>) {
         let total = values::<Range>(ranges).try_fold(0, |total, range| range.len.checked_add(total));
         if total != Some(bytes.len()) {
@@ -56,8 +56,9 @@ functions! {
         }))?;
     }
 
-    /// Lends bytes of this node's memory. They show each write and transaction whole, and each node's
-    /// writes in order. While they could not, it gives SCALEUP_RM_CATCHING_UP.
+    /// Lends bytes of this node's memory. They show each write and transaction whole, and each
+    /// node's writes in order. While the node cannot guarantee that, the call gives
+    /// SCALEUP_RM_CATCHING_UP.
     fn scaleup_rm_node_read(node: Const<Node>, address: In<usize>, len: In<usize>, bytes: Out<Bytes>) {
         bytes.set(&Bytes::of(node.read(address, len)?));
     }
@@ -94,7 +95,8 @@ functions! {
     }
 
     /// As recv_event, but also while the node is catching up, for a caller with a longer queue than
-    /// the node's. Keep the event until that is over, and drop it if its sender is reported as Lost.
+    /// the node's. Keep the event until the node has caught up, and drop it if its sender is
+    /// reported as Lost before then.
     fn scaleup_rm_node_recv_event_early(
         node: Mut<Node>,
         event_kind: In<EventKind>,

@@ -33,10 +33,12 @@ pub(crate) const MODULE: Module = Module {
 };
 
 constants! {
-    /// An arena that holds a node with the default settings, no regions, and up to 64 KiB of memory.
-    /// Most of it is for log_frames and early_frames, so a small device lowers those.
+    /// The length of an arena that holds a node with the default settings, no regions, and up to 64
+    /// KiB of memory. Most of it is for log_frames and early_frames, so a small device lowers
+    /// those.
     RM_NODE_ARENA_LEN = config::default_arena_len();
-    /// An arena that holds a hub with the default settings. Most of it is for queue_frames.
+    /// The length of an arena that holds a hub with the default settings. Most of it is for
+    /// queue_frames.
     RM_HUB_ARENA_LEN = hub::default_arena_len();
     /// The longest frame, in bytes. A buffer for poll_transmit must hold this many.
     RM_MAX_FRAME_LEN = wire::MAX_FRAME_LEN;

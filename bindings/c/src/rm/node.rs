@@ -38,11 +38,11 @@ tagged! {
     } match {
         /// This node hears nothing.
         Disconnected = 0 () <= BarrierFailure::Disconnected,
-        /// It hears other nodes, but none of them hears it.
+        /// This node hears other nodes, but none of them hears this node.
         Unheard = 1 () <= BarrierFailure::Unheard,
-        /// It ignores a writer that has a duplicate ID, or other settings.
+        /// This node ignores a writer that has a duplicate ID, or other settings.
         Conflict = 2 () <= BarrierFailure::Conflict,
-        /// It is still copying from other mirrors.
+        /// This node is still copying from other mirrors.
         CatchingUp = 3 () <= BarrierFailure::CatchingUp,
         /// This node and another do not yet have each other's writes.
         Unanswered = 4 (node) <= BarrierFailure::Unanswered(node),
@@ -50,7 +50,8 @@ tagged! {
 }
 
 tagged! {
-    /// News from a node. Each piece waits until it is polled, and repeats meanwhile are merged.
+    /// An output of a node. Each output is kept until it is polled, and repeats are merged until
+    /// then.
     "rm_node_output" for Output {
         /// The port.
         port: Port,
@@ -73,29 +74,35 @@ tagged! {
         Unsynced = 1 () <= Output::Unsynced,
         /// A port hears a hub or a node. In a ring, this node's frames come back.
         Up = 2 (port) <= Output::Up(port),
-        /// A port no longer does.
+        /// A port no longer hears a hub or a node. In a ring, this node's frames no longer come
+        /// back.
         Down = 3 (port) <= Output::Down(port),
         /// A node is heard for the first time, or again.
         Joined = 4 (node) <= Output::Joined(node),
-        /// A node is no longer heard. One that restarts falls silent, and then joins.
+        /// Peer timeout: a node is no longer heard. A node that restarts is reported as Silent, and
+        /// then as Joined.
         Silent = 5 (node) <= Output::Silent(node),
-        /// A node is heard, but does not hear this one. Writes and barriers do not wait for it.
+        /// One-way link: this node hears the peer, but the peer does not hear this node. Writes and
+        /// barriers do not wait for the peer.
         Deaf = 6 (node) <= Output::Deaf(node),
         /// Two nodes have this ID, which may be this node's own. The first to be heard is followed.
         DuplicateId = 7 (node) <= Output::DuplicateId(node),
-        /// A node has another size of memory. Or the two ignore each other, because they have other
-        /// regions or wire formats, or because one's ID is not under the other's setting `nodes`.
+        /// Configuration mismatch. If the peer has another size of memory, the two nodes mirror the
+        /// part that both have. They ignore each other if their regions or wire formats differ, or
+        /// if the ID of one is not under the other's setting `nodes`.
         Mismatch = 8 (node) <= Output::Mismatch(node),
         /// A node's write was out of range, or in a region that is not its own. It was not applied.
         Refused = 9 (node) <= Output::Refused(node),
-        /// Some of a node's frames could not be retransmitted. Their writes are being copied from
-        /// another mirror, but any events in them are lost.
+        /// Stream gap: some of a node's frames could not be retransmitted. Their writes are being
+        /// copied from another mirror, but any events in them are lost.
         Missed = 10 (node) <= Output::Missed(node),
-        /// A node has died, restarted or gone deaf, and no mirror in reach has all its last writes. The
-        /// mirrors will agree, but those writes may be absent or show in part.
+        /// Data loss: a node has died, restarted or stopped hearing, and no reachable mirror has
+        /// all its last writes. The mirrors will agree, but those writes may be absent or show in
+        /// part.
         Lost = 11 (node) <= Output::Lost(node),
-        /// Bytes that this node wrote were overwritten when a partition healed, perhaps by older ones.
-        /// It happens only where 256 bytes of shared memory hold over 66 separately written fields.
+        /// Lost update: bytes that this node wrote were overwritten when a partition healed,
+        /// perhaps by older values. This happens only where 256 bytes of shared memory hold over 66
+        /// separately written fields.
         Undone = 12 (start, len) <= Output::Undone { start, len },
         /// take_changed has had nothing to give, and now has more.
         Changed = 13 () <= Output::Changed,
@@ -107,7 +114,7 @@ tagged! {
         Writable = 16 () <= Output::Writable,
         /// The barrier has passed.
         BarrierPassed = 17 () <= Output::BarrierPassed,
-        /// The barrier has not passed in time. It still will if the cause goes away.
+        /// The barrier has not passed in time. It can still pass if the cause goes away.
         BarrierFailed = 18 (failure) <= Output::BarrierFailed(failure),
         /// The answer to check_ring.
         RingChecked = 19 (is_intact) <= Output::RingChecked(is_intact),
@@ -121,7 +128,8 @@ record! {
         retransmissions: u64 = |stats| stats.replays,
         /// Frames sent that asked for retransmissions.
         nacks_sent: u64,
-        /// Times that a reader held up this node's writes for keep_for, and was left behind.
+        /// Reader timeouts: times that this node stopped waiting for a reader that had blocked its
+        /// writes for keep_for.
         readers_released: u64,
         /// Frames that had been received before, or were overtaken and out of date.
         duplicates: u64,
@@ -141,7 +149,7 @@ record! {
         events_dropped: u64,
         /// Blocks of up to 1 KiB that were copied from another mirror.
         blocks_copied: u64,
-        /// Times that `now` went back. Time stood still instead.
+        /// Times that `now` went back. Those calls used the latest time instead.
         time_steps_back: u64,
     }
 }
@@ -149,8 +157,8 @@ record! {
 functions! {
     //! Driving a node of reflective memory.
 
-    /// Takes a frame, or the passing of time. `bytes` is the frame, and is empty for a timeout. Give
-    /// frames that are waiting before a timeout that is due. A bad frame is counted, and is no error.
+    /// Takes a frame, or a timeout. `bytes` is the frame, and is empty for a timeout. If a timeout
+    /// is due, first give any frames that are waiting. A bad frame is counted, and is not an error.
     fn scaleup_rm_node_handle_event(node: Mut<Node>, now: In<Duration>, event: Ref<Event>, bytes[len]: Slice<u8>) {
         let event = match event {
             Event::Frame(port) => node::Event::Frame(port, bytes),
@@ -181,18 +189,18 @@ functions! {
         frame.set(&Bytes::of(node.poll_transmit_in_place(now, port).ok_or(NONE)?));
     }
 
-    /// Gives the next piece of news.
+    /// Gives the next output.
     fn scaleup_rm_node_poll_output(node: Mut<Node>, output: Out<Output>) or NONE {
         output.set(&node.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to send a timeout. Ask after poll_transmit.
+    /// Gives the time at which to send a timeout. Call this after poll_transmit.
     fn scaleup_rm_node_poll_timeout(node: Const<Node>, deadline: Out<Duration>) or NONE {
         deadline.set(&node.poll_timeout().ok_or(NONE)?);
     }
 
     /// Asks for the output RingChecked: whether a frame sent from now on comes back within
-    /// silent_after. In a star, it is whether anything is heard.
+    /// silent_after. In a star, the output says whether anything is heard.
     fn scaleup_rm_node_check_ring(node: Mut<Node>, now: In<Duration>) {
         node.check_ring(now);
     }

@@ -26,13 +26,13 @@ enum Block {
 }
 
 choice! {
-    /// How well a run's stamp describes its bytes.
+    /// How well a run's Lamport timestamp (stamp) describes its bytes.
     "rm_precision" for Precision {
-        /// They were all written with this stamp.
+        /// The bytes were all written with this stamp.
         Exact = 0,
-        /// They were written by the stamp's writer, at different times.
+        /// The bytes were written by the stamp's writer, at different times.
         Folded = 1,
-        /// They were written by different nodes, or some not at all.
+        /// The bytes were written by different nodes, or some not at all.
         Mixed = 2,
     }
 }
@@ -48,7 +48,8 @@ input! {
         next: u64,
     }
 
-    /// The writes of one node ID that a mirror holds whole.
+    /// The lower bound in a version vector's entry: the writes of one node ID that a mirror holds
+    /// completely.
     "rm_history" for History, from History::EMPTY, {
         /// The version of the boot that is alive, or that came last.
         head: Option<Version>,
@@ -58,7 +59,8 @@ input! {
         fork: Option<Version>,
     }
 
-    /// A version of which a mirror holds only parts.
+    /// The upper bound in a version vector's entry: a version of which a mirror holds only some
+    /// writes.
     "rm_partial" for Partial, from Partial { version: NO_VERSION, is_lost: false }, {
         /// The mirror has nothing of this boot that is later.
         version: Version,
@@ -74,7 +76,7 @@ input! {
         clock: u64,
         /// The size of the largest memory that any boot of that ID has written to.
         memory_size(size): u32,
-        /// What the mirror holds whole.
+        /// The writes that the mirror holds completely.
         whole: History,
         /// Three places for versions of which copies have brought only parts.
         partials: [Option<Partial>; 3],
@@ -90,7 +92,7 @@ input! {
         clock: u64,
         /// The writer's ID.
         writer: NodeId,
-        /// How well those two describe the bytes.
+        /// How precisely `clock` and `writer` describe the bytes.
         precision: Precision,
     }
 }
@@ -163,7 +165,8 @@ functions! {
         payload.set(&Bytes::of(item.bytes));
     }
 
-    /// Writes a block. One that would not be read back as it was given is SCALEUP_RM_MALFORMED.
+    /// Writes a block. A block that would not parse back to the same values gives
+    /// SCALEUP_RM_MALFORMED.
     fn scaleup_rm_block_emit(
         block: Ref<Block>,
         stamps[stamps_len]: Slice<u8>,

@@ -1,4 +1,4 @@
-//! The application's verbs.
+//! The calls that the application makes.
 
 use ttpoe::{LinkId, Message, SendError};
 
@@ -9,8 +9,8 @@ functions! {
     //! Sending and receiving payloads. Links open on a send, close when they are idle, and are evicted
     //! when the table is full, so open and close are optional.
 
-    /// Copies one payload into the replay buffer, and opens the link if need be. The peer receives it
-    /// once, whole and in order, or else the link's outcome accounts for it.
+    /// Copies one payload into the replay buffer, and opens the link if need be. The peer receives
+    /// it once, whole and in order, or else the link's outcome counts it as in doubt or unsent.
     ///
     /// SCALEUP_WOULD_BLOCK, SCALEUP_TTP_TABLE_FULL and SCALEUP_TTP_LINK_CLOSING are back-pressure: try
     /// again after SCALEUP_TTP_OUTPUT_WRITABLE.
@@ -31,8 +31,8 @@ functions! {
     /// Lends the slot of the replay buffer that the link's next payload takes, so that you can write it
     /// in place. The slot has `max_payload_len` bytes, which hold old payloads. It fails as send does.
     ///
-    /// Fill the slot, set its `len`, and pass it to send_commit, with no other call on this endpoint
-    /// between. To send nothing, do not commit it. The link opens all the same.
+    /// Fill the slot, set its `len`, and pass it to send_commit, with no other call on this
+    /// endpoint between. To send nothing, do not commit it. The link opens even then.
     fn scaleup_ttp_endpoint_send_reserve(
         endpoint: Mut<Endpoint>,
         link: Ref<LinkId>,

@@ -46,8 +46,8 @@ choice! {
         Ethernet = 0,
         /// The same, but links that this endpoint opens go through the gateway.
         Gateway = 1,
-        /// The contents of UDP datagrams, for an ordinary socket. They name no nodes, so you map
-        /// addresses to node IDs.
+        /// The contents of UDP datagrams, for an ordinary socket. They carry no node IDs, so you
+        /// map addresses to node IDs.
         Datagram = 2,
         /// Ethernet frames with IPv4 and UDP headers, for firmware with no IP stack. There is no ARP.
         /// Set `mac`, `next_hop`, `network` and `prefix_len`.
@@ -65,7 +65,8 @@ settings! {
         /// payload of any length takes 1024. It is raised to one payload for each link, and each link
         /// after the first adds one more. Default: 16 KiB in C, and 1 MiB in Python.
         replay_buffer_len: usize,
-        /// The same for payloads that are not yet read. Default: 16 KiB in C, and 1 MiB in Python.
+        /// The bytes for payloads that are not yet read, counted as for `replay_buffer_len`.
+        /// Default: 16 KiB in C, and 1 MiB in Python.
         receive_buffer_len: usize,
         /// The form of frames. Default: raw Ethernet.
         encapsulation(form): Form,
@@ -80,11 +81,11 @@ settings! {
         prefix_len: u8,
         /// Whether to offer connection tags, close reasons and piggybacked ACKs. Default: true.
         extensions(protocol.extensions): bool,
-        /// Whether to offer, with those, selective retransmission. Other links use go-back-N. Default:
-        /// true.
+        /// Whether to offer, with the extensions, selective retransmission. Other links use
+        /// go-back-N. Default: true.
         sack(protocol.selective_replay): bool,
-        /// Whether to offer, with those, payloads of no bytes. One can mark the end of a stream in one
-        /// direction. Default: false.
+        /// Whether to offer, with the extensions, payloads of no bytes. An empty payload can mark
+        /// the end of a stream in one direction. Default: false.
         empty_payloads(protocol.empty_payloads): bool,
         /// Whether each link's window follows queueing delay, ECN marks and loss. Otherwise it is the
         /// whole replay buffer. Default: true.
@@ -94,21 +95,24 @@ settings! {
         /// The queueing delay that the congestion control always allows. Keep it well under the time in
         /// which a switch's port empties its buffer. Default: 300 ns.
         target_delay(protocol.target_delay): Duration,
-        /// The most that is added to that because this host handles its timers late, or has a slow wire.
-        /// Default: 250 us.
+        /// The most that is added to `target_delay` because this host handles its timers late, or
+        /// has a slow wire. Default: 250 us.
         max_scheduling_jitter(protocol.max_scheduling_jitter): Duration,
-        /// The payloads that a link may have in flight in a longer queue, while it meets no loss and no
-        /// ECN mark. Set it to a batch where the receiver is a process. Default: 0.
+        /// A floor for the congestion window, in payloads. It applies while the queueing delay is
+        /// over `max_scheduling_jitter` and the link meets no loss and no ECN mark. Where the
+        /// receiver is a process, set it to the size of a batch. Default: 0.
         delay_exempt_window(protocol.delay_exempt_window): u16,
         /// The longest payload that may be sent, from 1 to 1024 bytes. Payloads of up to 1024 bytes are
         /// always accepted. Default: 1008, the reference module's limit.
         max_payload_len(protocol.max_payload_len): usize,
-        /// One part in this many of each buffer is kept from any single link; at least 2. Default: 16.
+        /// Sets the share of each buffer that no single link can take; at least 2. With 16, one
+        /// link leaves a sixteenth of the shared slots free. Default: 16.
         reserve_divisor(protocol.reserve_divisor): u16,
         /// The most payloads that one link may have in the replay buffer; at least 1. Default: not set,
         /// which leaves it to `reserve_divisor`.
         link_replay_limit(protocol.link_replay_limit): Option<u32>,
-        /// The same for the receive buffer. With SACK, ACKs then state a receive window. Default: not set.
+        /// The most payloads that one link may have in the receive buffer. With SACK, ACKs then
+        /// state a receive window. Default: not set.
         link_receive_limit(protocol.link_receive_limit): Option<u32>,
         /// A fixed ID for every OPEN, for test benches; not 0xFFFFFFFF. Default: not set, which gives
         /// each link a fresh one.
@@ -127,7 +131,8 @@ settings! {
         /// How long a link may wait for its peer without progress before it fails; more than `min_rto`.
         /// A peer that reports a full buffer is waited for without limit. Default: 10 s.
         give_up_timeout(protocol.give_up_timeout): Duration,
-        /// The same for a closing link with nothing left to send; more than 0. Default: 3 s.
+        /// The equivalent of `give_up_timeout` for a closing link with nothing left to send; more
+        /// than 0. Default: 3 s.
         close_timeout(protocol.close_timeout): Duration,
         /// How long a link may carry no data before it closes; more than 0. If it is not set, idle links
         /// stay open. Default: 30 s.
@@ -135,13 +140,15 @@ settings! {
         /// The silence after which a link checks that its peer is still there; more than 0. It needs the
         /// extensions. If it is not set, there is no check. Default: 1 s.
         keepalive_interval(protocol.keepalive_interval): Option<Duration>,
-        /// How long to put off a new link to a peer without the extensions, while frames of the last may
-        /// be about. Default: 600 ms.
+        /// The equivalent of TCP's TIME-WAIT: how long to delay a new link to a peer without the
+        /// extensions, while frames of the previous link may still be in the network. Default: 600
+        /// ms.
         quiet_time(protocol.quiet_time): Duration,
         /// The most packets in flight to the reference module; at least 1. Default: 16.
         reference_window(protocol.reference_window): u16,
-        /// Data that goes to the reference module stops its retransmission timer, so NACKs follow to
-        /// restart it. This is their spacing; more than 0. Default: 100 ms.
+        /// The interval between the NACKs that follow data to the reference module; more than 0.
+        /// Arriving data stops the module's retransmission timer, and these NACKs restart it.
+        /// Default: 100 ms.
         nudge_interval(protocol.nudge_interval): Duration,
         /// How many such NACKs follow the last data. Default: 8.
         nudge_count(protocol.nudge_count): u8,

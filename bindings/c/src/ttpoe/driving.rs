@@ -31,9 +31,9 @@ struct FrameParts {
 }
 
 tagged_input! {
-    /// What has happened.
+    /// An input to an endpoint.
     "ttp_event" for Event {
-        /// The node that you know the sender's address as.
+        /// The node ID to which you map the sender's address.
         peer: NodeId,
         /// The ECN field of the datagram's IP header, if the socket tells it.
         ecn: Ecn,
@@ -50,19 +50,19 @@ tagged_input! {
 choice! {
     /// Why a link ended.
     "ttp_close_reason" for CloseReason {
-        /// An application closed it.
+        /// An application closed the link.
         Finished = 0,
-        /// It carried nothing for `idle_timeout`.
+        /// The link carried nothing for `idle_timeout`.
         Idle = 1,
-        /// Its place in a full table was needed.
+        /// The link's place in a full table was needed.
         Evicted = 2,
-        /// An application aborted it, or the peer gave up.
+        /// An application aborted the link, or the peer gave up.
         Aborted = 3,
-        /// A peer without the extensions closed it, and so gave no reason.
+        /// A peer without the extensions closed the link, and so gave no reason.
         Unstated = 4,
-        /// It never opened, because the peer's table stayed full.
+        /// The link never opened, because the peer's table stayed full.
         Refused = 5,
-        /// It never opened, because the peer did not answer or had never asked for it.
+        /// The link never opened, because the peer did not answer or had never asked for it.
         Unreachable = 6,
         /// The peer stopped answering, or made no progress.
         TimedOut = 7,
@@ -74,7 +74,8 @@ choice! {
     "ttp_inbound" for Inbound {
         /// The peer has confirmed that nothing is missing.
         Complete = 0,
-        /// The peer sent payloads that never arrived, or resumed a stream that began on an earlier link.
+        /// The stream is truncated. The peer sent payloads that never arrived, or resumed a stream
+        /// that began on an earlier link.
         CutShort = 1,
         /// Nothing is known to be missing, but the peer did not confirm it.
         Unknown = 2,
@@ -113,8 +114,8 @@ record! {
         payload: Bytes = |message| Bytes::of(message.payload),
     }
 
-    /// The final account of a link. The payloads that it was given fall, in order, into `acknowledged`,
-    /// `in_doubt` and `unsent`.
+    /// The outcome of a link that has ended. The payloads that were sent on it fall, in order, into
+    /// `acknowledged`, `in_doubt` and `unsent`.
     "ttp_outcome" for Closed {
         /// Why the link ended.
         reason: CloseReason,
@@ -122,8 +123,8 @@ record! {
         by_peer: bool,
         /// Whether both ends agreed to close, with nothing known to be lost in either direction.
         is_clean: bool = Closed::is_clean,
-        /// Whether it is a clean idle close or eviction. That is not the end of a stream: the next send
-        /// at either end opens a new link.
+        /// Whether this is a clean idle close or eviction. Such a close does not end the
+        /// application's stream: the next send at either end opens a new link.
         is_housekeeping: bool = Closed::is_housekeeping,
         /// Whether every payload reached the peer. The link may still have failed.
         all_acknowledged: bool = Closed::all_acknowledged,
@@ -135,20 +136,20 @@ record! {
         unsent: Tally,
         /// Payloads that came from the peer.
         received: Tally,
-        /// Whether any of the peer's are missing.
+        /// Whether any of the peer's payloads are missing.
         inbound: Inbound,
     }
 }
 
 tagged! {
-    /// An endpoint's news.
+    /// An output of an endpoint.
     "ttp_output" for Output {
         /// The link.
         link: LinkId,
         /// How it ended.
         outcome: Closed,
     } match {
-        /// A link has opened, at the wish of either end.
+        /// A link has opened, at the request of either end.
         Opened = 0 (link) <= Output::Opened(link),
         /// A link has ended, and all that it received has been read.
         Closed = 1 (link = outcome.link, outcome) <= Output::Closed(outcome),
@@ -161,8 +162,8 @@ functions! {
     //! Driving an endpoint. Any order of calls is safe. A time that steps back is counted, and is
     //! treated as standing still.
 
-    /// Takes in a frame, a datagram or a timeout. A timeout has no bytes. A peer's bad frame is counted
-    /// in the statistics, and is no error.
+    /// Takes in a frame, a datagram or a timeout. A timeout has no bytes. A peer's bad frame is
+    /// counted in the statistics, and is not an error.
     fn scaleup_ttp_endpoint_handle_event(
         endpoint: Mut<Endpoint>,
         now: In<Duration>,
@@ -189,8 +190,8 @@ functions! {
         lent.ok_or(NONE)?.write(message.blank());
     }
 
-    /// Writes the next frame. A buffer of SCALEUP_TTP_MAX_FRAME_LEN bytes always does. If your device is
-    /// full, simply stop calling.
+    /// Writes the next frame. A buffer of SCALEUP_TTP_MAX_FRAME_LEN bytes is always enough. If your
+    /// device is full, simply stop calling.
     fn scaleup_ttp_endpoint_poll_transmit(
         endpoint: Mut<Endpoint>,
         now: In<Duration>,
@@ -215,9 +216,10 @@ functions! {
     /// As poll_transmit_batch, for devices that gather. It writes only the headers, and lends the data.
     /// It gives at most SCALEUP_TTP_MAX_VECTORED_FRAMES frames.
     ///
-    /// SCALEUP_TTP_MAX_HEADER_LEN bytes always do for one frame, and each further one takes up to 72. The
-    /// lengths in `transmit` count the data too. The data stays in place until the peer has acknowledged
-    /// it or the link has ended, so let DMA finish before the next handle_event or abort.
+    /// SCALEUP_TTP_MAX_HEADER_LEN bytes are always enough for one frame, and each further one takes
+    /// up to 72. The lengths in `transmit` count the data too. The data stays in place until the
+    /// peer has acknowledged it or the link has ended, so let DMA finish before the next
+    /// handle_event or abort.
     fn scaleup_ttp_endpoint_poll_transmit_vectored(
         endpoint: Mut<Endpoint>,
         now: In<Duration>,
@@ -235,13 +237,13 @@ functions! {
         }
     }
 
-    /// Takes the next piece of news. It must be polled, since a link that has ended keeps its place in
-    /// the table until then.
+    /// Takes the next output. You must poll the outputs, because a link that has ended keeps its
+    /// place in the table until its output is taken.
     fn scaleup_ttp_endpoint_poll_output(endpoint: Mut<Endpoint>, output: Out<Output>) or NONE {
         output.set(&endpoint.poll_output().ok_or(NONE)?);
     }
 
-    /// Gives the time at which to hand in a timeout.
+    /// Gives the time at which to send the timeout event.
     fn scaleup_ttp_endpoint_poll_timeout(endpoint: Const<Endpoint>, deadline: Out<Duration>) or NONE {
         deadline.set(&endpoint.poll_timeout().ok_or(NONE)?);
     }

@@ -30,11 +30,11 @@ choice! {
 
     /// The ECN field of an IP header (RFC 3168). Each number is that of the field's two bits.
     "ttp_ecn" for Ecn {
-        /// The sender would not answer a mark.
+        /// The sender does not support ECN.
         NotEct = 0 => Ecn::NotCapable,
-        /// ECT(1): the sender would answer a mark.
+        /// ECT(1): the sender supports ECN.
         Ect1 = 1 => Ecn::Capable1,
-        /// ECT(0): the same. An endpoint sends only this one.
+        /// ECT(0): the sender supports ECN. An endpoint sends only this code point.
         Ect0 = 2 => Ecn::Capable0,
         /// A switch on the way was congested.
         Ce = 3 => Ecn::Congested,

@@ -40,7 +40,7 @@ pub(crate) const MODULE: Module = Module {
 };
 
 constants! {
-    /// An arena that holds an endpoint with the default settings.
+    /// The length of an arena that holds an endpoint with the default settings.
     TTP_ENDPOINT_ARENA_LEN = config::DEFAULT_ARENA_LEN;
     /// The highest node ID.
     TTP_MAX_NODE = wire::NodeId::MAX.get() as _;
@@ -62,7 +62,7 @@ constants! {
     TTP_PIGGYBACK_LEN = wire::Piggyback::LEN;
     /// The most blocks that are written in one SACK.
     TTP_MAX_SACK_BLOCKS = wire::Report::MAX_RUNS;
-    /// The length of a SACK with so many blocks.
+    /// The length of a SACK with SCALEUP_TTP_MAX_SACK_BLOCKS blocks.
     TTP_MAX_SACK_LEN = wire::Report::MAX_LEN;
     /// The EtherType of raw TTPoE.
     TTP_ETHERTYPE = wire::ETHERTYPE as _;

@@ -34,7 +34,8 @@ choice! {
 }
 
 input! {
-    /// An ACK that rides on a PAYLOAD. It says that the receiver holds nothing after a gap.
+    /// An ACK that is piggybacked on a PAYLOAD. It says that the receiver holds nothing after a
+    /// gap.
     "ttp_piggyback" for Piggyback, from Piggyback::new(PacketId(0), PacketId(0), 0), {
         /// The last ID accepted, as in an ACK's RxID.
         id: PacketId,

@@ -118,7 +118,8 @@ record! {
         links_closed: u64,
         /// Links that were asked to close to make room.
         links_evicted: u64,
-        /// Answers left unsent because too many were waiting. The peer's repeat gets one.
+        /// Replies that were dropped because the queue of replies was full. The peer gets a reply
+        /// when it repeats its frame.
         replies_skipped: u64,
         /// Calls whose time was earlier than a previous one's.
         time_steps_back: u64,

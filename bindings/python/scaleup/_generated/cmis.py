@@ -121,8 +121,8 @@ DEFAULT_PAGES = 24
 
 
 MAX_WRITE_LEN = 129
-"""A buffer of this length holds the longest write. Any of 9 bytes or more will do, and slows
-only a firmware download."""
+"""A buffer of this length holds the longest write. Any buffer of 9 bytes or more works, but a
+short one slows a firmware download."""
 
 
 MAX_READ_LEN = 128
@@ -134,19 +134,19 @@ MAX_LPL_LEN = 120
 
 
 POLLER_ARENA_LEN = 5120
-"""An arena that holds a poller with the default settings."""
+"""The length of an arena that holds a poller with the default settings."""
 
 
 MODULE_ARENA_LEN = 4096
-"""An arena that holds a module of as many pages as a poller keeps by default."""
+"""The length of an arena that holds a module of as many pages as a poller keeps by default."""
 
 
 EMULATOR_ARENA_LEN = 1024
-"""An arena that holds an emulator."""
+"""The length of an arena that holds an emulator."""
 
 
 TEXT_ARENA_LEN = 1024
-"""An arena that holds a text dump."""
+"""The length of an arena that holds a text dump."""
 
 
 class Spec(enum.Enum):
@@ -167,7 +167,7 @@ class Table(enum.Enum):
     """A table of SFF-8024.
 
     Members:
-        IDENTIFIER: A module's form, such as QSFP-DD.
+        IDENTIFIER: A module's form factor, such as QSFP-DD.
         CONNECTOR: A kind of connector.
         COMPLIANCE: An extended compliance code.
     """
@@ -183,8 +183,8 @@ class Code:
 
     Attributes:
         code: Its number.
-        name: Its name, or else its number in hex.
-        is_known: Whether it has a name.
+        name: The code's name, or its number in hex if it has no name.
+        is_known: Whether the code has a name.
     """
 
     code: "int"
@@ -198,9 +198,9 @@ class HostInterface:
 
     Attributes:
         code: Its number in SFF-8024.
-        name: Its name, or else its number in hex.
-        is_known: Whether it has a name.
-        lanes: Its lanes, if SFF-8024 gives one count.
+        name: The code's name, or its number in hex if it has no name.
+        is_known: Whether the code has a name.
+        lanes: The number of lanes, if SFF-8024 gives one count.
     """
 
     code: "int"
@@ -217,10 +217,10 @@ class MediaInterface:
         media_type: Its table: 1 multimode fibre, 2 single-mode fibre, 3 passive copper, 4
             active cable, 5 BASE-T.
         code: Its number in that table.
-        name: Its name, or else its number in hex.
-        is_known: Whether it has a name.
+        name: The code's name, or its number in hex if it has no name.
+        is_known: Whether the code has a name.
         is_coherent: Whether it uses coherent modulation.
-        lanes: Its lanes, if it is optical and SFF-8024 gives one count.
+        lanes: The number of lanes, if the interface is optical and SFF-8024 gives one count.
     """
 
     media_type: "int"
@@ -232,7 +232,7 @@ class MediaInterface:
 
 
 class Alarms(enum.IntFlag):
-    """Which of a monitor's four limits it is past.
+    """The thresholds of a monitor that have been crossed.
 
     Members:
         HIGH_ALARM: Above the high alarm.
@@ -265,13 +265,13 @@ class Limits:
 
 
 class Missing(enum.Enum):
-    """Why there is no value. No light is not among these: that is a power of zero.
+    """Why there is no value. Loss of light is not a missing value: it reads as a power of zero.
 
     Members:
         NO_MODULE: The cage is empty, or what is in it does not answer.
-        NOT_SUPPORTED: The module does not have it, or has not set it.
-        NOT_CAPTURED: Its bytes are not in the dump, or have not been read.
-        INVALID: Its bytes make no sense, or the module says that it has no sample.
+        NOT_SUPPORTED: The module does not support the value, or has not set it.
+        NOT_CAPTURED: The value's bytes are not in the dump, or have not been read.
+        INVALID: The value's bytes are invalid, or the module says that it has no sample.
     """
 
     NO_MODULE = 0
@@ -282,12 +282,13 @@ class Missing(enum.Enum):
 
 @dataclass(frozen=True)
 class MonitorMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        value: Why it has no value.
-        limits: Why it has no value.
-        flags: Why it has no value.
+        value: Why the field has no value.
+        limits: Why the field has no value.
+        flags: Why the field has no value.
     """
 
     value: "Missing | None" = None
@@ -301,9 +302,9 @@ class Monitor:
 
     Attributes:
         exceeded: The limits that the value is past now.
-        value: What it reads.
-        limits: The module's own thresholds for it.
-        flags: The limits that the module says it has been past.
+        value: The measured value.
+        limits: The module's own thresholds for this quantity.
+        flags: The limits for which the module has raised a flag.
         missing: Why values are missing.
     """
 
@@ -319,10 +320,10 @@ class ModuleFlags(enum.IntFlag):
 
     Members:
         STATE_CHANGED: The module has reached another steady state.
-        MODULE_FIRMWARE_ERROR: Its own firmware has failed.
+        MODULE_FIRMWARE_ERROR: The module's own firmware has failed.
         DATA_PATH_FIRMWARE_ERROR: The firmware of a part in its data path has failed.
         CDB1_DONE: A command to the first CDB instance has ended.
-        CDB2_DONE: A command to the second has ended.
+        CDB2_DONE: A command to the second CDB instance has ended.
     """
 
     STATE_CHANGED = 1
@@ -334,10 +335,11 @@ class ModuleFlags(enum.IntFlag):
 
 @dataclass(frozen=True)
 class SummaryMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        flags: Why it has no value.
+        flags: Why the field has no value.
     """
 
     flags: "Missing | None" = None
@@ -351,8 +353,8 @@ class Summary:
         spec: Its standard.
         lane_count: How many lanes its memory has room for, used or not: 1, 4, or 8 for each
             bank.
-        has_monitors: False for a passive cable, or an SFP without diagnostics. Neither is
-            unhealthy.
+        has_monitors: False for a passive cable, or an SFP without diagnostics. That is not a
+            fault.
         temperature_c: Its temperature, in degrees Celsius.
         voltage_v: Its supply voltage, in volts.
         flags: The flags of the whole module, which only CMIS has.
@@ -370,7 +372,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Date:
-    """A day.
+    """A date.
 
     Attributes:
         year: From 2000 to 2099.
@@ -385,20 +387,21 @@ class Date:
 
 @dataclass(frozen=True)
 class IdentityMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        identifier: Why it has no value.
-        vendor: Why it has no value.
-        oui: Why it has no value.
-        part: Why it has no value.
-        revision: Why it has no value.
-        serial: Why it has no value.
-        date: Why it has no value.
-        connector: Why it has no value.
-        compliance: Why it has no value.
-        wavelength_nm: Why it has no value.
-        cable_length_m: Why it has no value.
+        identifier: Why the field has no value.
+        vendor: Why the field has no value.
+        oui: Why the field has no value.
+        part: Why the field has no value.
+        revision: Why the field has no value.
+        serial: Why the field has no value.
+        date: Why the field has no value.
+        connector: Why the field has no value.
+        compliance: Why the field has no value.
+        wavelength_nm: Why the field has no value.
+        cable_length_m: Why the field has no value.
     """
 
     identifier: "Missing | None" = None
@@ -416,18 +419,18 @@ class IdentityMissing:
 
 @dataclass(frozen=True)
 class Identity:
-    """A module's name plate. Text has no padding, and a byte that is not printable ASCII takes
+    """A module's identity. Text has no padding, and a byte that is not printable ASCII takes
     four characters, as a hex escape.
 
     Attributes:
-        identifier: Its form, such as QSFP-DD.
+        identifier: The form factor, such as QSFP-DD.
         vendor: The vendor's name.
-        oui: The vendor's IEEE number.
+        oui: The vendor's IEEE organisationally unique identifier (OUI).
         part: The part number.
         revision: The part's revision.
         serial: The serial number.
-        date: When it was made.
-        connector: What plugs into it.
+        date: The date of manufacture.
+        connector: The type of connector.
         compliance: The extended compliance code of SFF-8636 and SFF-8472. CMIS has applications
             in its place.
         wavelength_nm: The laser's nominal wavelength, in nanometres.
@@ -451,10 +454,11 @@ class Identity:
 
 @dataclass(frozen=True)
 class ChecksumMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        holds: Why it has no value.
+        holds: Why the field has no value.
     """
 
     holds: "Missing | None" = None
@@ -462,12 +466,13 @@ class ChecksumMissing:
 
 @dataclass(frozen=True)
 class Checksum:
-    """One of a module's checksums. A bad one is common in working modules, and so only a
-    warning.
+    """One of a module's checksums. A bad checksum is common in working modules, so treat it only
+    as a warning.
 
     Attributes:
-        name: What it covers: 00h, 01h or 02h in CMIS, and else base, ext or dmi.
-        holds: Whether it holds.
+        name: The area that the checksum covers: 00h, 01h or 02h in CMIS, and otherwise base,
+            ext or dmi.
+        holds: Whether the checksum is correct.
         missing: Why values are missing.
     """
 
@@ -477,8 +482,8 @@ class Checksum:
 
 
 class LaneFlags(enum.IntFlag):
-    """Events on a lane. In CMIS, TX_LOS, TX_LOL, TX_EQ_FAULT and STATE_CHANGED go by host lane,
-    and the others by media lane.
+    """Events on a lane. In CMIS, TX_LOS, TX_LOL, TX_EQ_FAULT and STATE_CHANGED refer to the host
+    lane, and the others to the media lane.
 
     Members:
         TX_FAULT: The transmitter has failed.
@@ -501,10 +506,11 @@ class LaneFlags(enum.IntFlag):
 
 @dataclass(frozen=True)
 class LaneMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        flags: Why it has no value.
+        flags: Why the field has no value.
     """
 
     flags: "Missing | None" = None
@@ -512,16 +518,16 @@ class LaneMissing:
 
 @dataclass(frozen=True)
 class Lane:
-    """The monitors and flags of one lane. In CMIS the monitors go by media lane.
+    """The monitors and flags of one lane. In CMIS the monitors refer to the media lane.
 
     Attributes:
         exists: False for a lane that the memory has room for but the module lacks, such as the
             fifth of a 400GBASE-DR4. Its monitors read zero, which is no fault.
         tx_bias_ma: The laser's bias current, in milliamps.
-        tx_power_mw: The light that goes out, in milliwatts.
-        rx_power_mw: The light that comes in, in milliwatts.
-        tx_power_dbm: The light that goes out, in dBm, if it is measured and there is any.
-        rx_power_dbm: The light that comes in, in dBm, if it is measured and there is any.
+        tx_power_mw: The transmit power, in milliwatts.
+        rx_power_mw: The receive power, in milliwatts.
+        tx_power_dbm: The transmit power in dBm, if it is measured and is not zero.
+        rx_power_dbm: The receive power in dBm, if it is measured and is not zero.
         flags: Faults and losses of signal.
         missing: Why values are missing.
     """
@@ -554,9 +560,9 @@ class ModuleState(enum.Enum):
 
     Members:
         LOW_POWER: Only the management interface works.
-        POWERING_UP: On its way to being ready.
+        POWERING_UP: The module is changing to full power.
         READY: At full power.
-        POWERING_DOWN: On its way to low power.
+        POWERING_DOWN: The module is changing to low power.
         FAULT: Stopped, until it is reset.
         OTHER: A reserved code.
     """
@@ -573,10 +579,10 @@ class Loopbacks(enum.IntFlag):
     """The places at which a module can loop a signal back.
 
     Members:
-        MEDIA_OUTPUT: What would go to the fibre returns to the host.
-        MEDIA_INPUT: What comes from the fibre returns to it.
-        HOST_OUTPUT: What would go to the host returns to the fibre.
-        HOST_INPUT: What comes from the host returns to it.
+        MEDIA_OUTPUT: The signal that would go to the fibre returns to the host.
+        MEDIA_INPUT: The signal from the fibre returns to the fibre.
+        HOST_OUTPUT: The signal that would go to the host returns to the fibre.
+        HOST_INPUT: The signal from the host returns to the host.
     """
 
     MEDIA_OUTPUT = 1
@@ -605,7 +611,7 @@ class Pages(enum.IntFlag):
 
 @dataclass(frozen=True)
 class Durations:
-    """The longest that a module stays in each passing state. With no stated bound it is 100
+    """The longest that a module stays in each transient state. With no stated bound it is 100
     minutes.
 
     Attributes:
@@ -642,16 +648,16 @@ class Cdb:
 
 @dataclass(frozen=True)
 class Advertisements:
-    """What a module says that it can do, on page 01h.
+    """The capabilities that a module advertises on page 01h.
 
     Attributes:
         pages: Its optional pages.
         banks: How many banks of eight lanes it has.
         tunable: Whether its laser can be tuned.
         tx_disable: Whether its transmitters can be turned off.
-        tx_disable_is_module_wide: Whether turning one off turns off all.
+        tx_disable_is_module_wide: Whether turning one transmitter off turns all of them off.
         max_read_len: The most bytes in one read: 8 or 128.
-        page_change: How long it may be busy after a change of page.
+        page_change: How long the module may be busy after a change of page.
         durations: How long each change of state may take.
         cdb: Its command interface, if it has one.
     """
@@ -669,18 +675,19 @@ class Advertisements:
 
 @dataclass(frozen=True)
 class DetailsMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        revision: Why it has no value.
-        firmware: Why it has no value.
-        power_class: Why it has no value.
-        max_power_w: Why it has no value.
-        state: Why it has no value.
-        state_code: Why it has no value.
-        fault_cause: Why it has no value.
-        loopbacks: Why it has no value.
-        advertisements: Why it has no value.
+        revision: Why the field has no value.
+        firmware: Why the field has no value.
+        power_class: Why the field has no value.
+        max_power_w: Why the field has no value.
+        state: Why the field has no value.
+        state_code: Why the field has no value.
+        fault_cause: Why the field has no value.
+        loopbacks: Why the field has no value.
+        advertisements: Why the field has no value.
     """
 
     revision: "Missing | None" = None
@@ -699,21 +706,22 @@ class Details:
     """What only a CMIS module has, for the module as a whole.
 
     Attributes:
-        is_flat: Whether it has only an identity and applications, as a passive cable does.
+        is_flat: Whether the module has flat memory, with only an identity and applications, as
+            a passive cable does.
         is_coherent: Whether it is coherent.
         laser_temperature_c: The laser's temperature, in degrees Celsius.
         tec_current_percent: The current of the laser's cooler, in percent of its greatest.
         revision: The revision of CMIS that it follows.
         firmware: The version of its running firmware.
         power_class: Its power class, from 1 to 8.
-        max_power_w: The most that it draws, in watts.
+        max_power_w: The module's maximum power consumption, in watts.
         state: Its power state. A flat module has none.
-        state_code: The same, as the register has it.
-        fault_cause: Why it is in its fault state: 1 cooler runaway, 2 data memory, 3 program
-            memory, 4 transmitter, 5 receiver, 6 temperature. 0 is no stated cause, and 32 to 63 are
-            the vendor's.
+        state_code: The raw register value of `state`.
+        fault_cause: Why the module is in its fault state: 1 cooler runaway, 2 data memory, 3
+            program memory, 4 transmitter, 5 receiver, 6 temperature. 0 is no stated cause, and 32
+            to 63 are the vendor's.
         loopbacks: The loopbacks that it has.
-        advertisements: What it says that it can do.
+        advertisements: The capabilities that the module advertises.
         missing: Why values are missing.
     """
 
@@ -735,10 +743,11 @@ class Details:
 
 @dataclass(frozen=True)
 class ApplicationMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        media_starts: Why it has no value.
+        media_starts: Why the field has no value.
     """
 
     media_starts: "Missing | None" = None
@@ -746,14 +755,14 @@ class ApplicationMissing:
 
 @dataclass(frozen=True)
 class Application:
-    """A pairing of a host interface with a media interface.
+    """An application: a pairing of a host interface with a media interface.
 
     Attributes:
         number: The number that selects it, from 1 to 15: its AppSel code.
-        host: What it takes from the host.
-        media: What it puts on the fibre.
+        host: The host interface.
+        media: The media interface.
         host_lanes: Host lanes in one data path, or 0 if that is not known.
-        media_lanes: The same for media lanes.
+        media_lanes: Media lanes in one data path, or 0 if that is not known.
         host_starts: A bit for each host lane at which a data path may start.
         needs_network_path: Whether it needs a network path, which a poller cannot bring up.
         speed_gbps: The speed of one data path in Gb/s, if it is for Ethernet or InfiniBand.
@@ -778,8 +787,8 @@ class DataPathState(enum.Enum):
 
     Members:
         DEACTIVATED: Off.
-        INIT: On its way to being initialised.
-        DEINIT: On its way to being off.
+        INIT: The data path is being initialised.
+        DEINIT: The data path is being deactivated.
         ACTIVATED: Carrying traffic.
         TX_TURN_ON: Its transmitters are being turned on.
         TX_TURN_OFF: Its transmitters are being turned off.
@@ -798,18 +807,18 @@ class DataPathState(enum.Enum):
 
 
 class ConfigStatus(enum.Enum):
-    """What became of the last configuration that was applied to a lane.
+    """The configuration status: the result of the last configuration that was applied to a lane.
 
     Members:
         UNDEFINED: None has been applied.
-        SUCCESS: It was accepted.
-        REJECTED: It was rejected, for no stated reason.
+        SUCCESS: The configuration was accepted.
+        REJECTED: The configuration was rejected, for no stated reason.
         INVALID_APPLICATION: The module has no such application.
         INVALID_DATA_PATH: The application cannot use those lanes.
         INVALID_SIGNAL_INTEGRITY: The signal-integrity settings are wrong.
         LANES_IN_USE: The lanes were not deactivated.
-        PARTIAL_DATA_PATH: It covered only a part of a data path.
-        IN_PROGRESS: The module is still at work on it.
+        PARTIAL_DATA_PATH: The configuration covered only a part of a data path.
+        IN_PROGRESS: The module is still applying the configuration.
         OTHER: A reserved code, or a vendor's.
     """
 
@@ -831,9 +840,9 @@ class DataPath:
 
     Attributes:
         state: The path's state.
-        state_code: The same, as the register has it.
-        config_status: What became of the last configuration.
-        config_status_code: The same, as the register has it.
+        state_code: The raw register value of `state`.
+        config_status: The result of the last configuration.
+        config_status_code: The raw register value of `config_status`.
         first_lane: The path's first host lane.
         is_init_pending: Whether its application is accepted, and waits for the path to be
             initialised.
@@ -858,7 +867,7 @@ class InputEq:
 
     @dataclass(frozen=True)
     class Fixed:
-        """The host gives it.
+        """The host chooses the setting.
 
         Attributes:
             db: The fixed setting, from 0 to 12 dB.
@@ -876,17 +885,18 @@ AnyInputEq = (
 @dataclass(frozen=True)
 class SignalIntegrity:
     """The settings of a lane between the module and the host. In a reading, a field that is not
-    set is a control that the module lacks. In a request, it is one that stays as it is.
+    set is a control that the module lacks. In a request, such a field leaves the control
+    unchanged.
 
     Attributes:
         tx_eq: The equaliser at the module's input.
         tx_cdr: Whether clock and data recovery is on for the signal from the host.
-        rx_cdr: The same for the signal to the host.
+        rx_cdr: Whether clock and data recovery is on for the signal to the host.
         rx_pre_cursor: The pre-cursor of the signal to the host, from 0 to 7, in steps of 0.5
             dB.
-        rx_post_cursor: Its post-cursor, from 0 to 7 dB.
-        rx_amplitude: Its amplitude: 0 for 100 to 400 mV, 1 for 300 to 600, 2 for 400 to 800, 3
-            for 600 to 1200.
+        rx_post_cursor: The post-cursor of the signal to the host, from 0 to 7 dB.
+        rx_amplitude: The amplitude of the signal to the host: 0 for 100 to 400 mV, 1 for 300 to
+            600, 2 for 400 to 800, 3 for 600 to 1200.
     """
 
     tx_eq: "AnyInputEq | None" = None
@@ -904,7 +914,7 @@ class ErrorCounts:
     Attributes:
         errors: Wrong bits.
         bits: All bits.
-        lost_sync: Whether it lost the pattern meanwhile.
+        lost_sync: Whether the checker lost the pattern meanwhile.
     """
 
     errors: "int"
@@ -914,18 +924,19 @@ class ErrorCounts:
 
 @dataclass(frozen=True)
 class LaneDetailsMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        data_path: Why it has no value.
-        signal_integrity: Why it has no value.
-        laser_frequency_mhz: Why it has no value.
-        host_snr_db: Why it has no value.
-        media_snr_db: Why it has no value.
-        host_pattern_ber: Why it has no value.
-        media_pattern_ber: Why it has no value.
-        host_pattern_counts: Why it has no value.
-        media_pattern_counts: Why it has no value.
+        data_path: Why the field has no value.
+        signal_integrity: Why the field has no value.
+        laser_frequency_mhz: Why the field has no value.
+        host_snr_db: Why the field has no value.
+        media_snr_db: Why the field has no value.
+        host_pattern_ber: Why the field has no value.
+        media_pattern_ber: Why the field has no value.
+        host_pattern_counts: Why the field has no value.
+        media_pattern_counts: Why the field has no value.
     """
 
     data_path: "Missing | None" = None
@@ -941,9 +952,9 @@ class LaneDetailsMissing:
 
 @dataclass(frozen=True)
 class LaneDetails:
-    """What only a CMIS module has, for the host lane and the media lane of one number. Page 14h
-    shows the SNR, the BER or four lanes' counts at a time, and the others are then not
-    captured.
+    """The CMIS-only details of the host lane and the media lane that have the same number. Page
+    14h shows only one selection at a time: the SNR, the BER or four lanes' counts. The other
+    values are then not captured.
 
     Attributes:
         data_path: The host lane's data path.
@@ -978,8 +989,8 @@ class VdmType:
         code: Its number, such as 5 for the media SNR, 15 for the media pre-FEC BER or 139 for
             the OSNR.
         name: Its name, or else its number.
-        is_statistic: Whether it sums up an interval, and so is read only while the module is
-            frozen.
+        is_statistic: Whether the monitor is a statistic over an interval. A statistic is read
+            only during a VDM freeze.
         unit: Its unit, which is empty for a ratio or a count. It is not set if the type is not
             known.
     """
@@ -1001,7 +1012,8 @@ class Observable:
         bank: Its bank.
         group: Its group, from 0 to 3.
         slot: Its place in the group, from 0 to 63.
-        lane: Its lane, or the first of its data path. It is not set for the whole module.
+        lane: Its lane, or the first of its data path. It is not set for a monitor of the whole
+            module.
     """
 
     kind: "VdmType"
@@ -1029,24 +1041,25 @@ class Spread:
 
 @dataclass(frozen=True)
 class PerformanceMissing:
-    """Why each field of the same name has no value. It is not set where there is one.
+    """Why each field of the same name has no value. A field here is not set if the value is
+    present.
 
     Attributes:
-        pre_fec_ber: Why it has no value.
-        uncorrectable_ratio: Why it has no value.
-        dispersion_ps_nm: Why it has no value.
-        dgd_ps: Why it has no value.
-        sopmd_ps2: Why it has no value.
-        pdl_db: Why it has no value.
-        osnr_db: Why it has no value.
-        esnr_db: Why it has no value.
-        frequency_offset_mhz: Why it has no value.
-        evm_percent: Why it has no value.
-        tx_power_dbm: Why it has no value.
-        rx_power_dbm: Why it has no value.
-        rx_signal_power_dbm: Why it has no value.
-        sop_rate_krad_s: Why it has no value.
-        mer_db: Why it has no value.
+        pre_fec_ber: Why the field has no value.
+        uncorrectable_ratio: Why the field has no value.
+        dispersion_ps_nm: Why the field has no value.
+        dgd_ps: Why the field has no value.
+        sopmd_ps2: Why the field has no value.
+        pdl_db: Why the field has no value.
+        osnr_db: Why the field has no value.
+        esnr_db: Why the field has no value.
+        frequency_offset_mhz: Why the field has no value.
+        evm_percent: Why the field has no value.
+        tx_power_dbm: Why the field has no value.
+        rx_power_dbm: Why the field has no value.
+        rx_signal_power_dbm: Why the field has no value.
+        sop_rate_krad_s: Why the field has no value.
+        mer_db: Why the field has no value.
     """
 
     pre_fec_ber: "Missing | None" = None
@@ -1068,7 +1081,7 @@ class PerformanceMissing:
 
 @dataclass(frozen=True)
 class Performance:
-    """How a coherent link has done since the last freeze.
+    """The performance of a coherent link since the last freeze.
 
     Attributes:
         pre_fec_ber: Corrected bits, for each bit received.
@@ -1080,7 +1093,7 @@ class Performance:
         osnr_db: The optical signal-to-noise ratio.
         esnr_db: The electrical signal-to-noise ratio.
         frequency_offset_mhz: The carrier's offset from the local oscillator.
-        evm_percent: The error vector's magnitude.
+        evm_percent: The error vector magnitude (EVM).
         tx_power_dbm: Transmitted power.
         rx_power_dbm: All received power.
         rx_signal_power_dbm: Received power in the channel.
@@ -1115,28 +1128,28 @@ class Config(TypedDict, total=False):
             0. Default: 1 s.
         identity_interval: How often the vendor, part and serial number are read, to notice a
             swap. Not 0. Default: 10 s.
-        interrupt_interval: The least time from one answer to the interrupt pin to the next. Not
-            0. Default: 100 ms.
-        retry_interval: The wait after a NACK, and the least between looks at something that is
-            awaited. Not 0. Default: 10 ms.
-        absent_after: A module that NACKs for this long is gone. A reset takes up to 2 s. Not 0.
-            Default: 2.5 s.
+        interrupt_interval: The least time between two responses to the interrupt pin. Not 0.
+            Default: 100 ms.
+        retry_interval: The wait after a NACK, and the minimum interval between polls of a
+            status register. Not 0. Default: 10 ms.
+        absent_after: A module that NACKs for this long counts as removed. A reset takes up to 2
+            s. Not 0. Default: 2.5 s.
         freeze_timeout: How long a VDM freeze may take. Default: 1 s.
         configure_timeout: How long a module may take to accept an application. Default: 10 s.
-        step_margin: Added to the limit of each step of bring-up, as modules advertise too
-            little. Default: 1 s.
+        step_margin: Added to the limit of each step of bring-up, because modules advertise
+            times that are too short. Default: 1 s.
         short_step_factor: An advertised time of 1 s or less is first multiplied by this. At
             least 1. Default: 10.
-        bring_up_attempts: How often bring-up is tried if a step takes too long. At least 1.
-            Default: 3.
+        bring_up_attempts: How many times bring-up is tried if a step takes too long. At least
+            1. Default: 3.
         restart_timeout: How long a module may take to start new firmware and take commands
             again. Default: 60 s.
         tuning_timeout: How long a laser may take to tune. Default: 120 s.
         is_read_only: Whether to write nothing but the choice of page. VDM statistics then stay
-            unread, and all that would change the module is refused. Default: false.
-        driver_selects_pages: Whether a driver below chooses the page for each access, as
+            unread, and any request that would change the module is refused. Default: false.
+        driver_selects_pages: Whether a lower-level driver selects the page for each access, as
             Linux's do. Default: false.
-        pages: How many pages to keep, which is rounded up to 24 or 255. 24 hold all of an
+        pages: How many pages to keep, which is rounded up to 24 or 255. 24 pages hold all of an
             eight-lane module, or four banks without VDM. What does not fit is not captured.
             Default: 24.
     """
@@ -1164,12 +1177,12 @@ class Event(enum.Enum):
     Members:
         DONE: The transaction succeeded. It comes with the bytes that were read, if any.
         NACK: The transaction was not acknowledged, or failed in another way.
-        NO_PAGE: The transaction failed because a driver below cannot reach the page.
+        NO_PAGE: The transaction failed because a lower-level driver cannot reach the page.
         INTERRUPT: The interrupt pin is asserted.
-        PRESENT: The presence pin shows that a module has come.
-        ABSENT: The presence pin shows that it has gone. Without this, only its silence shows
-            that.
-        TIMEOUT: The time from poll_timeout has come. It is harmless at any other.
+        PRESENT: The presence pin shows that a module has been inserted.
+        ABSENT: The presence pin shows that the module has been removed. Without this event, the
+            poller detects a removal only when the module stops answering.
+        TIMEOUT: The time from poll_timeout has come. It is harmless at any other time.
     """
 
     DONE = 0
@@ -1201,12 +1214,12 @@ class Step(enum.Enum):
     """A step of bring-up that waits for the module.
 
     Members:
-        POWER_UP: For the module to be ready.
-        DEACTIVATE: For the lanes to be deactivated.
-        CONFIGURE: For it to accept the application.
-        INIT: For the data paths to be initialised. Many modules need the host's signal for
-            this.
-        TX_ON: For the transmitters to be on.
+        POWER_UP: Waiting for the module to be ready.
+        DEACTIVATE: Waiting for the lanes to be deactivated.
+        CONFIGURE: Waiting for the module to accept the application.
+        INIT: Waiting for the data paths to be initialised. Many modules need the host's signal
+            for this.
+        TX_ON: Waiting for the transmitters to be on.
     """
 
     POWER_UP = 0
@@ -1233,7 +1246,8 @@ class Failure:
 
     @dataclass(frozen=True)
     class NotSupported:
-        """The module does not advertise it, or is older than CMIS 4.0. Nothing was changed."""
+        """The module does not advertise the feature, or is older than CMIS 4.0. Nothing was
+        changed."""
 
     @dataclass(frozen=True)
     class NoApplication:
@@ -1255,7 +1269,7 @@ class Failure:
 
     @dataclass(frozen=True)
     class MissingPage:
-        """The module would not show a page that it must have.
+        """The module did not give access to a page that it must have.
 
         Attributes:
             page: The page.
@@ -1278,9 +1292,9 @@ class Failure:
         """The module refused the configuration.
 
         Attributes:
-            lane: The first host lane that says so.
+            lane: The first host lane that reports the rejection.
             config_status: The module's reason.
-            config_status_code: The same, as the register has it.
+            config_status_code: The raw register value of `config_status`.
         """
 
         lane: "int"
@@ -1295,11 +1309,11 @@ class Failure:
 
     @dataclass(frozen=True)
     class StepTimeout:
-        """A step outlasted its limit at each attempt.
+        """A step exceeded its time limit at every attempt.
 
         Attributes:
             step: The first step that took too long.
-            limit: What was allowed for it.
+            limit: The time limit of that step.
         """
 
         step: "Step"
@@ -1313,7 +1327,8 @@ class Failure:
 
     @dataclass(frozen=True)
     class OutOfRange:
-        """A lane, a length or a value is one that the module does not take. Nothing was changed."""
+        """The module does not accept a lane, a length or a value in the request. Nothing was
+        changed."""
 
     @dataclass(frozen=True)
     class AllLanesOnly:
@@ -1325,7 +1340,7 @@ class Failure:
 
     @dataclass(frozen=True)
     class TuningRefused:
-        """The laser has refused.
+        """The laser has refused the setting.
 
         Attributes:
             laser_flags: The laser's flags: 4 for the channel, 8 for no stated reason, 16 for
@@ -1344,8 +1359,8 @@ class Failure:
 
         Attributes:
             command: The CDB command.
-            cdb_status: Its status, such as 41h for an unknown command, 46h for a wrong or
-                missing password, or 47h for the wrong state.
+            cdb_status: The command's status, such as 41h for an unknown command, 46h for a
+                wrong or missing password, or 47h for the wrong state.
         """
 
         command: "int"
@@ -1353,7 +1368,8 @@ class Failure:
 
     @dataclass(frozen=True)
     class LowPower:
-        """A command has failed in low power, and the module says that commands may do so.
+        """A command has failed in low-power mode, and the module advertises that commands may
+        fail in that mode.
 
         Attributes:
             command: The CDB command.
@@ -1363,7 +1379,7 @@ class Failure:
 
     @dataclass(frozen=True)
     class CommandTimeout:
-        """A command has outlasted its limit, or the one before it has not ended.
+        """A command has exceeded its time limit, or the previous command has not ended.
 
         Attributes:
             command: The CDB command.
@@ -1387,8 +1403,8 @@ class Failure:
 
     @dataclass(frozen=True)
     class Uncommitted:
-        """A download would erase the image that the module boots. Commit the one that runs, or
-        reset."""
+        """A download would erase the image that the module boots. Commit the running image, or
+        reset the module."""
 
     @dataclass(frozen=True)
     class NoImage:
@@ -1439,7 +1455,7 @@ class FirmwareSlot(enum.Enum):
         A: The first bank.
         B: The second bank.
         FACTORY: The image that runs if neither bank's does.
-        UNKNOWN: The module tells only the version that runs.
+        UNKNOWN: The module reports only the version that runs.
     """
 
     A = 0
@@ -1468,11 +1484,11 @@ class FirmwareImage:
     """One image of a module's firmware.
 
     Attributes:
-        slot: Where it is.
+        slot: Where the image is stored.
         is_running: Whether it runs now.
         is_committed: Whether it is the one that runs after a reset.
-        is_valid: Whether it is whole.
-        version: Its version, if the module tells it.
+        is_valid: Whether the image is complete and valid.
+        version: The image's version, if the module reports it.
     """
 
     slot: "FirmwareSlot"
@@ -1483,24 +1499,24 @@ class FirmwareImage:
 
 
 class Output:
-    """News from a poller. Each kind coalesces."""
+    """An output of a poller. Repeats of one kind are merged until they are polled."""
 
     @dataclass(frozen=True)
     class Inserted:
-        """There is a module, and it has been read once. Its monitors wait while a data path is
-        in DPInit."""
+        """A module is present, and has been read once. Its monitors are not read while a data
+        path is in DPInit."""
 
     @dataclass(frozen=True)
     class Removed:
-        """The module has gone."""
+        """The module has been removed."""
 
     @dataclass(frozen=True)
     class Swapped:
-        """Another module is in the last one's place, and has been read once."""
+        """A different module has replaced the previous one, and has been read once."""
 
     @dataclass(frozen=True)
     class Reset:
-        """The same module has restarted, and so forgotten any bring-up."""
+        """The same module has restarted, so any bring-up is undone."""
 
     @dataclass(frozen=True)
     class Readings:
@@ -1528,7 +1544,7 @@ class Output:
 
     @dataclass(frozen=True)
     class NeedsData:
-        """A command or a download waits to be fed."""
+        """A command or a download waits for more data from the feed function."""
 
     @dataclass(frozen=True)
     class Firmware:
@@ -1536,8 +1552,8 @@ class Output:
 
         Attributes:
             failure: Why the request failed. It is not set after a success.
-            running: What the module said was running at the very end, unless it had gone or
-                would not say.
+            running: The image that the module reported as running at the end. It is not set if
+                the module was removed or did not report one.
         """
 
         failure: "AnyFailure | None" = None
@@ -1584,14 +1600,14 @@ class Stats:
 
 
 class Ports(TypedDict, total=False):
-    """What to bring up: so many ports of one speed, side by side.
+    """The ports to bring up: a number of ports of one speed, on adjacent lanes.
 
     Settings:
-        count: How many: 2 for a breakout into two of 400G.
+        count: The number of ports, such as 2 for a breakout into two ports of 400G.
         speed_gbps: The speed of each, in Gb/s.
-        first_lane: The first host lane. All must lie in its bank. Default: 0.
-        host_lanes: Host lanes for each port, which tells 400G on eight lanes from 400G on four.
-            Default: any.
+        first_lane: The first host lane. All the ports must be in this lane's bank. Default: 0.
+        host_lanes: Host lanes for each port, which distinguishes 400G on eight lanes from 400G
+            on four. Default: any.
         application: The number of the application to use, whatever its speed. Default: the
             first that fits.
         max_power_w: The most that the cage can supply, in watts. Default: no limit.
@@ -1606,7 +1622,7 @@ class Ports(TypedDict, total=False):
 
 
 class Selector(enum.Enum):
-    """What page 14h is to show.
+    """The diagnostics selector: what page 14h shows.
 
     Members:
         PATTERN_BER: The pattern checkers' BER.
@@ -1635,35 +1651,40 @@ class FirmwareRequest:
 
     @dataclass(frozen=True)
     class Download:
-        """Write an image to the bank that does not run.
+        """Write an image to the inactive bank.
 
         Attributes:
-            len: The length of the vendor's whole file, which you feed.
+            len: The length of the vendor's whole file, which you supply through the poller's
+                feed function.
         """
 
         len: "int"
 
     @dataclass(frozen=True)
     class Run:
-        """Run the image in that bank, and see it running. A reset goes back to the old.
+        """Run the image in the inactive bank, and verify that it runs. A reset returns to the
+        old image.
 
         Attributes:
-            hitless: Whether to ask the module to keep traffic flowing. It may not manage to.
+            hitless: Whether to ask the module to keep traffic flowing. The module may still
+                interrupt traffic.
         """
 
         hitless: "bool"
 
     @dataclass(frozen=True)
     class Commit:
-        """Have the image that runs also run after a reset."""
+        """Make the running image the one that runs after a reset."""
 
     @dataclass(frozen=True)
     class Update:
         """Download, run and commit in turn.
 
         Attributes:
-            len: The length of the vendor's whole file, which you feed.
-            hitless: Whether to ask the module to keep traffic flowing. It may not manage to.
+            len: The length of the vendor's whole file, which you supply through the poller's
+                feed function.
+            hitless: Whether to ask the module to keep traffic flowing. The module may still
+                interrupt traffic.
         """
 
         len: "int"
@@ -1685,16 +1706,16 @@ AnyFirmwareRequest = (
 
 
 class FirmwareStage(enum.Enum):
-    """A part of a request for the firmware.
+    """A stage of a firmware request.
 
     Members:
-        QUERYING: The module is asked what it has and can do.
-        ERASING: It erases a bank, which can take seconds.
+        QUERYING: The poller asks the module for its images and its capabilities.
+        ERASING: The module erases a bank, which can take seconds.
         WRITING: The image is written, which can take minutes.
-        CHECKING: The module checks it.
-        RESTARTING: The module restarts with it.
-        COMMITTING: It is committed.
-        ABORTING: The download is ended unfinished.
+        CHECKING: The module checks the image.
+        RESTARTING: The module restarts with the new image.
+        COMMITTING: The image is being committed.
+        ABORTING: The unfinished download is being aborted.
     """
 
     QUERYING = 0
@@ -1708,10 +1729,10 @@ class FirmwareStage(enum.Enum):
 
 @dataclass(frozen=True)
 class FirmwareProgress:
-    """How far a request for the firmware has got.
+    """The progress of a firmware request.
 
     Attributes:
-        stage: What is going on.
+        stage: The current stage.
         written: How many bytes of the image the module has accepted.
     """
 
@@ -1749,13 +1770,13 @@ class Grid(enum.Enum):
 
 @dataclass(frozen=True)
 class Tuning:
-    """What to set a laser to. What is not set stays as it is.
+    """The settings for a tunable laser. A field that is not set leaves that setting unchanged.
 
     Attributes:
-        frequency_mhz: The frequency, in MHz. One between two channels needs a module with fine
-            tuning.
-        grid: The grid for it. Default: the present one if it will do, and else one that has the
-            frequency.
+        frequency_mhz: The frequency, in MHz. A frequency between two channels needs a module
+            with fine tuning.
+        grid: The channel grid. Default: the current grid if it is suitable, and otherwise a
+            grid that has the frequency.
         power_dbm: The output power, in dBm.
     """
 
@@ -1771,13 +1792,13 @@ class Tuning:
 
 
 class Engine(enum.Enum):
-    """What sends or checks a test pattern.
+    """A generator or a checker of a test pattern.
 
     Members:
-        HOST_GENERATOR: It sends the pattern to the host.
-        MEDIA_GENERATOR: It sends the pattern to the fibre.
-        HOST_CHECKER: It counts the errors in what comes from the host.
-        MEDIA_CHECKER: It counts the errors in what comes from the fibre.
+        HOST_GENERATOR: Sends the pattern to the host.
+        MEDIA_GENERATOR: Sends the pattern to the fibre.
+        HOST_CHECKER: Counts the errors in the signal from the host.
+        MEDIA_CHECKER: Counts the errors in the signal from the fibre.
     """
 
     HOST_GENERATOR = 0
@@ -1844,8 +1865,8 @@ class Layout(enum.Enum):
 
 @dataclass(frozen=True)
 class RunOrigin:
-    """Where one pass over one module's pages is from. Its names are UTF-8, as the text gives
-    them, so escape them before they reach a terminal.
+    """The origin of a run, which is one pass over one module's pages. The names are UTF-8,
+    exactly as in the text, so escape them before they reach a terminal.
 
     Attributes:
         line: The line on which it starts, from 1.
@@ -1861,52 +1882,56 @@ class RunOrigin:
 
 
 class Behaviour(TypedDict, total=False):
-    """How an emulated module behaves, and misbehaves. The fields that start with cdb count if
-    its dump advertises CDB. Any bytes are a firmware image to it.
+    """The settings and injected faults of an emulated module. The fields that start with cdb
+    apply only if its dump advertises CDB. The module accepts any bytes as a firmware image.
 
     Settings:
-        nacks: So many of the next transactions are not acknowledged. Default: 0.
-        lost_acks: So many of the next transactions are carried out, and yet reported as failed.
-            Default: 0.
+        nacks: The module does not acknowledge this many of the next transactions. Default: 0.
+        lost_acks: The module carries out this many of the next transactions, but they are
+            reported as failed. Default: 0.
         low_power_pin: The host's LPMode pin is high. Default: true.
-        boot_time: How long it is silent after a reset or insertion. Default: 500 ms.
-        blank_time: How long it then answers with upper pages that are all zeros. Default: 0.
-        pace_percent: How long each change of state takes, in percent of what it advertises.
+        boot_time: How long the module does not answer after a reset or insertion. Default: 500
+            ms.
+        blank_time: How long after `boot_time` the module's upper pages read as all zeros.
+            Default: 0.
+        pace_percent: How long each change of state takes, in percent of the advertised time.
             Default: 50.
-        configure_time: How long it takes over a configuration. Default: 20 ms.
-        rejection: It gives this answer to every configuration. Default: none.
-        stuck_in: Its data paths never leave this state. Default: none.
-        ignores_freeze: It never confirms a VDM freeze. Default: false.
-        tuning_time: How long its laser takes to lock. Default: 2 s.
-        refuses_controls: It takes no write to a loopback, a pattern or its laser. Default:
-            false.
-        errors_per_gigabit: What its pattern checkers count in a gigabit. With none, they find
-            no pattern. Default: 10.
+        configure_time: How long the module takes to apply a configuration. Default: 20 ms.
+        rejection: If set, the module answers every configuration with this status. Default:
+            none.
+        stuck_in: If set, the module's data paths never leave this state. Default: none.
+        ignores_freeze: The module never confirms a VDM freeze. Default: false.
+        tuning_time: How long the laser takes to lock. Default: 2 s.
+        refuses_controls: The module ignores writes to the controls of loopbacks, patterns and
+            the laser. Default: false.
+        errors_per_gigabit: The errors that the pattern checkers count in each gigabit. If this
+            is not set, they find no pattern. Default: 10.
         cdb_command_time: How long a command takes. Default: 2 ms.
         cdb_erase_time: How long the start and the completion of a download take. Default: 300
             ms.
-        cdb_is_silent_while_erasing: It is silent during those two, even if it has background
-            mode. Default: false.
-        cdb_status_lag: How long it goes on showing the status of the command before. Default:
-            0.
-        cdb_advertised_limit: The limit that it advertises for each part of a download. Default:
-            1 s.
+        cdb_is_silent_while_erasing: The module does not answer during `cdb_erase_time`, even if
+            it has background mode. Default: false.
+        cdb_status_lag: How long the module still shows the status of the previous command.
+            Default: 0.
+        cdb_advertised_limit: The time limit that the module advertises for each part of a
+            download. Default: 1 s.
         cdb_header_len: The bytes of an image that go with the start command. Default: 32.
-        cdb_takes_epl: It takes blocks in the extended payload, if its dump has pages for that.
-            Default: true.
-        cdb_has_abort: It has the command to abort a download. Default: true.
-        cdb_has_one_bank: It has one bank of firmware, which it rewrites as it restarts.
-            Default: false.
+        cdb_takes_epl: The module accepts firmware blocks in the extended payload (EPL), if its
+            dump has pages for that. Default: true.
+        cdb_has_abort: The module supports the command to abort a download. Default: true.
+        cdb_has_one_bank: The module has only one firmware bank, and rewrites that bank during
+            the restart. Default: false.
         cdb_password: The password that every command from 0100h needs. Default: none.
-        cdb_has_password_register: It takes the password at byte 122, and not only by command.
-            Default: true.
-        cdb_image_refusal: It fails the completion of each download with this status. Default:
-            none.
-        cdb_new_image_boots: A new image starts. If not, it falls back to the committed one.
-            Default: true.
-        cdb_warm_up_time: How long after it has booted it still fails every command. Default: 0.
-        cdb_corrupts_replies: Its replies have a wrong check code. Default: false.
-        cdb_max_reply_len: It cuts its replies to this length. Default: 120.
+        cdb_has_password_register: The module accepts the password at byte 122, and not only by
+            command. Default: true.
+        cdb_image_refusal: If set, the module fails the completion of each download with this
+            status. Default: none.
+        cdb_new_image_boots: Whether a new image starts. If not, the module falls back to the
+            committed image. Default: true.
+        cdb_warm_up_time: How long after booting the module still fails every command. Default:
+            0.
+        cdb_corrupts_replies: The module's replies have a wrong check code. Default: false.
+        cdb_max_reply_len: The module truncates its replies to this length. Default: 120.
     """
 
     nacks: "int"
@@ -1941,22 +1966,25 @@ class Behaviour(TypedDict, total=False):
 
 
 class Rule(enum.Enum):
-    """A rule that a host must keep. Each is described by its breach.
+    """A rule that a host must keep. Each constant describes the violation.
 
     Members:
-        HOLD_OFF: It came within the hold-off time after a write or a change of page, and was
-            not acknowledged.
-        TOO_LONG: It read or wrote more bytes than the module allows.
-        WRAPS: It ran past the end of a page.
-        TORN_VALUE: It read a changing value of several bytes in parts, or along with others.
-        BANK_ALONE: It wrote the bank without the page.
-        UNADVERTISED_PAGE: It chose a page of a flat module, or one that is not advertised.
-        READ_ONLY: It wrote a register that cannot be written.
-        NOT_FROZEN: It read a statistic without a freeze.
-        DURING_INIT: It read a monitor or froze VDM while it knew a data path to be in DPInit.
-        TRIGGER_NOT_ALONE: It wrote a trigger together with other bytes.
-        COMMAND_WHILE_BUSY: It started a command while another was running.
-        TUNED_WHILE_UP: It changed a laser's channel while a data path was up.
+        HOLD_OFF: The host accessed the module within the hold-off time after a write or a
+            change of page. The access was not acknowledged.
+        TOO_LONG: The host read or wrote more bytes than the module allows.
+        WRAPS: An access ran past the end of a page.
+        TORN_VALUE: The host read a changing multi-byte value in parts, or together with other
+            bytes.
+        BANK_ALONE: The host wrote the bank without the page.
+        UNADVERTISED_PAGE: The host selected a page of a flat module, or a page that is not
+            advertised.
+        READ_ONLY: The host wrote a register that cannot be written.
+        NOT_FROZEN: The host read a statistic without a freeze.
+        DURING_INIT: The host read a monitor or froze VDM while it knew a data path to be in
+            DPInit.
+        TRIGGER_NOT_ALONE: The host wrote a trigger together with other bytes.
+        COMMAND_WHILE_BUSY: The host started a command while another was running.
+        TUNED_WHILE_UP: The host changed a laser's channel while a data path was up.
     """
 
     HOLD_OFF = 0
@@ -1975,13 +2003,13 @@ class Rule(enum.Enum):
 
 @dataclass(frozen=True)
 class Violation:
-    """A breach of a rule.
+    """A violation of a rule.
 
     Attributes:
         rule: The rule.
-        time: When it was broken.
+        time: When the rule was broken.
         page: The page in which the transaction began.
-        offset: Its offset.
+        offset: The offset at which the transaction began.
     """
 
     rule: "Rule"

@@ -132,55 +132,55 @@ SNAPSHOT_LEN = 156
 
 
 RETRY_ARENA_LEN = 4727808
-"""An arena that holds a retry with the default settings. Nearly all of it is for its windows, so
-a small device lowers window and max_frame_len."""
+"""The length of an arena that holds a retry with the default settings. Nearly all of it is for
+its windows, so a small device lowers window and max_frame_len."""
 
 
 SWITCHOVER_ARENA_LEN = 4728832
-"""An arena that holds a switchover with the default settings. Nearly all of it is for its
-windows, so a small device lowers window and max_frame_len."""
+"""The length of an arena that holds a switchover with the default settings. Nearly all of it is
+for its windows, so a small device lowers window and max_frame_len."""
 
 
 PORT_ARENA_LEN = 4736000
-"""An arena that holds a port with the default settings. Nearly all of it is for its windows, so
-a small device lowers window and max_frame_len."""
+"""The length of an arena that holds a port with the default settings. Nearly all of it is for
+its windows, so a small device lowers window and max_frame_len."""
 
 
 TRAINER_ARENA_LEN = 2048
-"""An arena that holds any trainer."""
+"""The length of an arena that holds any trainer."""
 
 
 RENEGOTIATOR_ARENA_LEN = 1024
-"""An arena that holds any renegotiator."""
+"""The length of an arena that holds any renegotiator."""
 
 
 RAMP_ARENA_LEN = 1024
-"""An arena that holds any ramp."""
+"""The length of an arena that holds any ramp."""
 
 
 PLANNER_ARENA_LEN = 1024
-"""An arena that holds any planner of up to eight lines."""
+"""The length of an arena that holds any planner of up to eight lines."""
 
 
 SLOT_OVERHEAD = 31
-"""For a static arena with smaller windows than the default. A retry, a switchover or a port
-needs at most its base length and `2 * window * (max_frame_len + this)` bytes."""
+"""The overhead of each frame in a window, for sizing a static arena. A retry, a switchover or a
+port needs at most its base length plus `2 * window * (max_frame_len + this)` bytes."""
 
 
 RETRY_BASE_LEN = 1024
-"""The arena of a retry, without its windows."""
+"""The arena length of a retry, without its windows."""
 
 
 SWITCHOVER_BASE_LEN = 2048
-"""The arena of a switchover, without its windows."""
+"""The arena length of a switchover, without its windows."""
 
 
 PORT_BASE_LEN = 9216
-"""The arena of a port of two lines, without its windows."""
+"""The arena length of a port of two lines, without its windows."""
 
 
 WIDE_PORT_BASE_LEN = 24576
-"""The arena of a port of three to eight lines, without its windows."""
+"""The arena length of a port of three to eight lines, without its windows."""
 
 
 class RetryConfig(TypedDict, total=False):
@@ -192,12 +192,12 @@ class RetryConfig(TypedDict, total=False):
         window: How many frames are held in each direction: a power of two, up to 32,768. It
             should cover three round trips. Default: 256.
         ack_every: One frame in this many asks for an acknowledgement. At least 1. Default: 16.
-        min_backoff: The first wait for an acknowledgement, and what each wait in vain adds.
-            Over 0. No wait is under the measured round trip. Default: 1 us.
-        max_backoff: The most that this wait grows to. Default: 10 us.
+        min_backoff: The first retransmission timeout (RTO), and the amount that each expiry
+            adds to it. Over 0. The RTO is never less than the measured round trip. Default: 1 us.
+        max_backoff: The upper limit of that backoff. Default: 10 us.
         pause_interval: How often a paused sender asks for room. Over 0. Default: 1 ms.
-        hello_interval: How often an end calls a peer that has yet to answer. Over 0. Default: 1
-            ms.
+        hello_interval: How often an end sends a hello to a peer that has not yet answered. Over
+            0. Default: 1 ms.
         link_id: An end with another ID is refused. Give each link its own, so that a miscabled
             end is not taken for a restarted peer. Default: 0.
     """
@@ -218,8 +218,8 @@ class Timers(enum.Enum):
     Members:
         HARDWARE: For a NIC, or a simulation of one. These are the defaults that each field
             states.
-        HOSTED: For a process under an operating system. No timer takes a pause of 20 ms for a
-            fault.
+        HOSTED: For a process under an operating system. No timer mistakes a scheduling pause of
+            20 ms for a fault.
     """
 
     HARDWARE = 0
@@ -256,8 +256,8 @@ class Transmit:
 
 @dataclass(frozen=True)
 class Restart:
-    """The peer has lost its memory or been replaced. Its application may or may not have read
-    the frames that are in doubt, and they are not sent again. It read all earlier ones.
+    """The peer has restarted or been replaced. Its application has read all frames before those
+    in doubt. It may or may not have read the frames in doubt, and they are not sent again.
 
     Attributes:
         in_doubt_start: The first frame in doubt, by the number that sending gave it.
@@ -271,10 +271,12 @@ class Restart:
 
 
 class Alarms(enum.IntFlag):
-    """What is wrong with the cabling or the settings. Each lasts until the peer shows otherwise.
+    """What is wrong with the cabling or the settings. Each alarm stays raised until the peer's
+    frames show that the fault has gone.
 
     Members:
-        CROSSED: A path's frames arrive on the other. Traffic flows, but nothing is switched.
+        CROSSED: A path's frames arrive on the other path. Traffic flows, but nothing is
+            switched.
         LOOPED: A path returns this end's own frames, or the peer has the same boot ID.
         MISCONNECTION: A path leads to another end than the peer.
         LINK_ID_MISMATCH: The other end has another `link_id`, and is refused.
@@ -294,7 +296,7 @@ class Alarms(enum.IntFlag):
 
 
 class RetryOutput:
-    """News from a retry."""
+    """An output of a retry."""
 
     @dataclass(frozen=True)
     class Up:
@@ -302,7 +304,7 @@ class RetryOutput:
 
     @dataclass(frozen=True)
     class PeerRestarted:
-        """The peer has restarted. This waits until it is polled.
+        """The peer has restarted. This output is kept until it is polled.
 
         Attributes:
             restart: What the restart has left in doubt.
@@ -340,16 +342,16 @@ class Stats:
     Attributes:
         retransmissions: Frames that were sent again on a path, after a NACK or a switch.
         timeouts: Times that the retransmission timer asked the peer what it lacks.
-        nacks_sent: Statuses sent that listed missing frames.
-        acks_sent: Statuses sent that neither listed any nor answered a poll.
+        nacks_sent: Status frames sent that listed missing frames.
+        acks_sent: Status frames sent that neither listed missing frames nor answered a poll.
         duplicates: Frames that had been received before. In 1+1, that is about half.
         damaged: Frames with a bad CRC or cut short, and reports of damage.
         malformed: Undamaged frames of an unknown kind or a wrong layout.
         wrong_session: Frames of another session, as from before a restart.
         out_of_window: Frames past the window, and acknowledgements of frames never sent.
         switches: Moves from one path to the other.
-        time_steps_back: Calls whose `now` was earlier than one before. Time stood still for
-            them.
+        time_steps_back: Calls whose `now` was earlier than one before. Those calls used the
+            latest time instead.
     """
 
     retransmissions: "int"
@@ -402,12 +404,12 @@ class SwitchoverConfig(TypedDict, total=False):
         window: How many frames are held in each direction: a power of two, up to 32,768. It
             should cover three round trips. Default: 256.
         ack_every: One frame in this many asks for an acknowledgement. At least 1. Default: 16.
-        min_backoff: The first wait for an acknowledgement, and what each wait in vain adds.
-            Over 0. No wait is under the measured round trip. Default: 1 us.
-        max_backoff: The most that this wait grows to. Default: 10 us.
+        min_backoff: The first retransmission timeout (RTO), and the amount that each expiry
+            adds to it. Over 0. The RTO is never less than the measured round trip. Default: 1 us.
+        max_backoff: The upper limit of that backoff. Default: 10 us.
         pause_interval: How often a paused sender asks for room. Over 0. Default: 1 ms.
-        hello_interval: How often an end calls a peer that has yet to answer. Over 0. Default: 1
-            ms.
+        hello_interval: How often an end sends a hello to a peer that has not yet answered. Over
+            0. Default: 1 ms.
         link_id: An end with another ID is refused. Give each link its own, so that a miscabled
             end is not taken for a restarted peer. Default: 0.
         mode: How the standby path is used. Default: 1:1.
@@ -420,14 +422,15 @@ class SwitchoverConfig(TypedDict, total=False):
         errors_per_period: How many errors make a period bad. At least 2. Default: 3.
         revertive: Whether traffic goes back to a working path that has recovered. Default:
             true.
-        wait_to_restore: How long that path must first stay healthy. Default: 5 minutes.
+        wait_to_restore: The wait to restore: how long the working path must stay healthy before
+            traffic returns. Default: 5 minutes.
         damping_half_life: Each time that a path turns bad adds 1,000 to its penalty, which
             halves in this time. Zero turns damping off. Default: 5 s.
         suppress_penalty: A path is flapping once its penalty is over this. Default: 2,500.
-        reuse_penalty: It flaps until its penalty is under this, which is over 0 and under
-            `suppress_penalty`. Default: 750.
-        max_suppression: It flaps for no longer than this after it last turned bad. Default: 20
-            s.
+        reuse_penalty: A path stops flapping once its penalty is under this. It must be over 0
+            and under `suppress_penalty`. Default: 750.
+        max_suppression: The longest time that a path counts as flapping after it last turned
+            bad. Default: 20 s.
     """
 
     max_frame_len: "int"
@@ -476,8 +479,8 @@ class Path(enum.Enum):
     """One of the two paths between the ends.
 
     Members:
-        WORKING: The one that traffic takes by default.
-        STANDBY: The one that protects it.
+        WORKING: The path that traffic takes by default.
+        STANDBY: The protection path.
     """
 
     WORKING = 0
@@ -485,12 +488,14 @@ class Path(enum.Enum):
 
 
 class Signal(enum.Enum):
-    """What the PHY or a health monitor says of a receiver. It stands until it is given again.
+    """A receiver's signal, as the PHY or a health monitor reports it. The value applies until
+    you give another.
 
     Members:
-        HEALTHY: Nothing is known against it, as at the start. Keepalives must still prove it.
-        DEGRADED: It works, but should be left for a better one.
-        LOST: It does not work.
+        HEALTHY: No fault is known, as at the start. Keepalives must still confirm that the path
+            works.
+        DEGRADED: The receiver works, but traffic should move to a better path.
+        LOST: The receiver does not work.
     """
 
     HEALTHY = 0
@@ -565,15 +570,17 @@ AnySwitchoverEvent = (
 
 
 class Condition(enum.Enum):
-    """The state of a path, from the best to the worst. In the last two it carries nothing.
+    """The state of a path, from the best to the worst. In the last two the path carries nothing.
 
     Members:
-        HEALTHY: Keepalives come back, and nothing is held against it.
-        DEGRADED: It has been signalled as degraded, or had errors, for two evaluation periods.
-        FLAPPING: It works now, but has failed too often of late.
+        HEALTHY: Keepalives come back, and no fault is known.
+        DEGRADED: The path has been signalled as degraded, or had errors, for two evaluation
+            periods.
+        FLAPPING: The path works, but flap damping suppresses it, because it has turned bad too
+            often.
         SILENT: Keepalives do not come back, or no data has got through for three evaluation
             periods.
-        SIGNAL_LOST: Its signal is lost.
+        SIGNAL_LOST: The path's signal is lost.
     """
 
     HEALTHY = 0
@@ -587,7 +594,7 @@ class Cause(enum.Enum):
     """Why traffic left a path.
 
     Members:
-        RESTORED: Nothing called for the standby any longer.
+        RESTORED: Reversion: there was no longer a reason to use the standby path.
         DEGRADED: The path was degraded.
         FLAPPING: The path was flapping.
         SILENCE: The path was silent.
@@ -608,8 +615,8 @@ class Cause(enum.Enum):
 
 
 class SwitchoverOutput:
-    """News from a switchover. A restart waits until it is polled. Of each other kind, only the
-    newest is kept."""
+    """An output of a switchover. A restart is kept until it is polled. Of each other kind, only
+    the newest is kept."""
 
     @dataclass(frozen=True)
     class Up:
@@ -617,7 +624,8 @@ class SwitchoverOutput:
 
     @dataclass(frozen=True)
     class Down:
-        """No path can carry frames. They wait, and more are refused once the window is full."""
+        """No path can carry frames. Queued frames wait, and new frames are refused once the
+        window is full."""
 
     @dataclass(frozen=True)
     class ConditionChanged:
@@ -647,7 +655,8 @@ class SwitchoverOutput:
 
     @dataclass(frozen=True)
     class Cancelled:
-        """A request of higher priority has ended this end's command, which does not come back.
+        """A request of higher priority has ended this end's command, which is not restored
+        afterwards.
 
         Attributes:
             command: The command that has ended.
@@ -729,12 +738,12 @@ class SwitchoverState:
 
 
 class Band(enum.Enum):
-    """A third of the spectrum up to half the symbol rate.
+    """A probe band: one third of the spectrum up to half the symbol rate.
 
     Members:
-        LOW: It shows dispersion.
-        MIDDLE: It shows polarisation effects.
-        HIGH: It shows a loss of bandwidth.
+        LOW: The low band shows dispersion.
+        MIDDLE: The middle band shows polarisation effects.
+        HIGH: The high band shows a loss of bandwidth.
     """
 
     LOW = 0
@@ -817,7 +826,7 @@ class TrainerConfig(TypedDict, total=False):
             0 to under 0.5. Default: 1e-3.
         phy_timeout: How long the PHY may take to lock and measure a window, or to probe. Over
             0. Default: 20 ms.
-        repeat_interval: How often an end tells its state while it trains. Over 0. Default: 200
+        repeat_interval: How often an end sends its state while it trains. Over 0. Default: 200
             us.
         silent_after: Training starts again if the peer is not heard for this long. At least
             three repeat intervals. Default: 20 ms.
@@ -846,11 +855,11 @@ class TrainerConfig(TypedDict, total=False):
 
 
 class PhyReport:
-    """What a PHY has found since its last command."""
+    """A PHY's report of what it has found since its last command."""
 
     @dataclass(frozen=True)
     class Locked:
-        """It has carried out the command. Give this again when the settings drift.
+        """The PHY has carried out the command. Report this again when the settings drift.
 
         Attributes:
             lanes: The settings that each lane has settled on.
@@ -860,7 +869,8 @@ class PhyReport:
 
     @dataclass(frozen=True)
     class Measured:
-        """It has measured one block. A window of them must fit `phy_timeout`.
+        """The PHY has measured one block. A whole window of blocks must fit within
+        `phy_timeout`.
 
         Attributes:
             bers: Each lane's pre-FEC bit error ratio. A lane that has no lock gives 0.5.
@@ -870,7 +880,7 @@ class PhyReport:
 
     @dataclass(frozen=True)
     class Probed:
-        """It has received the peer's probe.
+        """The PHY has received the peer's probe.
 
         Attributes:
             strength: The strength with which the probe came through, in any linear unit.
@@ -908,9 +918,9 @@ class TrainerEvent:
 
     @dataclass(frozen=True)
     class Phy:
-        """A report of the PHY's. It is ignored while a command waits to be polled. Give no
-        measurement during a change of rate, or at another rate before you have told of the
-        change.
+        """A report from the PHY. It is ignored while a command waits to be polled. Give no
+        measurement during a change of rate. After a change, report the new profile before any
+        measurement at the new rate.
 
         Attributes:
             report: What the PHY has found.
@@ -930,7 +940,7 @@ class TrainerEvent:
 
     @dataclass(frozen=True)
     class Light:
-        """Light has come or gone. It is assumed at the start.
+        """Light has come or gone. At the start, the trainer assumes that there is light.
 
         Attributes:
             has_light: Whether there is light.
@@ -940,8 +950,8 @@ class TrainerEvent:
 
     @dataclass(frozen=True)
     class Module:
-        """The bytes are the module's serial number, of which 16 count. Another one starts
-        training again."""
+        """The bytes are the module's serial number, of which the first 16 are used. A different
+        serial number starts training again."""
 
     @dataclass(frozen=True)
     class WallClock:
@@ -975,8 +985,8 @@ AnyTrainerEvent = (
 
 
 class PhyCommand:
-    """What a PHY is to do, in place of any earlier command. Frames that it has been given leave
-    first."""
+    """A PHY command, which replaces any earlier command. The PHY first sends the frames that it
+    already has."""
 
     @dataclass(frozen=True)
     class Handshake:
@@ -1025,12 +1035,13 @@ AnyPhyCommand = (
 
 @dataclass(frozen=True)
 class Agreement:
-    """What both ends know once a line is trained.
+    """The negotiated link parameters of a trained line.
 
     Attributes:
         profile: The trained rate, with the weakest FEC that both have and can receive with.
-        common: What both can run.
-        session: It is the same at both ends, and different after each training.
+        common: The rates and FECs that both ends support.
+        session: The session tag. It is the same at both ends, and different after each
+            training.
     """
 
     profile: "Profile"
@@ -1043,11 +1054,11 @@ class SnapshotFault:
 
     @dataclass(frozen=True)
     class Damaged:
-        """It is cut short, or its checksum is wrong."""
+        """The snapshot is truncated, or its checksum is wrong."""
 
     @dataclass(frozen=True)
     class UnknownVersion:
-        """A later release wrote it.
+        """A later release wrote the snapshot.
 
         Attributes:
             version: The version of its format.
@@ -1057,15 +1068,16 @@ class SnapshotFault:
 
     @dataclass(frozen=True)
     class OutOfDate:
-        """It is too old, is dated in the future, or was loaded and no wall clock has been given."""
+        """The snapshot is too old, is dated in the future, or was loaded and no wall clock has
+        been given."""
 
     @dataclass(frozen=True)
     class OtherModule:
-        """Its serial number or its count of lanes is not the present one."""
+        """The snapshot's serial number or lane count differs from the current one."""
 
     @dataclass(frozen=True)
     class NoLock:
-        """It was tried, and the line did not come up or had too many errors."""
+        """The snapshot was tried, and the line did not come up or had too many errors."""
 
 
 AnySnapshotFault = (
@@ -1078,7 +1090,7 @@ AnySnapshotFault = (
 
 
 class TrainerOutput:
-    """News from a trainer. Of each kind, only the newest is kept."""
+    """An output of a trainer. Of each kind, only the newest is kept."""
 
     @dataclass(frozen=True)
     class Phy:
@@ -1099,7 +1111,7 @@ class TrainerOutput:
         """The line is trained.
 
         Attributes:
-            agreement: What both ends know.
+            agreement: The negotiated link parameters.
             was_fast: Whether training started from the snapshot.
         """
 
@@ -1118,7 +1130,7 @@ class TrainerOutput:
 
     @dataclass(frozen=True)
     class Snapshot:
-        """Store this in place of the last snapshot.
+        """Store this snapshot in place of the last snapshot.
 
         Attributes:
             stored: The snapshot, in its stored form.
@@ -1128,7 +1140,7 @@ class TrainerOutput:
 
     @dataclass(frozen=True)
     class SnapshotUnused:
-        """There is no fast retraining.
+        """The snapshot is not used, so there is no fast retraining.
 
         Attributes:
             fault: What is wrong with the snapshot.
@@ -1169,8 +1181,8 @@ class RenegotiatorConfig(TypedDict, total=False):
     Settings:
         preferred_fec: The FEC that this end asks for after training, under 32. The higher ID
             wins. Default: 0.
-        max_drain: The change comes after the frames that are waiting, up to this many. Default:
-            16.
+        max_drain: How many waiting frames an end may still send before it stops for a change.
+            Default: 16.
         window: The ends must agree within this, or the line is retrained. It must be over two
             round trips. Default: 2 ms.
         change_timeout: How long the PHYs may then take to change. Over 0. Default: 5 ms.
@@ -1220,7 +1232,7 @@ AnyRequest = (
 
 
 class Step(enum.Enum):
-    """The command for its line that every frame carries, in three bits.
+    """The in-band rate command, which every frame carries in three bits.
 
     Members:
         HOLD: No change.
@@ -1260,7 +1272,8 @@ class RenegotiatorEvent:
 
     @dataclass(frozen=True)
     class Backlog:
-        """The backlog. During a change, give it before you poll for a transmission.
+        """The number of ordinary frames that wait to be sent. During a change, give this event
+        before you poll for a transmission.
 
         Attributes:
             frames: How many ordinary frames wait to be sent.
@@ -1292,7 +1305,7 @@ AnyRenegotiatorEvent = (
 
 
 class RenegotiatorOutput:
-    """News from a renegotiator. Of each kind, only the newest is kept."""
+    """An output of a renegotiator. Of each kind, only the newest is kept."""
 
     @dataclass(frozen=True)
     class Phy:
@@ -1309,7 +1322,7 @@ class RenegotiatorOutput:
         """The change is over, and ordinary frames can flow.
 
         Attributes:
-            profile: What both ends run.
+            profile: The rate and FEC that both ends run.
         """
 
         profile: "Profile"
@@ -1332,9 +1345,9 @@ class RenegotiatorState:
 
     Attributes:
         is_steady: Whether the line is trained, and no change is under way.
-        profile: What a trained line runs, or did before the change that is under way.
-        step: The command for the next ordinary frame to carry. With none, that frame must wait.
-            Poll for a transmission first.
+        profile: The profile of a trained line. During a change, this is the previous profile.
+        step: The command for the next ordinary frame to carry. If this is not set, that frame
+            must wait. Poll for a transmission first.
     """
 
     is_steady: "bool"
@@ -1346,8 +1359,9 @@ class RampConfig(TypedDict, total=False):
     """The settings of a ramp.
 
     Settings:
-        fec_limits: The most pre-FEC BER that each of four FECs corrects, by ID. Each is over 0,
-            and higher IDs share the last. Default: none is set, which stands for KP4's 2.4e-4.
+        fec_limits: The highest pre-FEC BER that each of four FECs corrects, by ID. Each is over
+            0, and higher IDs use the last entry. Default: none is set, which stands for KP4's
+            2.4e-4.
         steps: How many equal steps there are to the full rate, from 1 to 100. Default: 4.
         step_interval: How long each step is judged for. Default: 500 us.
     """
@@ -1361,22 +1375,22 @@ class PlannerConfig(TypedDict, total=False):
     """The settings of pre-migration. Health is from 0 to 100.
 
     Settings:
-        readings: The mean and the deviation follow about this many readings. A line needs as
-            many to be picked. At least 1. Default: 16.
+        readings: The mean and the deviation follow about this many readings. A line needs this
+            many readings before it can be picked. At least 1. Default: 16.
         min_mean: A candidate's mean must be over this. Default: 85.
         max_deviation: A candidate's standard deviation must be under this. Default: 5.
         count: How many candidates are prepared. Default: 3.
-        recovered: They are released once the line in use has had a mean under this and is back
-            over it. Default: 90.
+        recovered: The candidates are released once the mean of the line in use has fallen under
+            this and risen over it again. Default: 90.
         mirror_every: One frame in this many is mirrored. At least 1. Default: 100.
-        test_interval: With little traffic, a test goes at least this often. Over 0. Default: 1
-            ms.
+        test_interval: With little traffic, a test frame is sent at least this often. Over 0.
+            Default: 1 ms.
         trial_frames: How many tests make a trial. Over `max_errors`. Default: 32.
-        max_errors: How many of those may be lost or damaged. Default: 0.
+        max_errors: How many tests of a trial may be lost or damaged. Default: 0.
         max_round_trip: The longest round trip that passes, up to 4 s. Default: 1 ms.
         trial_timeout: A line fails if its trial is not over this long after it was picked. Over
             0. Default: 1 s.
-        verdict_lasts: A pass or a failure stands for this long. Over 0. Default: 10 s.
+        verdict_lasts: A pass or a failure is valid for this long. Over 0. Default: 10 s.
     """
 
     readings: "int"
@@ -1425,7 +1439,7 @@ class PlannerEvent:
 
         Attributes:
             line: The line that it concerns, from 0.
-            health: The reading, from 0 to 100. One that is no number counts as 0.
+            health: The reading, from 0 to 100. NaN counts as 0.
         """
 
         line: "int"
@@ -1471,14 +1485,17 @@ AnyPlannerEvent = (
 
 
 class CandidateState(enum.Enum):
-    """What a line is to pre-migration.
+    """A line's state in pre-migration.
 
     Members:
-        RELEASED: It is not needed.
-        STANDBY: It has been picked, by this end or the peer. Light it, and it is tested.
-        READY: It has passed. When that expires, it is tested again.
-        IN_USE: It is no longer a candidate, but one of a port's paths takes it, so keep it lit.
-        FAILED: It has failed, and may be released unless a path takes it.
+        RELEASED: The line is not needed.
+        STANDBY: This end or the peer has picked the line. Turn on its transmitter, so that it
+            can be tested.
+        READY: The line has passed its trial. When that result expires, the line is tested
+            again.
+        IN_USE: The line is no longer a candidate, but one of a port's paths uses it, so keep
+            its transmitter on.
+        FAILED: The line has failed its trial, and may be released unless a path uses it.
     """
 
     RELEASED = 0
@@ -1489,7 +1506,7 @@ class CandidateState(enum.Enum):
 
 
 class PlannerOutput:
-    """News from a planner. For each line, only the newest is kept."""
+    """An output of a planner. For each line, only the newest is kept."""
 
     @dataclass(frozen=True)
     class Candidate:
@@ -1519,8 +1536,8 @@ class PortConfig(TypedDict, total=False):
             5 ms.
         step_down_after: A line also falls back once it has been over its FEC's limit for this
             long. Over 0. Default: 50 ms.
-        step_up_after: A line that errors keep under its best is tried higher after this long.
-            Each try doubles the wait. Over 0. Default: 1 s.
+        step_up_after: If errors keep a line under its best profile, the port tries a higher
+            profile after this long. Each try doubles the wait. Over 0. Default: 1 s.
         max_step_up_after: The most that this wait grows to. Default: 5 minutes.
         retrain_after: A trained line is trained again if its path is silent for this long,
             while the peer answers on the low-speed channel. Over 0. Default: 30 ms.
@@ -1577,7 +1594,7 @@ class PortEvent:
 
     @dataclass(frozen=True)
     class Phy:
-        """A report of a PHY's. It is ignored while a command waits to be polled.
+        """A report from a line's PHY. It is ignored while a command waits to be polled.
 
         Attributes:
             line: The line that it concerns, from 0.
@@ -1601,9 +1618,9 @@ class PortEvent:
 
     @dataclass(frozen=True)
     class Limit:
-        """A limit for a line, from now on and after each training. The port steps there, and
-        back when the limit eases. If the peer's limit is stricter, the line comes to rest at
-        that.
+        """A standing limit for a line. The port changes to the nearest profile within the limit,
+        does so again after each training, and changes back when the limit is relaxed. If the
+        peer's limit is stricter, the line settles at that limit.
 
         Attributes:
             line: The line that it concerns, from 0.
@@ -1615,8 +1632,8 @@ class PortEvent:
 
     @dataclass(frozen=True)
     class Module:
-        """The bytes are the serial number of a line's module, of which 16 count. Another one
-        starts training again.
+        """The bytes are the serial number of a line's module, of which the first 16 are used. A
+        different serial number starts training again.
 
         Attributes:
             line: The line that it concerns, from 0.
@@ -1664,7 +1681,7 @@ AnyPortEvent = (
 
 
 class PortOutput:
-    """News from a port."""
+    """An output of a port."""
 
     @dataclass(frozen=True)
     class Phy:
@@ -1680,11 +1697,11 @@ class PortOutput:
 
     @dataclass(frozen=True)
     class Training:
-        """Other news of a line's training.
+        """Any other output of a line's trainer.
 
         Attributes:
             line: The line that it concerns.
-            training: The news of the line's training. It is never a command for the PHY.
+            training: The output of the line's trainer. It is never a command for the PHY.
         """
 
         line: "int"
@@ -1696,7 +1713,7 @@ class PortOutput:
 
         Attributes:
             line: The line that it concerns.
-            profile: What both ends of the line run.
+            profile: The rate and FEC that both ends of the line run.
         """
 
         line: "int"
@@ -1716,8 +1733,8 @@ class PortOutput:
 
     @dataclass(frozen=True)
     class Candidate:
-        """A line's state has changed. Light one that is on standby, which the peer may have
-        picked.
+        """A line's state in pre-migration has changed. Turn on the transmitter of a line that is
+        on standby. Either end may have picked it.
 
         Attributes:
             line: The line that it concerns.
@@ -1741,10 +1758,10 @@ class PortOutput:
 
     @dataclass(frozen=True)
     class Link:
-        """News of the link as a whole.
+        """An output for the link as a whole.
 
         Attributes:
-            link: The news of the link.
+            link: The output of the link's switchover.
         """
 
         link: "AnySwitchoverOutput"
@@ -1776,17 +1793,18 @@ class Gap:
 
 @dataclass(frozen=True)
 class ApsState:
-    """All that an end knows and wants of switching. Each pair has the working path first.
+    """The APS state: an end's view of the paths, and its request. Each pair has the working path
+    first.
 
     Attributes:
-        switch_number: It goes up with each switch that either end decides, and wraps. The later
-            number wins.
+        switch_number: This number goes up with each switch that either end decides, and wraps.
+            The later number wins.
         active: The path of that switch.
         cause: The reason for it.
         command: The command in force at this end.
         conditions: The paths as this end sees them.
-        suspects: Which of them have begun to degrade, though perhaps not yet for long enough.
-        holds: Whether this end is against going back to the working path.
+        suspects: Which paths have begun to degrade, though perhaps not yet for long enough.
+        holds: Whether this end blocks reversion to the working path.
     """
 
     switch_number: "int"
@@ -1806,11 +1824,12 @@ class ApsState:
 
 @dataclass(frozen=True)
 class Challenge:
-    """A value that an end has never used before.
+    """A nonce: a value that an end has never used before.
 
     Attributes:
         boot_id: The end's boot ID.
-        count: It is 1, and one more for each peer that the end has accepted. 0 is no challenge.
+        count: The count starts at 1, and goes up for each peer that the end has accepted. 0
+            means no challenge.
     """
 
     boot_id: "int"
@@ -1822,8 +1841,8 @@ class HelloSettings:
     """What an end tells the other of its configuration.
 
     Attributes:
-        link_id: It must be the same at both ends.
-        max_frame_len: It must be the same at both ends.
+        link_id: The link ID, which must be the same at both ends.
+        max_frame_len: The maximum frame length, which must be the same at both ends.
         window: How many frames the end can hold.
         is_revertive: Whether the end would go back to the working path.
         mode: Its mode, or none for retry alone.
@@ -1846,10 +1865,11 @@ class ChangeStage(enum.Enum):
     """How far an end has got with a change of rate or FEC.
 
     Members:
-        STOPPED: This is its boundary: no ordinary frame follows under the old profile.
-        AGREED: The same, and it has seen the other's boundary with the same target.
-        CHANGED: It runs the new profile, and has yet to hear the other there.
-        RESUMED: It has heard the other under the new profile.
+        STOPPED: The sender has stopped: no ordinary frame follows under the old profile.
+        AGREED: The sender has stopped, and has seen the peer stop with the same target.
+        CHANGED: The sender runs the new profile, and has not yet received from the peer under
+            it.
+        RESUMED: The sender has received from the peer under the new profile.
     """
 
     STOPPED = 0
@@ -1866,8 +1886,8 @@ class Body:
         """A frame of the layer above, which is its payload.
 
         Attributes:
-            number: Data counts from 0 in each session, and wraps. A binding's goes up with each
-                change.
+            number: For data, the sequence number, which counts from 0 in each session and
+                wraps. For a binding, a number that goes up with each change.
             wants_answer: Whether it asks for an answer.
         """
 
@@ -1880,9 +1900,10 @@ class Body:
 
         Attributes:
             next: Every frame before this has arrived.
-            unread: How many of those the application has yet to read. They take up the window.
-            is_full_status: Whether it asks for, or answers with, all of the missing frames,
-                even those listed before.
+            unread: How many of the arrived frames the application has not yet read. They still
+                occupy the window.
+            is_full_status: Whether this is a request for a full status, or the answer to one. A
+                full status lists all missing frames, even those listed before.
             gaps: Up to 16 runs of missing frames.
             poll_stamp: The stamp of the poll that it answers, if it answers one.
         """
@@ -1895,13 +1916,14 @@ class Body:
 
     @dataclass(frozen=True)
     class Poll:
-        """It asks for a status. It is the keepalive, and the retransmission timer's question.
+        """A request for a status. It is sent as the keepalive, and when the retransmission timer
+        expires.
 
         Attributes:
             stamp: The clock of the sender of the poll or the test, which the answer echoes.
             sent: Every frame before this has been sent.
-            is_full_status: Whether it asks for, or answers with, all of the missing frames,
-                even those listed before.
+            is_full_status: Whether this is a request for a full status, or the answer to one. A
+                full status lists all missing frames, even those listed before.
         """
 
         stamp: "int"
@@ -1913,7 +1935,8 @@ class Body:
         """An APS message.
 
         Attributes:
-            serial: It goes up with each change of what the message says, and wraps.
+            serial: The serial number goes up with each change of what the message says, and
+                wraps.
             confirms: The last serial heard from the other end.
             wants_answer: Whether it asks for an answer.
             state: The sender's APS state.
@@ -1926,7 +1949,7 @@ class Body:
 
     @dataclass(frozen=True)
     class Hello:
-        """It opens a session. An end accepts a peer that echoes its challenge.
+        """A hello, which opens a session. An end accepts a peer that echoes its challenge.
 
         Attributes:
             challenge: The sender's challenge.
@@ -1949,7 +1972,8 @@ class Body:
 
         Attributes:
             boot_id: The sender's boot ID.
-            round: It goes up each time that either end starts training again, and wraps.
+            round: The round number goes up each time that either end starts training again, and
+                wraps.
             progress: Twice the number of the sender's phase, and one more once it has finished
                 that.
             capabilities: What the sender can run.
@@ -1972,7 +1996,7 @@ class Body:
         """One end's part in a change of rate or FEC.
 
         Attributes:
-            change_number: It counts the changes since training from 1, and wraps.
+            change_number: This number counts the changes since training from 1, and wraps.
             stage: How far the sender has got with the change.
             target: What the sender would change to, or none to retrain.
         """
@@ -1992,7 +2016,7 @@ class Body:
         """A test of a line. Its payload is a copy of traffic, and is never delivered.
 
         Attributes:
-            test_number: It counts from 0 in each trial.
+            test_number: The test's number, which counts from 0 in each trial.
             stamp: The clock of the sender of the poll or the test, which the answer echoes.
         """
 
@@ -2015,11 +2039,12 @@ class Body:
 
     @dataclass(frozen=True)
     class Binding:
-        """Which lines the two paths take. The greater binding wins.
+        """The assignment of the two paths to lines. If the ends differ, the greater binding
+        wins.
 
         Attributes:
-            number: Data counts from 0 in each session, and wraps. A binding's goes up with each
-                change.
+            number: For data, the sequence number, which counts from 0 in each session and
+                wraps. For a binding, a number that goes up with each change.
             working: The working path's line.
             standby: The standby path's line.
             wants_answer: Whether it asks for an answer.
@@ -2035,7 +2060,8 @@ class Body:
         """How much traffic an end is ready to receive on a line.
 
         Attributes:
-            serial: It goes up with each change of what the message says, and wraps.
+            serial: The serial number goes up with each change of what the message says, and
+                wraps.
             confirms: The last serial heard from the other end.
             percent: The share of the line's rate, from 0 to 100.
             wants_answer: Whether it asks for an answer.
@@ -2048,11 +2074,11 @@ class Body:
 
     @dataclass(frozen=True)
     class Candidates:
-        """The list of lines that an end is getting ready, which the other end is to light.
+        """The lines that an end is preparing, which the other end must turn on.
 
         Attributes:
-            lease_ms: For how many milliseconds the lines are to be lit, unless that is asked
-                again.
+            lease_ms: How long to keep the lines on, in milliseconds, unless the message is
+                repeated.
             line_bits: 32 bytes with a bit for each line, from the lowest bit of the first.
         """
 
@@ -2081,12 +2107,12 @@ class Frame:
     """One frame, without its payload.
 
     Attributes:
-        path: The path that its sender took it to be on.
-        step: The command for the line that it is on.
-        session: The tag of its session, its training or its trial. A training frame has one
-            more than the weakest FEC that its sender can receive with. A hello, a binding or a list
-            has 0.
-        body: What it says.
+        path: The path on which the sender believes that it sent the frame.
+        step: The in-band rate command for the frame's line.
+        session: The tag of the frame's session, training or trial. In a training frame, this is
+            one more than the ID of the weakest FEC that the sender can receive with. In a hello, a
+            binding or a list of candidates, it is 0.
+        body: The frame's body.
     """
 
     path: "Path"

@@ -110,7 +110,7 @@ RS_MAX_PARITY = 64
 
 
 RS_CODEC_ARENA_LEN = 1024
-"""An arena that holds a Reed-Solomon codec for any named code."""
+"""The length of an arena that holds a Reed-Solomon codec for any named code."""
 
 
 FIRE_WORD_LEN = 264
@@ -138,23 +138,23 @@ STAIRCASE_DELAY = 6
 
 
 STAIRCASE_ENCODER_ARENA_LEN = 1024
-"""An arena that holds a staircase encoder."""
+"""The length of an arena that holds a staircase encoder."""
 
 
 STAIRCASE_DECODER_ARENA_LEN = 96256
-"""An arena that holds a staircase decoder."""
+"""The length of an arena that holds a staircase decoder."""
 
 
 COUNTERS_ARENA_LEN = 1024
-"""An arena that holds a set of FEC counters."""
+"""The length of an arena that holds a set of FEC counters."""
 
 
 ENCODER_ARENA_LEN = 133120
-"""An arena that holds a stream encoder of any code, with the default settings."""
+"""The length of an arena that holds a stream encoder of any code, with the default settings."""
 
 
 DECODER_ARENA_LEN = 252928
-"""An arena that holds a stream decoder of any code, with the default settings."""
+"""The length of an arena that holds a stream decoder of any code, with the default settings."""
 
 
 class Code(enum.Enum):
@@ -192,8 +192,8 @@ class CodeInfo:
         message_bits: Bits of message in one codeword.
         overhead: Parity bits for each message bit.
         wire_len: Bytes that a stream sends for each codeword, or block of interleaved ones.
-        payload_len: How many of those carry a byte stream's data. Each further frame takes two
-            of them.
+        payload_len: How many of the `wire_len` bytes carry a byte stream's data. Each further
+            frame takes two of them.
     """
 
     name: "str"
@@ -259,7 +259,7 @@ class RsBackend(enum.Enum):
 
 @dataclass(frozen=True)
 class RsInfo:
-    """What a Reed-Solomon codec is.
+    """The parameters of a Reed-Solomon codec.
 
     Attributes:
         n: Symbols in a codeword.
@@ -270,7 +270,7 @@ class RsInfo:
         block_len: Symbols in a block.
         message_len: Symbols of message, which come first in a block.
         packed_len: Bytes in a packed block.
-        backend: What it runs on here.
+        backend: The instructions that the codec uses on this processor.
     """
 
     n: "int"
@@ -330,7 +330,7 @@ class StaircaseDecoded:
 
 @dataclass(frozen=True)
 class Stats:
-    """Counts of what decoding has met. They only grow.
+    """The FEC decoding counters. They never decrease.
 
     Attributes:
         codewords: All codewords: clean, corrected and uncorrectable.
@@ -339,8 +339,9 @@ class Stats:
         corrected_symbols: Symbols corrected. For the Fire and staircase codes, bits.
         corrected_bits: Bits corrected.
         uncorrectable_codewords: Codewords that could not be corrected.
-        uncorrected_bits: The wrong bits in those, which no decoder can know: the fewest that
-            defeat the code, or for a staircase block, as many as at its BER limit.
+        uncorrected_bits: An estimate of the wrong bits in the uncorrectable codewords, since no
+            decoder can know the true number. Each codeword adds the fewest errors that defeat the
+            code. A staircase block adds as many as it has at the BER limit.
         bins: The error-bin histogram: entry i is the Reed-Solomon codewords in which i symbols
             were corrected. The last entry takes all higher counts too.
         pre_fec_ber: The share of bits that arrived wrong. It reads low once many codewords
@@ -364,7 +365,7 @@ class Stats:
 
 @dataclass(frozen=True)
 class ErrorRatios:
-    """What is left after decoding.
+    """The residual error ratios after decoding.
 
     Attributes:
         codeword_error_ratio: The share of codewords that have more errors than the code
@@ -378,7 +379,7 @@ class ErrorRatios:
 
 
 class Metric(enum.Enum):
-    """A measure of what is left after decoding.
+    """A measure of the residual errors after decoding.
 
     Members:
         CODEWORD_ERROR_RATIO: The share of codewords that fail.
@@ -391,20 +392,20 @@ class Metric(enum.Enum):
 
 @dataclass(frozen=True)
 class Prediction:
-    """What an error-bin histogram foretells.
+    """A prediction from an error-bin histogram.
 
     Attributes:
         codeword_error_ratio: The share of codewords that are expected to fail.
-        codeword_error_ratio_low: The lowest that it is likely to be.
-        codeword_error_ratio_high: The highest that it is likely to be. Bursts too rare to have
-            left a trace are not covered.
+        codeword_error_ratio_low: The lower bound of the likely codeword error ratio.
+        codeword_error_ratio_high: The upper bound of the likely codeword error ratio. It does
+            not cover bursts that are too rare to appear in the histogram.
         frame_loss_ratio: The share of frames that touch a block in which a codeword fails.
-        frame_loss_ratio_low: The lowest that it is likely to be.
-        frame_loss_ratio_high: The highest that it is likely to be.
+        frame_loss_ratio_low: The lower bound of the likely frame loss ratio.
+        frame_loss_ratio_high: The upper bound of the likely frame loss ratio.
         pre_fec_ber: The pre-FEC BER that the histogram shows, at one wrong bit for each wrong
             symbol.
-        bursty: Whether errors come in bursts or spells, so that the BER alone promises too
-            much.
+        bursty: Whether errors are correlated, in bursts or in periods of higher BER. The link
+            then loses more than its BER alone suggests.
         plausible: False if the bins fall faster than independent errors would make them. That
             points to bad counts, and the other figures mean little.
     """
@@ -426,7 +427,7 @@ class StreamConfig(TypedDict, total=False):
     Settings:
         code: The code to start with.
         ways: How many of its codewords are interleaved: 1 to 16 for Reed-Solomon. Default: 1.
-        max_frame_len: Set it to carry frames of up to so many bytes, at most 16 MiB, each
+        max_frame_len: Set this to carry frames of up to this many bytes, at most 16 MiB, each
             delivered whole or not at all. It must be set at both ends or at neither. Default: a
             stream of bytes.
         buffer_len: Bytes that can wait to be encoded, besides one longest frame, or to be
@@ -453,8 +454,9 @@ class StreamHeader:
     """The message of one of a stream's codewords.
 
     Attributes:
-        number: The codeword's number. A damaged message has a number that is as good as random.
-        is_opening: Whether it is an encoder's first, which carries no data.
+        number: The codeword's number. In a damaged message, the number is effectively random.
+        is_opening: Whether this is the start-of-stream codeword, which an encoder sends first
+            and which has no data.
         segment_count: How many segments it has.
     """
 
@@ -479,13 +481,15 @@ class StreamSegment:
 
 
 class StreamEvent(enum.Enum):
-    """What has happened.
+    """An input to a stream's encoder or decoder.
 
     Members:
-        BYTES: Bytes came from the line, cut up in any way. It is for a decoder.
-        END: The line has gone dark, or the input has ended. The decoder gives up what it holds,
-            reports anything cut short, and then looks for alignment afresh.
-        TIMEOUT: The time from the encoder's poll_timeout has come. It is harmless at any other.
+        BYTES: Bytes came from the line, in pieces of any size. This event is for a decoder.
+        END: The signal is lost, or the input has ended. The decoder delivers what it still
+            holds, reports any incomplete codeword or frame as a gap, and then searches for
+            alignment again.
+        TIMEOUT: The time from the encoder's poll_timeout has come. It is harmless at any other
+            time.
     """
 
     BYTES = 0
@@ -507,7 +511,8 @@ class StreamTransmit:
 
 
 class StreamOutput:
-    """News from a stream's encoder or decoder. Each kind coalesces, so polling is optional."""
+    """An output of a stream's encoder or decoder. Repeats of one kind are merged, so polling is
+    optional."""
 
     @dataclass(frozen=True)
     class Aligned:
@@ -557,8 +562,8 @@ class Received:
 
     @dataclass(frozen=True)
     class Damaged:
-        """What lay where the payload of a failed codeword should be. It has the code's
-        `payload_len`. A stream of frames gives a gap in its place.
+        """The uncorrected payload of a codeword that failed. Its length is the code's
+        `payload_len`. A stream of frames gives a gap instead.
 
         Attributes:
             data: The bytes.
@@ -583,16 +588,16 @@ class Losses:
     """What a stream's decoder has lost, beyond the failed codewords in its statistics.
 
     Attributes:
-        codewords: Codewords that were sent and never delivered intact, going by the numbers of
-            later ones.
+        codewords: Codewords that were sent and never delivered intact, as shown by the numbers
+            of later ones.
         duplicates: Codewords that came again or too late, and were dropped.
         alignments: Times that alignment was lost.
         slips: Times that a codeword was found away from where the last one ended.
-        failed_checks: Codewords that the code took for good, but whose check failed. They count
-            as uncorrectable.
+        failed_checks: Miscorrections: codewords that the code accepted, but whose CRC or
+            sequence number was wrong. They also count as uncorrectable.
         oversized_frames: Frames that were dropped for being longer than `max_frame_len`.
-        stray_bytes: Bytes that came intact, but in no frame that had a start. If all do, the
-            encoder sends a stream of bytes.
+        stray_bytes: Orphaned fragments: bytes that arrived intact, but whose frame had no
+            start. If all bytes are counted here, the encoder sends a byte stream and not frames.
     """
 
     codewords: "int"

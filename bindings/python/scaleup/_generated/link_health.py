@@ -86,11 +86,11 @@ MAX_PORTS = 4096
 
 
 MONITOR_ARENA_LEN = 18432
-"""An arena that holds a monitor of up to 8 lanes."""
+"""The length of an arena that holds a monitor of up to 8 lanes."""
 
 
 MONITOR_LANE_LEN = 1760
-"""What each lane more or less changes that by."""
+"""The arena grows or shrinks by this many bytes for each lane over or under 8."""
 
 
 HISTORY_LEN = 11829
@@ -98,19 +98,21 @@ HISTORY_LEN = 11829
 
 
 INDEX_ARENA_LEN = 3072
-"""An arena that holds an index of up to 8 lanes."""
+"""The length of an arena that holds an index of up to 8 lanes."""
 
 
 INDEX_LANE_LEN = 272
-"""What each lane more or less changes that by."""
+"""The arena grows or shrinks by this many bytes for each lane over or under 8."""
 
 
 SENDER_ARENA_LEN = 1024
-"""An arena that holds a sender of up to 256 links. Each further link takes 2 bytes."""
+"""The length of an arena that holds a sender of up to 256 links. Each further link takes 2
+bytes."""
 
 
 RECEIVER_ARENA_LEN = 1024
-"""An arena that holds a receiver of up to 256 links. Each further link takes a byte."""
+"""The length of an arena that holds a receiver of up to 256 links. Each further link takes a
+byte."""
 
 
 BROADCAST_OVERHEAD = 17
@@ -123,8 +125,8 @@ LEVEL_UNKNOWN = 255
 
 @dataclass(frozen=True)
 class Limits:
-    """The limits of one quantity. A module's that are out of order or implausible give way to
-    the configured ones.
+    """The limits of one quantity. If a module's limits are out of order or implausible, the
+    configured limits are used.
 
     Attributes:
         low_alarm: A value under this is critical.
@@ -154,8 +156,8 @@ class Change:
 
 
 class MonitorConfig(TypedDict, total=False):
-    """A monitor's thresholds. Each is where a warning begins, unless it says otherwise. It lies
-    between 0.001 and 1000, unless it is a limit, a BER, a count or a time.
+    """A monitor's thresholds. Each is where a warning begins, unless it says otherwise. A
+    threshold lies between 0.001 and 1000, unless it is a limit, a BER, a count or a time.
 
     Settings:
         temperature_c: The limits of temperature for a module without usable ones. Default:
@@ -169,11 +171,11 @@ class MonitorConfig(TypedDict, total=False):
             Default: warnings at -11 and 7 dBm, and alarms at -14 and 8.
         rx_warning_margin_db: The low receive warning is at least this far inside the alarm.
             Default: 2 dB.
-        path_loss_db: The most that a fibre is meant to lose, for a module that states no
-            figure. One whose receive alarm is under -12 dBm has that much more. Default: 6.5 dB,
-            which covers the modules for up to 10 km.
-        monitor_error_db: Added to that, since the two ends' monitors may be so far out.
-            Default: 3 dB.
+        path_loss_db: The loss budget, for a module that states none. If the low receive alarm
+            is under -12 dBm, the difference is added. Default: 6.5 dB, which covers the modules for
+            up to 10 km.
+        monitor_error_db: Added to the loss budget, to allow for the error of the two ends'
+            power readings. Default: 3 dB.
         lane_imbalance_db: A lane's receive or transmit power under the others of its group of
             four. Default: 5 dB.
         osnr_loss_db: A fall in OSNR. Default: 2 dB on average, or 3 dB at once.
@@ -186,7 +188,7 @@ class MonitorConfig(TypedDict, total=False):
             V at once.
         voltage_noise_v: The supply's mean change from one reading to the next. Default: 0.04 V.
         bias_ageing_percent: Bias over its temperature-corrected baseline. Default: 15%.
-        bias_replace_percent: Where that becomes critical. Default: 25%.
+        bias_replace_percent: The bias ageing that is critical. Default: 25%.
         bias_climb_percent: A climb in corrected bias within 7 days. Default: 5%.
         bias_surge_percent_per_s: A slope of bias that lasts for `bias_surge_time`. Default:
             0.05% a second.
@@ -195,26 +197,27 @@ class MonitorConfig(TypedDict, total=False):
             learned. From 0 to 3. Default: 0.5% a degree.
         fec_limit: The pre-FEC BER that defeats the FEC in use, and is critical. From 1e-11 to
             0.5. Default: 2.4e-4, for KP4.
-        coherent_fec_limit: That for a coherent link, while `fec_limit` is left at its default.
-            Default: 2e-2, for oFEC.
+        coherent_fec_limit: The FEC limit of a coherent link, used while `fec_limit` is at its
+            default. Default: 2e-2, for oFEC.
         ber_warning_share: Pre-FEC BER as a share of `fec_limit`, under 1. Default: 0.4166,
             which is 1e-4 for KP4.
-        ber_rise_share: A rise in log BER, as a share of the way from its baseline to
+        ber_rise_share: A rise in log BER, as a share of the distance from its baseline to
             `fec_limit`. Default: 0.35 on average, or 0.7 at once.
-        ber_rise_least_decades: A way that is shorter than this counts as this long. Default:
+        ber_rise_least_decades: The least distance that `ber_rise_share` is applied to. Default:
             1.5 decades.
         ber_jump_decades: A BER over its 24-hour average. A noisy BER must jump further.
             Default: 1 decade.
-        ber_floor: A BER under this is too slight to jump from. It may well read zero, as may a
-            hundred times it while light arrives. Default: 1e-9.
+        ber_floor: A jump is measured from this BER if the average is lower. A BER under this
+            may also fall to zero without a warning, and so may one under 100 times this while light
+            arrives. Default: 1e-9.
         post_fec_warning: Post-FEC BER. Default: 1e-12.
-        post_fec_critical: Where that becomes critical. Default: 1e-9.
+        post_fec_critical: The post-FEC BER that is critical. Default: 1e-9.
         uncorrectable_critical: The first uncorrectable codeword is a warning. This many, with
             no `quiet_time` between any two, are critical. At least 2. Default: 100.
         fec_tail_share: The symbols corrected in the worst codewords, as a share of what the
             code can correct. Default: 0.8, which is 12 for KP4.
         flaps_warning: This many outages within 14 days are flapping. At least 2. Default: 3.
-        flaps_critical: Where that becomes critical. Default: 8.
+        flaps_critical: The number of such outages that is critical. Default: 8.
         stale_after: A link is stale after this long without a reading, or after three of its
             usual intervals if that is longer. Default: 15 minutes.
         start_up_time: The first readings of a module, for this long, are judged by the limits
@@ -267,18 +270,19 @@ class MonitorConfig(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Reading:
-    """What is known of one lane at one moment. Set what you have: each value stands until it is
-    given again. NaN, infinity and a module's marks for no sample are counted and left out,
-    but a power of minus infinity is no light.
+    """The readings of one lane at one moment. Set the fields that you have: each value applies
+    until you give another. NaN, infinity and a module's markers for no sample are counted and
+    ignored. A power of minus infinity is the exception, and means no light.
 
     Attributes:
         temperature_c: The module's temperature. Give it with every lane, since it corrects the
             bias.
         voltage_v: The module's supply.
         tx_bias_ma: The laser's bias current.
-        tx_power_dbm: What this end sends.
-        far_tx_power_dbm: What the other end sends. It tells a bad fibre from a bad laser.
-        rx_power_dbm: What this end receives.
+        tx_power_dbm: The transmit power at this end.
+        far_tx_power_dbm: The transmit power at the far end. It distinguishes a bad fibre from a
+            bad laser.
+        rx_power_dbm: The receive power at this end.
         pre_fec_ber: The BER before FEC, over a recent interval. Zero counts only with `locked`.
         post_fec_ber: The BER after FEC, over a recent interval.
         uncorrectable: The running count of uncorrectable codewords. A fall is taken for a reset
@@ -287,8 +291,8 @@ class Reading:
         loss_of_signal: The module's loss-of-signal flag. A receive power of -35 dBm or less
             means the same.
         tx_fault: The module's transmitter-fault flag. A laser that goes dark means the same.
-        disabled: Whether the lane is unused, shut or still coming up. Its readings are passed
-            over until this is set to false again.
+        disabled: Whether the lane is unused, shut or still coming up. Its readings are ignored
+            until this is set to false again.
         osnr_db: The optical signal-to-noise ratio. This, DGD and dispersion show that the link
             is coherent.
         tdecq_db: The transmitter's eye closure for PAM4 (TDECQ), on the scale of IEEE 802.3.
@@ -296,8 +300,9 @@ class Reading:
             the index.
         cd_ps_nm: The chromatic dispersion, of either sign.
         tdec_db: The transmitter and dispersion eye closure (TDEC).
-        eye_opening: The PHY's eye opening, in any linear unit. It stands in for OSNR and TDEC.
-        probes_db: The PHY's responses to low, middle and high-band probes. They stand in for
+        eye_opening: The PHY's eye opening, in any linear unit. It substitutes for OSNR and
+            TDEC.
+        probes_db: The PHY's responses to low, middle and high-band probes. They substitute for
             dispersion, PMD and TDEC.
     """
 
@@ -333,12 +338,13 @@ class Module:
         tx_bias_ma: The limits of its bias.
         tx_power_dbm: The limits of its transmit power.
         rx_power_dbm: The limits of its receive power.
-        fec_limit: The pre-FEC BER that defeats its FEC, in place of the configured one.
-        path_loss_db: The most that its fibre is meant to lose, in place of the configured
-            figure: 3 dB for DR4.
-        is_coherent: Whether it is coherent. One that reports OSNR, DGD or dispersion is taken
-            to be.
-        is_copper: Whether it is a copper cable. Its powers and bias are then passed over.
+        fec_limit: The FEC limit: the pre-FEC BER that defeats the module's FEC. It overrides
+            the configured figure.
+        path_loss_db: The link's loss budget, such as 3 dB for DR4. It overrides the configured
+            figure.
+        is_coherent: Whether the module is coherent. A module that reports OSNR, DGD or
+            dispersion is assumed to be coherent.
+        is_copper: Whether the module is a copper cable. Its powers and bias are then ignored.
     """
 
     temperature_c: "Limits"
@@ -373,8 +379,9 @@ class Event:
 
     @dataclass(frozen=True)
     class Module:
-        """The module that is plugged in, whose serial number comes with the event. If it is
-        another than before, everything starts afresh. Send it after each start.
+        """The module that is plugged in, whose serial number comes with the event. If the module
+        differs from the previous one, everything is learned again. Send this event after each
+        start.
 
         Attributes:
             module: What the module advertises.
@@ -389,7 +396,7 @@ class Event:
     @dataclass(frozen=True)
     class Serviced:
         """The link was repaired, or its state is accepted as normal. Everything is learned again
-        but the baseline of the laser's bias."""
+        except the baseline of the laser's bias."""
 
 
 AnyEvent = (
@@ -402,11 +409,11 @@ AnyEvent = (
 
 
 class Severity(enum.Enum):
-    """How grave an alert is.
+    """The severity of an alert.
 
     Members:
         INFO: The finding entered the watch band.
-        WARNING: It entered the warning band, or the link has become stale.
+        WARNING: The finding entered the warning band, or the link has become stale.
         CRITICAL: It entered the repair band.
     """
 
@@ -457,7 +464,8 @@ class Kind(enum.Enum):
         FEC_TAIL: The symbols corrected in the worst codewords.
         FLAPPING: Outages within 14 days.
         PAST_OUTAGE: An outage has ended. The value is its length, in seconds.
-        STALE: No readings come. The value is for how many seconds that is allowed.
+        STALE: The readings have stopped. The value is the longest gap that is allowed, in
+            seconds.
     """
 
     LOSS_OF_SIGNAL = 0
@@ -503,14 +511,14 @@ class Kind(enum.Enum):
 
 @dataclass(frozen=True)
 class Finding:
-    """What one check has against a link.
+    """A finding: a problem that one check has found on a link.
 
     Attributes:
         kind: The check.
         lane: The worst lane. It is not set for a check of the module or the port as a whole.
         score: The score that this check alone would give.
-        value: What was measured, in the check's unit. While the score climbs back, it is what
-            brought the score down. A flag has 1.
+        value: What was measured, in the check's unit. While the score climbs back, this is the
+            value that brought the score down. A flag has 1.
         threshold: The value at which a warning begins.
         text: A sentence for an operator, in UTF-8.
     """
@@ -524,12 +532,12 @@ class Finding:
 
 
 class MonitorOutput:
-    """News from a monitor."""
+    """An output of a monitor."""
 
     @dataclass(frozen=True)
     class Alert:
-        """A finding has entered a worse band. Of the alerts of one check that wait to be polled,
-        the first of the gravest is kept.
+        """A finding has entered a worse band. Only one alert of each check waits to be polled:
+        the first one of the highest severity.
 
         Attributes:
             time: When the finding entered the band.
@@ -548,8 +556,8 @@ class MonitorOutput:
 
     @dataclass(frozen=True)
     class MaintenanceCleared:
-        """Its reason has been gone for the quiet time, or the link was serviced or its module
-        swapped."""
+        """The maintenance request has ended. Either its reason has been gone for the quiet time,
+        or the link was serviced, or the module was swapped."""
 
 
 AnyMonitorOutput = (
@@ -566,8 +574,8 @@ class Stats:
     Attributes:
         bad_values: Values that were NaN, infinite or a mark for no sample, and ratios that were
             negative.
-        time_steps_back: Calls whose time was earlier than one before. Time stood still for
-            them.
+        time_steps_back: Calls whose time was earlier than one before. Those calls used the
+            latest time instead.
     """
 
     bad_values: "int"
@@ -578,14 +586,14 @@ class LinkStatus(enum.Enum):
     """Whether a link is in use.
 
     Members:
-        UP: It is in use, with no hard fault.
-        DOWN: It has lost its light, its lock or its laser.
-        STALE: Its readings have stopped, or the receive power of one of its lanes has.
-        UNJUDGED: No reading has had anything to judge by, but for a temperature and a supply
-            that are in order.
-        DISABLED: It is switched off on purpose.
+        UP: The link is in use, with no hard fault.
+        DOWN: The link has lost its light, its lock or its laser.
+        STALE: The readings have stopped, or one lane has stopped reporting its receive power.
+        UNJUDGED: No data: there has been no usable reading, or only a normal temperature and
+            supply.
+        DISABLED: The link is switched off on purpose.
         NEVER_LIT: Nothing has ever arrived, as on a port with no cable.
-        COPPER: It is a copper cable, with nothing against it.
+        COPPER: The link is a copper cable, and its band is normal.
     """
 
     UP = 0
@@ -616,12 +624,13 @@ class Band(enum.Enum):
 
 @dataclass(frozen=True)
 class Outage:
-    """A time for which a link that had been up was down.
+    """An outage: a period in which a link that had been up was down.
 
     Attributes:
         kind: Loss of signal, loss of lock or a transmitter fault.
         start: The time of the first reading that showed it.
-        end: That of the first that no longer did. It is not set while the outage lasts.
+        end: The time of the first reading that no longer showed the outage. It is not set while
+            the outage lasts.
     """
 
     kind: "Kind"
@@ -635,17 +644,17 @@ class Summary:
 
     Attributes:
         status: Whether the link is in use.
-        is_ranked: Whether it is up, down or stale. Otherwise its score means nothing.
-        score: From 0 to 100. It is that of the worst finding.
+        is_ranked: Whether the link is up, down or stale. Otherwise its score means nothing.
+        score: The score of the worst finding, from 0 to 100.
         band: The score's band.
-        needs_maintenance: Whether a maintenance request stands, so that high-priority traffic
-            should keep off the link.
+        needs_maintenance: Whether a maintenance request is active, so that high-priority
+            traffic should keep off the link.
         may_have_been_swapped: Whether a laser's bias has risen in one step, with no serial
             number to rule out a swap.
         outages: How many outages began within the last 14 days. The bounces of one restart
             count as one.
         last_outage: The last outage since the link was serviced.
-        last_reading: When a reading last had anything to judge by.
+        last_reading: The time of the last usable reading.
         stale_at: When the link becomes stale, unless a reading comes first.
         silent_lane: A lane whose receive power has not been given for over a day, while other
             readings go on.
@@ -672,10 +681,10 @@ class Cause(enum.Enum):
     Members:
         FIBRE: Receive power falls while the far end's transmit power is steady, or unknown.
         LASER: Bias climbs, or transmit power falls, at this end or the other.
-        COOLING: Temperature alone.
+        COOLING: Only the temperature is abnormal.
         SUPPLY: The voltage drifts or is noisy.
-        SIGNAL: Errors rise though every reading is in order.
-        UNKNOWN: The readings do not say.
+        SIGNAL: Signal integrity: errors rise although every other reading is normal.
+        UNKNOWN: The readings do not show a cause.
         LINE: OSNR falls: an amplifier or a span of the line system.
     """
 
@@ -695,11 +704,11 @@ class Diagnosis:
     Attributes:
         cause: The cause.
         evidence: The finding that points to it.
-        reasoning: What else was weighed, in words.
+        reasoning: The other evidence that was considered, in words.
         remedy: What to do, in words.
-        is_level: Whether the evidence is a change that has ended, as after a new patch cord. If
-            the operator made it, say that the link was serviced, or for bias that the module was
-            replaced.
+        is_level: Whether the evidence is a step change that has levelled off, as after a new
+            patch cord. If the operator made the change, report that the link was serviced, or for
+            bias that the module was replaced.
     """
 
     cause: "Cause"
@@ -736,9 +745,11 @@ class Forecast:
     """The first limit that a trend will reach, if it goes on.
 
     Attributes:
-        quantity: What reaches its alarm, the bias for replacement, or the FEC's limit.
+        quantity: The quantity that will reach its limit: its alarm, the bias for replacement,
+            or the FEC's limit.
         lane: On which lane.
-        time_left: Zero if it is there already.
+        time_left: The time until the limit is reached. It is zero if the limit has already been
+            reached.
     """
 
     quantity: "Quantity"
@@ -748,7 +759,7 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Trend:
-    """A quantity's past, from hourly snapshots. Slopes need three points, and are for a day.
+    """A quantity's history, from hourly snapshots. Slopes need three points, and are for a day.
 
     Attributes:
         baseline: The median of the first day. For power and BER it follows an improvement that
@@ -768,11 +779,11 @@ class Trend:
 
 @dataclass(frozen=True)
 class BiasBaseline:
-    """What a laser drew when it was new to the link.
+    """The bias baseline: a laser's bias current when it was new to the link.
 
     Attributes:
         bias_ma: The bias, from 0.05 to 10,000.
-        percent_per_c: How much more it draws for each degree, from -5 to 5.
+        percent_per_c: How much the bias rises for each degree, in percent, from -5 to 5.
         temperature_c: The temperature at that bias. Without it there is no correction.
     """
 
@@ -788,9 +799,9 @@ class Column(enum.Enum):
         TEMPERATURE_C: The module's temperature.
         VOLTAGE_V: The module's supply.
         TX_BIAS_MA: The laser's bias current.
-        TX_POWER_DBM: What this end sends.
-        FAR_TX_POWER_DBM: What the other end sends.
-        RX_POWER_DBM: What this end receives.
+        TX_POWER_DBM: The transmit power at this end.
+        FAR_TX_POWER_DBM: The transmit power at the far end.
+        RX_POWER_DBM: The receive power at this end.
         PRE_FEC_BER: The BER before FEC.
         POST_FEC_BER: The BER after FEC.
         UNCORRECTABLE: The running count of uncorrectable codewords: a whole number under 2^53.
@@ -801,7 +812,7 @@ class Column(enum.Enum):
         OSNR_DB: The optical signal-to-noise ratio.
         TDECQ_DB: The transmitter's eye closure for PAM4.
         DGD_PS: The differential group delay, which shows that the link is coherent.
-        CD_PS_NM: The chromatic dispersion, which shows the same.
+        CD_PS_NM: The chromatic dispersion, which also shows that the link is coherent.
     """
 
     TEMPERATURE_C = 0
@@ -830,7 +841,8 @@ class Progress:
     Attributes:
         next_row: The first row that has not been taken.
         time: The time of the last row or timeout that this call took.
-        output: The news that the call stopped for. If there is none, every row has been taken.
+        output: The output at which the call stopped. If there is none, every row has been
+            taken.
     """
 
     next_row: "int"
@@ -866,7 +878,7 @@ class Ramp:
 
     Attributes:
         start: The term is 0 up to here.
-        end: It rises in a straight line to 1 here.
+        end: The term rises linearly, and reaches 1 here.
     """
 
     start: "float"
@@ -900,26 +912,27 @@ class IndexConfig(TypedDict, total=False):
             anything from 0 to this. Up to 3. Default: 2% a degree.
         fec_limit: The pre-FEC BER that defeats the FEC in use. The index is at most 50 there.
             From 1e-11 to 0.5. Default: 2.4e-4, for KP4.
-        coherent_fec_limit: That for a coherent link, while `fec_limit` is left at its default.
-            Default: 2e-2, for oFEC.
-        ber_margin: The cap follows log BER. It reaches 100 this many times under `fec_limit`,
-            and 0 as many times over. A coherent link has its square root. From 1.1 to 1e6. Default:
-            10.
+        coherent_fec_limit: The FEC limit of a coherent link, used while `fec_limit` is at its
+            default. Default: 2e-2, for oFEC.
+        ber_margin: How steeply the BER caps the index. The cap follows log BER: it is 100 at
+            `fec_limit` divided by this, and 0 at `fec_limit` multiplied by this. A coherent link
+            uses the square root of this setting. From 1.1 to 1e6. Default: 10.
         slow_down_below: Under this index, the advice is to slow down. Default: 85.
-        prepare_backup_below: Under this, it is to prepare a backup. Default: 70.
-        switch_below: Under this, it is to switch. Default: 50.
+        prepare_backup_below: Under this index, the advice is to prepare a backup. Default: 70.
+        switch_below: Under this index, the advice is to switch. Default: 50.
         switch_after: How long the index must stay under `switch_below`. Default: 200 ms.
         light_fec_from: From this index, the light code is enough. Default: 90.
-        medium_fec_from: From this, the medium code is. Default: 75.
+        medium_fec_from: From this index, the medium code is enough. Default: 75.
         tier_limits: The BERs that defeat the light, medium and strong codes. Default: 6.9e-10,
             8.3e-5 and 1e-2, for the Fire, RS(255,239) and staircase codes.
-        tier_headroom: A tier is advised only if its limit is this many times the BER, or twice
-            that to come back to it. At least 1. Default: 10.
-        hysteresis: Advice eases only with the index this far over the threshold. Default: 3
-            points.
-        recover_after: How long the index must stay there for each step. Default: 1 s.
-        longest_recovery: A relapse within this long doubles that wait, up to this. Default: 64
-            s.
+        tier_headroom: A tier is advised only if its limit is this many times the BER. A return
+            to a tier needs twice that headroom. At least 1. Default: 10.
+        hysteresis: The advice is relaxed only when the index is this far over the threshold.
+            Default: 3 points.
+        recover_after: How long the index must stay that high before the advice is relaxed by
+            one step. Default: 1 s.
+        longest_recovery: The upper limit of that wait. A relapse within this time of a recovery
+            doubles the wait. Default: 64 s.
     """
 
     weights: "Weights"
@@ -976,7 +989,7 @@ class Action(enum.Enum):
         FULL_SPEED: Carry on, or come back up.
         SLOW_DOWN: Run a step slower.
         PREPARE_BACKUP: Get a backup path ready.
-        SWITCH: Move the traffic to it.
+        SWITCH: Move the traffic to the backup path.
     """
 
     FULL_SPEED = 0
@@ -1000,7 +1013,7 @@ class FecTier(enum.Enum):
 
 
 class IndexOutput:
-    """News from an index."""
+    """An output of an index."""
 
     @dataclass(frozen=True)
     class Advice:
@@ -1035,8 +1048,8 @@ class Advice:
 
 @dataclass(frozen=True)
 class Terms:
-    """What makes up one lane's index. Each term is from 0, which is good, to 1. It is set once
-    its input or a stand-in has been given.
+    """What makes up one lane's index. Each term is from 0, which is good, to 1. A term is set
+    once its input or a substitute has been given.
 
     Attributes:
         tdec: From TDEC or TDECQ, or else the high-band probe, or else the eye.
@@ -1064,12 +1077,14 @@ class CongestionConfig(TypedDict, total=False):
         corruption_limit: A link is bad if a greater share of its frames is corrupted. Default:
             1e-8.
         full_from: A port is full from this utilisation. Default: 0.85.
-        idle_below: Its siblings are idle with a mean under this. Default: 0.5.
-        marks_from: Marks on this share of frames show that congestion is near, as do a fifth as
-            many that have doubled. Default: 0.05.
-        queue_from: So does a mean queue of so many bytes at a full port. Default: 32 KiB.
-        waste_below: A port that is at least a tenth busy wastes its work if less of it is
-            goodput. Default: 0.5.
+        idle_below: The other ports of a group are idle if their mean utilisation is under this.
+            Default: 0.5.
+        marks_from: Congestion is near if this share of frames has ECN marks. A fifth of this is
+            enough if the share has doubled since the previous interval. Default: 0.05.
+        queue_from: Congestion is also near if a full port has a mean queue of this many bytes.
+            Default: 32 KiB.
+        waste_below: A port that is at least 10% busy has wasted work if less than this share of
+            its traffic is goodput. Default: 0.5.
     """
 
     corruption_limit: "float"
@@ -1102,17 +1117,17 @@ class Port:
     1, and NaN is no evidence.
 
     Attributes:
-        tier: Where it is.
-        group: The same for ports that share traffic, such as a ToR's uplinks.
-        utilisation: The share of the time that it was transmitting.
-        goodput: The share of the time that it carried data that was new to its receiver.
+        tier: The port's tier.
+        group: A number that is the same for ports that share traffic, such as a ToR's uplinks.
+        utilisation: The share of the time that the port was transmitting.
+        goodput: The share of the time that the port carried data that was new to the receiver.
         queue_bytes: The mean length of its queue, in bytes. It shows congestion where frames
             cannot be marked.
-        ecn_share: The share of the frames that it sent which it marked with ECN.
-        earlier_ecn_share: The same in the interval before.
+        ecn_share: The share of the port's transmitted frames that it marked with ECN.
+        earlier_ecn_share: The value of `ecn_share` in the previous interval.
         drops: Frames that its queue had no room for.
-        pauses_sent: Times that it paused its neighbour.
-        pauses_received: Times that it was paused.
+        pauses_sent: Times that the port paused its neighbour.
+        pauses_received: Times that the port was paused.
         received: Frames that arrived, good or bad.
         corrupted: Of those, the ones that failed their check.
     """
@@ -1138,14 +1153,14 @@ class Port:
 
 
 class Trouble(enum.Enum):
-    """What is wrong at a port, from the mildest.
+    """What is wrong at a port, from the mildest to the most serious.
 
     Members:
-        NEARING_CONGESTION: Marks are many or rising, or a queue stands, but nothing is paused
-            or dropped.
+        NEARING_CONGESTION: ECN marks are frequent or rising, or there is a standing queue, but
+            nothing is paused or dropped.
         WASTED_WORK: Most of what the port carries is retransmissions.
         OVERLOADED: More is sent to the port than it can carry.
-        HASH_IMBALANCE: The port is full while its siblings are idle.
+        HASH_IMBALANCE: The port is full while the other ports of its group are idle.
         BAD_LINK: Frames arrive corrupted, which no load explains.
     """
 
@@ -1222,8 +1237,8 @@ class BroadcastStats:
         wrong_size: Full messages for another number of links.
         late: Messages that were repeats, or came after a later one.
         out_of_step: Changes that did not follow from the receiver's table, as after a loss.
-        time_steps_back: Calls whose time was earlier than one before. Time stood still for
-            them.
+        time_steps_back: Calls whose time was earlier than one before. Those calls used the
+            latest time instead.
     """
 
     malformed: "int"
@@ -1234,10 +1249,10 @@ class BroadcastStats:
 
 
 class ReceiverOutput(enum.Enum):
-    """News from a receiver. Only the newest is kept.
+    """An output of a receiver. Only the newest is kept.
 
     Members:
-        UPDATED: The table is that of the sender's last message.
+        UPDATED: The table now matches the sender's last message.
         STALE: A message was lost or damaged, or the sender is silent. No index is known until
             an update.
     """

@@ -12,23 +12,24 @@ from .fec import Stats  # noqa: F401
 
 
 TRANSMITTER_ARENA_LEN = 61440
-"""An arena that holds a PCS transmitter of any rate, with the default settings."""
+"""The length of an arena that holds a PCS transmitter of any rate, with the default settings."""
 
 
 RECEIVER_ARENA_LEN = 92160
-"""An arena that holds a PCS receiver of any rate, with the default settings."""
+"""The length of an arena that holds a PCS receiver of any rate, with the default settings."""
 
 
 PROBE_ARENA_LEN = 22528
-"""An arena that holds a probe of any rate, for one stripe."""
+"""The length of an arena that holds a probe of any rate, for one stripe."""
 
 
 DEFRAMER_ARENA_LEN = 17408
-"""An arena that holds a deframer for frames of up to 16 KiB."""
+"""The length of an arena that holds a deframer for frames of up to 16 KiB."""
 
 
 STAGE_ARENA_LEN = 128
-"""An arena that holds a framer, an encoder, a decoder, a marker generator or a PRBS generator."""
+"""The length of an arena that holds a framer, an encoder, a decoder, a marker generator or a
+PRBS generator."""
 
 
 MAX_LANES = 32
@@ -170,7 +171,8 @@ class Config(TypedDict, total=False):
     """The settings of a PCS transmitter or receiver.
 
     Settings:
-        rate: The rate. The other defaults follow from it, so start from its own.
+        rate: The rate. The other defaults depend on it, so start from the defaults for that
+            rate.
         period: The distance between alignment markers, which must be the same at both ends.
             With FEC it counts codewords, and is a multiple of the interleaving. With no FEC it
             counts one lane's blocks, the marker included, and is at least 2. 10G ignores it.
@@ -189,7 +191,7 @@ class Config(TypedDict, total=False):
         bad_markers_to_unlock: Bad markers in a row that unlock a lane: at least 1. Default: 5,
             or 4 with no FEC.
         failures_to_unlock: Uncorrectable codewords in a row that restart the search for
-            markers: at least 1. Interleaved codewords are counted apart. Default: 3.
+            markers: at least 1. Interleaved codewords are counted separately. Default: 3.
         headers_to_lock: With no FEC, valid sync headers in a row that give block lock: at least
             1. Default: 64.
     """
@@ -234,8 +236,9 @@ class Event:
 
     @dataclass(frozen=True)
     class End:
-        """The signal is lost, or a capture has ended. The receiver gives up what it holds, and
-        takes no bytes until all that has been received. It then starts afresh."""
+        """The signal is lost, or a capture has ended. The receiver delivers what it still holds,
+        and takes no bytes until you have received all of that. The search for alignment then
+        starts again."""
 
 
 AnyEvent = (
@@ -261,8 +264,8 @@ class Loss(enum.Enum):
 
 
 class Output:
-    """A receiver's news. Changes that are not polled in time coalesce, but a loss is always
-    reported."""
+    """An output of a receiver. Changes that are not polled in time are merged, but a loss of
+    alignment is always reported."""
 
     @dataclass(frozen=True)
     class Aligned:
@@ -299,14 +302,14 @@ AnyOutput = (
 
 
 class Stage(enum.Enum):
-    """What a receiver waits for, in the order in which it gets there.
+    """The stage of alignment: what a receiver waits for, in order.
 
     Members:
         BLOCK_LOCK: With no FEC, an input has no block lock.
         MARKER_LOCK: An input has no alignment marker lock.
         LANE_MAP: Every input is locked, but two carry the same lane.
         DESKEW: Every lane is there, but the skew is too large.
-        ALIGNED: Nothing: it is aligned.
+        ALIGNED: The receiver is aligned.
     """
 
     BLOCK_LOCK = 0
@@ -321,15 +324,15 @@ class Lock:
 
     @dataclass(frozen=True)
     class SeekingBlocks:
-        """With no FEC, it looks for sync headers."""
+        """With no FEC, the input searches for sync headers."""
 
     @dataclass(frozen=True)
     class SeekingMarker:
-        """It looks for a marker."""
+        """The input searches for a marker."""
 
     @dataclass(frozen=True)
     class Confirming:
-        """It has seen a lane's marker, and waits for the next.
+        """The input has seen a lane's marker, and waits for the next.
 
         Attributes:
             lane: The lane that its markers name.
@@ -341,7 +344,7 @@ class Lock:
 
     @dataclass(frozen=True)
     class Locked:
-        """It is locked.
+        """The input is locked.
 
         Attributes:
             lane: The lane that its markers name.
@@ -362,7 +365,7 @@ AnyLock = (
 
 @dataclass(frozen=True)
 class RxStats:
-    """What a receiver has met. The counters only grow.
+    """A receiver's counters. They never decrease.
 
     Attributes:
         frames: Frames given out.
@@ -381,7 +384,8 @@ class RxStats:
         first_aligned_at: The bit at which the earliest lane was first aligned, counted from the
             start of its input.
         alignments: Times that alignment was gained.
-        alignment_losses: Times that it was lost, other than by the caller's ending the inputs.
+        alignment_losses: Times that alignment was lost, other than by the caller's ending the
+            inputs.
         fec: The codewords, and their error bins.
         bip_errors: Markers whose bit-interleaved parity was wrong, for each PCS lane: 4 at 40G,
             20 at 100G with or without FEC, and none at other rates.
@@ -439,9 +443,9 @@ class FrameError(enum.Enum):
     """Why a deframer dropped a frame.
 
     Members:
-        BAD_FCS: It arrived whole, but its frame check sequence is wrong.
-        BROKEN: It lacks its start or its end, or holds an error character.
-        TOO_LONG: It is longer than `max_frame_len`.
+        BAD_FCS: The frame arrived whole, but its frame check sequence is wrong.
+        BROKEN: The frame lacks its start or its end, or holds an error character.
+        TOO_LONG: The frame is longer than `max_frame_len`.
     """
 
     BAD_FCS = 0
@@ -451,13 +455,14 @@ class FrameError(enum.Enum):
 
 @dataclass(frozen=True)
 class Deframed:
-    """What a deframer made of some words. With neither a frame nor an error, it took them all.
+    """The result of giving words to a deframer. If there is neither a frame nor an error, the
+    deframer took all the words.
 
     Attributes:
-        taken: How many words it took.
-        frame: The frame that the last of them ended, without preamble or FCS. It is lent until
-            the next call that changes the deframer.
-        error: Why the last of them made it drop a frame.
+        taken: How many words the deframer took.
+        frame: The frame that the last word ended, without preamble or FCS. It is lent until the
+            next call that changes the deframer.
+        error: Why a frame was dropped at the last word.
     """
 
     taken: "int"

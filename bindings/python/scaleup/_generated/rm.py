@@ -92,12 +92,13 @@ class OtherFormat(Error):
 
 
 NODE_ARENA_LEN = 7191552
-"""An arena that holds a node with the default settings, no regions, and up to 64 KiB of memory.
-Most of it is for log_frames and early_frames, so a small device lowers those."""
+"""The length of an arena that holds a node with the default settings, no regions, and up to 64
+KiB of memory. Most of it is for log_frames and early_frames, so a small device lowers those."""
 
 
 HUB_ARENA_LEN = 5004288
-"""An arena that holds a hub with the default settings. Most of it is for queue_frames."""
+"""The length of an arena that holds a hub with the default settings. Most of it is for
+queue_frames."""
 
 
 MAX_FRAME_LEN = 1200
@@ -152,25 +153,26 @@ class NodeConfig(TypedDict, total=False):
         memory_size: The bytes of memory: a multiple of 8, from 4 KiB to 256 MiB.
         topology: How it is cabled. Default: a star.
         nodes: Every node's ID is under this. Up to 256, the default.
-        log_frames: How many of its own frames it keeps, to send and to retransmit. Like the
-            next two, it is a power of two up to 65,536, and each frame takes about 1,220 bytes.
+        log_frames: How many of its own frames the node keeps, to send and to retransmit. Like
+            the next two, it is a power of two up to 65,536, and each frame takes about 1,220 bytes.
             Default: 4,096.
-        early_frames: How many frames it holds that came after a lost one, or whose transaction
-            is not yet complete. Default: 1,024.
+        early_frames: The reorder buffer: how many frames the node holds that came after a lost
+            frame, or whose transaction is not yet complete. Default: 1,024.
         relay_frames: How many frames wait to be passed on in a ring, or for the slower of two
             hubs. Default: 256.
         window_frames: How many frames all writers together may have unacknowledged, from 2 to
             65,536. It should be the same at every node, and at most a quarter of a hub's
             queue_frames. Default: 512.
-        keep_for: How long frames are kept for a reader that makes no progress, even if that
-            holds up writes. Less than four repair intervals counts as four. Default: 25 ms.
+        keep_for: The stalled-reader timeout: how long a writer keeps frames for a reader that
+            makes no progress, even if that blocks writes. A value under four repair intervals
+            counts as four. Default: 25 ms.
         repair_interval: How long to wait for a retransmission. It should be over the longest
             round trip of an idle network. Default: 0.5 ms.
-        beacon_interval: How often it shows that it is alive. At least repair_interval. Default:
-            10 ms.
-        silent_after: A node or a port that is not heard for this long is silent. A node listens
-            for twice as long before it is first in sync. At least four beacon intervals. Default:
-            100 ms.
+        beacon_interval: The heartbeat interval: how often the node sends a beacon. At least
+            repair_interval. Default: 10 ms.
+        silent_after: The peer timeout. A node or a port that is not heard for this long is
+            silent. A node listens for twice as long before it is first in sync. At least four
+            beacon intervals. Default: 100 ms.
     """
 
     id: "int"
@@ -189,8 +191,9 @@ class NodeConfig(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Region:
-    """Bytes that only one node may write. Their stamps take 17% of their size. All other memory
-    is shared: any node may write it, and its stamps take twice its size.
+    """A region: bytes that only one node may write. Their write timestamps (stamps) take 17% of
+    their size. All other memory is shared: any node may write it, and its stamps take twice
+    its size.
 
     Attributes:
         start: The first address, a multiple of 8.
@@ -247,15 +250,15 @@ class BarrierFailure:
 
     @dataclass(frozen=True)
     class Unheard:
-        """It hears other nodes, but none of them hears it."""
+        """This node hears other nodes, but none of them hears this node."""
 
     @dataclass(frozen=True)
     class Conflict:
-        """It ignores a writer that has a duplicate ID, or other settings."""
+        """This node ignores a writer that has a duplicate ID, or other settings."""
 
     @dataclass(frozen=True)
     class CatchingUp:
-        """It is still copying from other mirrors."""
+        """This node is still copying from other mirrors."""
 
     @dataclass(frozen=True)
     class Unanswered:
@@ -278,7 +281,8 @@ AnyBarrierFailure = (
 
 
 class NodeOutput:
-    """News from a node. Each piece waits until it is polled, and repeats meanwhile are merged."""
+    """An output of a node. Each output is kept until it is polled, and repeats are merged until
+    then."""
 
     @dataclass(frozen=True)
     class Synced:
@@ -300,7 +304,8 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Down:
-        """A port no longer does.
+        """A port no longer hears a hub or a node. In a ring, this node's frames no longer come
+        back.
 
         Attributes:
             port: The port.
@@ -320,7 +325,8 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Silent:
-        """A node is no longer heard. One that restarts falls silent, and then joins.
+        """Peer timeout: a node is no longer heard. A node that restarts is reported as Silent,
+        and then as Joined.
 
         Attributes:
             node: The ID of the node that it is about.
@@ -330,7 +336,8 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Deaf:
-        """A node is heard, but does not hear this one. Writes and barriers do not wait for it.
+        """One-way link: this node hears the peer, but the peer does not hear this node. Writes
+        and barriers do not wait for the peer.
 
         Attributes:
             node: The ID of the node that it is about.
@@ -351,9 +358,9 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Mismatch:
-        """A node has another size of memory. Or the two ignore each other, because they have
-        other regions or wire formats, or because one's ID is not under the other's setting
-        `nodes`.
+        """Configuration mismatch. If the peer has another size of memory, the two nodes mirror
+        the part that both have. They ignore each other if their regions or wire formats
+        differ, or if the ID of one is not under the other's setting `nodes`.
 
         Attributes:
             node: The ID of the node that it is about.
@@ -374,8 +381,8 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Missed:
-        """Some of a node's frames could not be retransmitted. Their writes are being copied from
-        another mirror, but any events in them are lost.
+        """Stream gap: some of a node's frames could not be retransmitted. Their writes are being
+        copied from another mirror, but any events in them are lost.
 
         Attributes:
             node: The ID of the node that it is about.
@@ -385,8 +392,9 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Lost:
-        """A node has died, restarted or gone deaf, and no mirror in reach has all its last
-        writes. The mirrors will agree, but those writes may be absent or show in part.
+        """Data loss: a node has died, restarted or stopped hearing, and no reachable mirror has
+        all its last writes. The mirrors will agree, but those writes may be absent or show in
+        part.
 
         Attributes:
             node: The ID of the node that it is about.
@@ -396,9 +404,9 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class Undone:
-        """Bytes that this node wrote were overwritten when a partition healed, perhaps by older
-        ones. It happens only where 256 bytes of shared memory hold over 66 separately written
-        fields.
+        """Lost update: bytes that this node wrote were overwritten when a partition healed,
+        perhaps by older values. This happens only where 256 bytes of shared memory hold over
+        66 separately written fields.
 
         Attributes:
             start: The first address.
@@ -442,7 +450,7 @@ class NodeOutput:
 
     @dataclass(frozen=True)
     class BarrierFailed:
-        """The barrier has not passed in time. It still will if the cause goes away.
+        """The barrier has not passed in time. It can still pass if the cause goes away.
 
         Attributes:
             failure: Why the barrier has not passed.
@@ -492,8 +500,8 @@ class NodeStats:
     Attributes:
         retransmissions: Frames of this node's that were sent again.
         nacks_sent: Frames sent that asked for retransmissions.
-        readers_released: Times that a reader held up this node's writes for keep_for, and was
-            left behind.
+        readers_released: Reader timeouts: times that this node stopped waiting for a reader
+            that had blocked its writes for keep_for.
         duplicates: Frames that had been received before, or were overtaken and out of date.
         looped: Frames that came round a ring twice or ran out of hops, and were removed.
         crc_errors: Frames with a bad CRC or length.
@@ -505,7 +513,7 @@ class NodeStats:
         refused_writes: Other nodes' writes that were refused.
         events_dropped: Events that found their queue full.
         blocks_copied: Blocks of up to 1 KiB that were copied from another mirror.
-        time_steps_back: Times that `now` went back. Time stood still instead.
+        time_steps_back: Times that `now` went back. Those calls used the latest time instead.
     """
 
     retransmissions: "int"
@@ -560,8 +568,8 @@ class HubConfig(TypedDict, total=False):
             of two, up to 65,536. Each takes about 1,220 bytes. Default: 4,096.
         errors_to_bypass: A port is bypassed after this many damaged frames in a row. At least
             1. Default: 8.
-        valid_to_return: It is back after this many valid frames in a row. At least 1. Default:
-            3.
+        valid_to_return: A bypassed port becomes active again after this many valid frames in a
+            row. At least 1. Default: 3.
         idle_interval: A port that has sent nothing for this long sends an idle frame, so that a
             lone node knows that it is connected. Default: 10 ms.
         forget_after: How long a sender is remembered. A loop is contained if a lap takes less.
@@ -581,8 +589,8 @@ class Signal(enum.Enum):
     """What the PHY says of a port's receiver.
 
     Members:
-        HEALTHY: It has light and sync, as is assumed at the start.
-        LOST: It has lost either.
+        HEALTHY: The receiver has light and sync, as is assumed at the start.
+        LOST: The receiver has lost light or sync.
     """
 
     HEALTHY = 0
@@ -618,7 +626,7 @@ class HubEvent:
 
     @dataclass(frozen=True)
     class Signal:
-        """A port's signal, which stands until it is given again.
+        """A port's signal, which applies until you give another.
 
         Attributes:
             port: The port, from 0.
@@ -644,13 +652,14 @@ AnyHubEvent = (
 
 
 class PortStatus(enum.Enum):
-    """Whether a hub's port takes part. Nothing is passed to or from one that does not.
+    """The status of a hub's port. The hub forwards frames only to and from active ports.
 
     Members:
-        ACTIVE: It does.
-        OUT_OF_SYNC: Its frames are damaged. It returns when they are valid.
-        NO_SIGNAL: Its signal is lost.
-        DISABLED: The operator has turned it off.
+        ACTIVE: The port forwards frames.
+        OUT_OF_SYNC: The port receives damaged frames. It becomes active again when its frames
+            are valid.
+        NO_SIGNAL: The port's signal is lost.
+        DISABLED: The operator has turned the port off.
     """
 
     ACTIVE = 0
@@ -660,7 +669,7 @@ class PortStatus(enum.Enum):
 
 
 class HubOutput:
-    """News from a hub. For each port, only the newest of each kind is kept."""
+    """An output of a hub. For each port, only the newest of each kind is kept."""
 
     @dataclass(frozen=True)
     class Status:
@@ -676,8 +685,8 @@ class HubOutput:
 
     @dataclass(frozen=True)
     class Loop:
-        """A port is part of a cabling loop. The copies that it brings are dropped, and traffic
-        is unharmed. It is reported again only after forget_after without any.
+        """A port is part of a cabling loop. The hub drops the duplicate frames, so traffic is
+        unharmed. The loop is reported again only after forget_after with no duplicates.
 
         Attributes:
             port: The port.
@@ -697,14 +706,14 @@ class PortStats:
     """One port's counts of frames since the hub was built.
 
     Attributes:
-        received: Came in, and were passed on.
-        sent: Were passed on through this port.
-        crc_errors: Came in with a bad CRC or length, or were reported as damaged.
-        ignored: Came in while it was bypassed.
-        looped: Came in after a copy had come in elsewhere.
-        untracked: Came in from an ID that is not under the setting `nodes`, or from a fifth
-            boot of one ID.
-        overflowed: Were not sent, because it had fallen too far behind.
+        received: Frames that arrived, and were forwarded.
+        sent: Frames that were forwarded through this port.
+        crc_errors: Frames that arrived with a bad CRC or length, or were reported as damaged.
+        ignored: Frames that arrived while the port was bypassed.
+        looped: Frames that arrived after a copy had arrived on another port.
+        untracked: Frames that arrived from an ID that is not under the setting `nodes`, or from
+            a fifth boot of one ID.
+        overflowed: Frames that were not sent, because the port had fallen too far behind.
     """
 
     received: "int"
@@ -718,10 +727,10 @@ class PortStats:
 
 @dataclass(frozen=True)
 class HubStats:
-    """A hub's counts that are no port's.
+    """A hub's counters that do not belong to one port.
 
     Attributes:
-        time_steps_back: Times that `now` went back. Time stood still instead.
+        time_steps_back: Times that `now` went back. Those calls used the latest time instead.
     """
 
     time_steps_back: "int"
@@ -734,8 +743,8 @@ class Header:
     Attributes:
         source: The ID of the node that made it.
         boot_id: That node's boot ID.
-        serial: It goes up with each frame that the node sends, retransmissions included, and
-            wraps.
+        serial: The serial number goes up with each frame that the node sends, retransmissions
+            included, and wraps.
         hops: How many nodes of a ring have passed it on.
     """
 
@@ -765,10 +774,10 @@ class Progress:
     """How far a node's own stream has got.
 
     Attributes:
-        epoch: As in a version.
-        oldest: The oldest frame that it can retransmit.
+        epoch: The stream's epoch, as in a version.
+        oldest: The oldest frame that the node can retransmit.
         sent: Every frame before this has been sent.
-        queued: Every write that it has made is in a frame before this.
+        queued: Every write that the node has made is in a frame before this.
         base: A version of an earlier boot that the stream includes.
     """
 
@@ -812,23 +821,24 @@ class Body:
 
     @dataclass(frozen=True)
     class Beacon:
-        """Says that a node is alive, and how far it has got. Its items are receipts. Its extra
-        bytes have a bit for each node that it hears, lowest first.
+        """A heartbeat, which also shows how far the node's stream has got. Its items are
+        receipts. Its extra bytes have a bit for each node that it hears, lowest first.
 
         Attributes:
-            beacon_number: It goes up once in a beacon interval, and wraps.
+            beacon_number: This number goes up once in a beacon interval, and wraps.
             memory_size: The sender's bytes of memory.
             regions_hash: A hash of the regions, and of the wire format's version.
             last_id: The highest ID that the sender has room for.
-            timeline: Names the timeline of `clock`.
+            timeline: Identifies the timeline, which is the origin from which `clock` counts.
             clock: The sender's logical clock, in units of 64 ns. All its later writes have a
                 greater one.
-            vector_digest: A digest of its version vector that stays the same while it follows
-                live streams.
+            vector_digest: A digest of the sender's version vector that stays the same while it
+                follows live streams.
             wants_acks: Asks each reader to acknowledge now.
             barrier: Asks each node for a receipt with this token, unless it is 0.
             stream: The sender's stream, if it has written.
-            digests: Digests of all that it holds, if it is at rest.
+            digests: Digests of everything that the sender holds, unless it lacks writes or is
+                copying.
         """
 
         beacon_number: "int"
@@ -845,7 +855,8 @@ class Body:
 
     @dataclass(frozen=True)
     class Status:
-        """What a reader has of the streams. Its items are acks, and its extra list has gaps."""
+        """A reader's acknowledgements of the streams. Its items are acks, and its extra list has
+        gaps."""
 
     @dataclass(frozen=True)
     class VectorQuery:
@@ -902,7 +913,7 @@ class Body:
 
     @dataclass(frozen=True)
     class Blocks:
-        """A donor's memory where it differs. Its items are blocks.
+        """The blocks of a donor's memory that differ. Its items are blocks.
 
         Attributes:
             to: The ID of the node that it is for.
@@ -930,7 +941,7 @@ class Body:
 
     @dataclass(frozen=True)
     class Idle:
-        """A hub with nothing to pass on shows that it is there."""
+        """A keepalive from a hub that has nothing to forward."""
 
 
 AnyBody = (
@@ -990,8 +1001,8 @@ class Ack:
     Attributes:
         node: The writer's ID.
         next: The first frame that is not acknowledged. Only the low 31 bits are sent.
-        is_trailing: The reader needs a copy, so it says only that the frame before `next` has
-            arrived.
+        is_trailing: Whether the reader needs a copy. If so, the ack says only that the frame
+            before `next` has arrived.
     """
 
     node: "int"
@@ -1033,7 +1044,8 @@ class Receipt:
 
 @dataclass(frozen=True)
 class History:
-    """The writes of one node ID that a mirror holds whole.
+    """The lower bound in a version vector's entry: the writes of one node ID that a mirror holds
+    completely.
 
     Attributes:
         head: The version of the boot that is alive, or that came last.
@@ -1048,7 +1060,8 @@ class History:
 
 @dataclass(frozen=True)
 class Partial:
-    """A version of which a mirror holds only parts.
+    """The upper bound in a version vector's entry: a version of which a mirror holds only some
+    writes.
 
     Attributes:
         version: The mirror has nothing of this boot that is later.
@@ -1067,7 +1080,7 @@ class Entry:
         node: The ID whose writes it is about.
         clock: No write in `whole` has a greater clock.
         memory_size: The size of the largest memory that any boot of that ID has written to.
-        whole: What the mirror holds whole.
+        whole: The writes that the mirror holds completely.
         partials: Three places for versions of which copies have brought only parts.
         skipped: A stream in which the mirror has skipped frames, and applied later ones.
     """
@@ -1121,12 +1134,12 @@ AnyBlock = (
 
 
 class Precision(enum.Enum):
-    """How well a run's stamp describes its bytes.
+    """How well a run's Lamport timestamp (stamp) describes its bytes.
 
     Members:
-        EXACT: They were all written with this stamp.
-        FOLDED: They were written by the stamp's writer, at different times.
-        MIXED: They were written by different nodes, or some not at all.
+        EXACT: The bytes were all written with this stamp.
+        FOLDED: The bytes were written by the stamp's writer, at different times.
+        MIXED: The bytes were written by different nodes, or some not at all.
     """
 
     EXACT = 0
@@ -1143,7 +1156,7 @@ class Run:
         start: Where in its block it starts.
         clock: The writer's clock, of up to 56 bits. It is 0 for bytes that nobody has written.
         writer: The writer's ID.
-        precision: How well those two describe the bytes.
+        precision: How precisely `clock` and `writer` describe the bytes.
     """
 
     start: "int"

@@ -86,7 +86,7 @@ class UnknownVc(Error):
 
 
 ENDPOINT_ARENA_LEN = 47104
-"""An arena that holds an endpoint with the default settings."""
+"""The length of an arena that holds an endpoint with the default settings."""
 
 
 MAX_NODE = 16777215
@@ -130,7 +130,7 @@ MAX_SACK_BLOCKS = 64
 
 
 MAX_SACK_LEN = 260
-"""The length of a SACK with so many blocks."""
+"""The length of a SACK with SCALEUP_TTP_MAX_SACK_BLOCKS blocks."""
 
 
 ETHERTYPE = 39622
@@ -152,8 +152,8 @@ class Encapsulation(enum.Enum):
         ETHERNET: Raw Ethernet frames. A node's address is 98:ed:5c and then its ID. A link that
             a peer opens through a gateway is answered through it.
         GATEWAY: The same, but links that this endpoint opens go through the gateway.
-        DATAGRAM: The contents of UDP datagrams, for an ordinary socket. They name no nodes, so
-            you map addresses to node IDs.
+        DATAGRAM: The contents of UDP datagrams, for an ordinary socket. They carry no node IDs,
+            so you map addresses to node IDs.
         IPV4: Ethernet frames with IPv4 and UDP headers, for firmware with no IP stack. There is
             no ARP. Set `mac`, `next_hop`, `network` and `prefix_len`.
     """
@@ -175,8 +175,8 @@ class Config(TypedDict, total=False):
             congestion window. A payload of any length takes 1024. It is raised to one payload for
             each link, and each link after the first adds one more. Default: 16 KiB in C, and 1 MiB
             in Python.
-        receive_buffer_len: The same for payloads that are not yet read. Default: 16 KiB in C,
-            and 1 MiB in Python.
+        receive_buffer_len: The bytes for payloads that are not yet read, counted as for
+            `replay_buffer_len`. Default: 16 KiB in C, and 1 MiB in Python.
         encapsulation: The form of frames. Default: raw Ethernet.
         mac: With IPv4 encapsulation, this node's Ethernet address. It must be set.
         next_hop: With IPv4 encapsulation, the Ethernet address that every frame goes to. It
@@ -186,29 +186,29 @@ class Config(TypedDict, total=False):
         prefix_len: The length of that network's prefix, from 8 to 32. Default: 8.
         extensions: Whether to offer connection tags, close reasons and piggybacked ACKs.
             Default: true.
-        sack: Whether to offer, with those, selective retransmission. Other links use go-back-N.
-            Default: true.
-        empty_payloads: Whether to offer, with those, payloads of no bytes. One can mark the end
-            of a stream in one direction. Default: false.
+        sack: Whether to offer, with the extensions, selective retransmission. Other links use
+            go-back-N. Default: true.
+        empty_payloads: Whether to offer, with the extensions, payloads of no bytes. An empty
+            payload can mark the end of a stream in one direction. Default: false.
         congestion_control: Whether each link's window follows queueing delay, ECN marks and
             loss. Otherwise it is the whole replay buffer. Default: true.
         initial_window: The congestion window at the start and after a long pause, in payloads;
             at least 2. Default: 2.
         target_delay: The queueing delay that the congestion control always allows. Keep it well
             under the time in which a switch's port empties its buffer. Default: 300 ns.
-        max_scheduling_jitter: The most that is added to that because this host handles its
-            timers late, or has a slow wire. Default: 250 us.
-        delay_exempt_window: The payloads that a link may have in flight in a longer queue,
-            while it meets no loss and no ECN mark. Set it to a batch where the receiver is a
-            process. Default: 0.
+        max_scheduling_jitter: The most that is added to `target_delay` because this host
+            handles its timers late, or has a slow wire. Default: 250 us.
+        delay_exempt_window: A floor for the congestion window, in payloads. It applies while
+            the queueing delay is over `max_scheduling_jitter` and the link meets no loss and no ECN
+            mark. Where the receiver is a process, set it to the size of a batch. Default: 0.
         max_payload_len: The longest payload that may be sent, from 1 to 1024 bytes. Payloads of
             up to 1024 bytes are always accepted. Default: 1008, the reference module's limit.
-        reserve_divisor: One part in this many of each buffer is kept from any single link; at
-            least 2. Default: 16.
+        reserve_divisor: Sets the share of each buffer that no single link can take; at least 2.
+            With 16, one link leaves a sixteenth of the shared slots free. Default: 16.
         link_replay_limit: The most payloads that one link may have in the replay buffer; at
             least 1. Default: not set, which leaves it to `reserve_divisor`.
-        link_receive_limit: The same for the receive buffer. With SACK, ACKs then state a
-            receive window. Default: not set.
+        link_receive_limit: The most payloads that one link may have in the receive buffer. With
+            SACK, ACKs then state a receive window. Default: not set.
         start_id: A fixed ID for every OPEN, for test benches; not 0xFFFFFFFF. Default: not set,
             which gives each link a fresh one.
         initial_rto: The retransmission timeout (RTO) until a round trip has been measured.
@@ -222,18 +222,20 @@ class Config(TypedDict, total=False):
         give_up_timeout: How long a link may wait for its peer without progress before it fails;
             more than `min_rto`. A peer that reports a full buffer is waited for without limit.
             Default: 10 s.
-        close_timeout: The same for a closing link with nothing left to send; more than 0.
-            Default: 3 s.
+        close_timeout: The equivalent of `give_up_timeout` for a closing link with nothing left
+            to send; more than 0. Default: 3 s.
         idle_timeout: How long a link may carry no data before it closes; more than 0. If it is
             not set, idle links stay open. Default: 30 s.
         keepalive_interval: The silence after which a link checks that its peer is still there;
             more than 0. It needs the extensions. If it is not set, there is no check. Default: 1 s.
-        quiet_time: How long to put off a new link to a peer without the extensions, while
-            frames of the last may be about. Default: 600 ms.
+        quiet_time: The equivalent of TCP's TIME-WAIT: how long to delay a new link to a peer
+            without the extensions, while frames of the previous link may still be in the network.
+            Default: 600 ms.
         reference_window: The most packets in flight to the reference module; at least 1.
             Default: 16.
-        nudge_interval: Data that goes to the reference module stops its retransmission timer,
-            so NACKs follow to restart it. This is their spacing; more than 0. Default: 100 ms.
+        nudge_interval: The interval between the NACKs that follow data to the reference module;
+            more than 0. Arriving data stops the module's retransmission timer, and these NACKs
+            restart it. Default: 100 ms.
         nudge_count: How many such NACKs follow the last data. Default: 8.
     """
 
@@ -276,9 +278,9 @@ class Ecn(enum.Enum):
     """The ECN field of an IP header (RFC 3168). Each number is that of the field's two bits.
 
     Members:
-        NOT_ECT: The sender would not answer a mark.
-        ECT1: ECT(1): the sender would answer a mark.
-        ECT0: ECT(0): the same. An endpoint sends only this one.
+        NOT_ECT: The sender does not support ECN.
+        ECT1: ECT(1): the sender supports ECN.
+        ECT0: ECT(0): the sender supports ECN. An endpoint sends only this code point.
         CE: A switch on the way was congested.
     """
 
@@ -289,7 +291,7 @@ class Ecn(enum.Enum):
 
 
 class Event:
-    """What has happened."""
+    """An input to an endpoint."""
 
     @dataclass(frozen=True)
     class Frame:
@@ -301,7 +303,7 @@ class Event:
         """A UDP datagram has arrived. Only the encapsulation of that name takes these.
 
         Attributes:
-            peer: The node that you know the sender's address as.
+            peer: The node ID to which you map the sender's address.
             ecn: The ECN field of the datagram's IP header, if the socket tells it.
         """
 
@@ -411,13 +413,14 @@ class CloseReason(enum.Enum):
     """Why a link ended.
 
     Members:
-        FINISHED: An application closed it.
-        IDLE: It carried nothing for `idle_timeout`.
-        EVICTED: Its place in a full table was needed.
-        ABORTED: An application aborted it, or the peer gave up.
-        UNSTATED: A peer without the extensions closed it, and so gave no reason.
-        REFUSED: It never opened, because the peer's table stayed full.
-        UNREACHABLE: It never opened, because the peer did not answer or had never asked for it.
+        FINISHED: An application closed the link.
+        IDLE: The link carried nothing for `idle_timeout`.
+        EVICTED: The link's place in a full table was needed.
+        ABORTED: An application aborted the link, or the peer gave up.
+        UNSTATED: A peer without the extensions closed the link, and so gave no reason.
+        REFUSED: The link never opened, because the peer's table stayed full.
+        UNREACHABLE: The link never opened, because the peer did not answer or had never asked
+            for it.
         TIMED_OUT: The peer stopped answering, or made no progress.
         RESET: The peer has restarted, or has forgotten the link.
     """
@@ -451,8 +454,8 @@ class Inbound(enum.Enum):
 
     Members:
         COMPLETE: The peer has confirmed that nothing is missing.
-        CUT_SHORT: The peer sent payloads that never arrived, or resumed a stream that began on
-            an earlier link.
+        CUT_SHORT: The stream is truncated. The peer sent payloads that never arrived, or
+            resumed a stream that began on an earlier link.
         UNKNOWN: Nothing is known to be missing, but the peer did not confirm it.
     """
 
@@ -463,23 +466,23 @@ class Inbound(enum.Enum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """The final account of a link. The payloads that it was given fall, in order, into
-    `acknowledged`, `in_doubt` and `unsent`.
+    """The outcome of a link that has ended. The payloads that were sent on it fall, in order,
+    into `acknowledged`, `in_doubt` and `unsent`.
 
     Attributes:
         reason: Why the link ended.
         by_peer: Whether the reason is the peer's.
         is_clean: Whether both ends agreed to close, with nothing known to be lost in either
             direction.
-        is_housekeeping: Whether it is a clean idle close or eviction. That is not the end of a
-            stream: the next send at either end opens a new link.
+        is_housekeeping: Whether this is a clean idle close or eviction. Such a close does not
+            end the application's stream: the next send at either end opens a new link.
         all_acknowledged: Whether every payload reached the peer. The link may still have
             failed.
         acknowledged: Payloads that reached the peer's receive buffer.
         in_doubt: Payloads that were transmitted, and may or may not have arrived.
         unsent: Payloads that were never transmitted.
         received: Payloads that came from the peer.
-        inbound: Whether any of the peer's are missing.
+        inbound: Whether any of the peer's payloads are missing.
     """
 
     reason: "CloseReason"
@@ -495,11 +498,11 @@ class Outcome:
 
 
 class Output:
-    """An endpoint's news."""
+    """An output of an endpoint."""
 
     @dataclass(frozen=True)
     class Opened:
-        """A link has opened, at the wish of either end.
+        """A link has opened, at the request of either end.
 
         Attributes:
             link: The link.
@@ -578,8 +581,8 @@ class Stats:
         links_opened: Links that opened.
         links_closed: Links that ended, whether or not they had opened.
         links_evicted: Links that were asked to close to make room.
-        replies_skipped: Answers left unsent because too many were waiting. The peer's repeat
-            gets one.
+        replies_skipped: Replies that were dropped because the queue of replies was full. The
+            peer gets a reply when it repeats its frame.
         time_steps_back: Calls whose time was earlier than a previous one's.
     """
 
@@ -705,7 +708,8 @@ class Opcode(enum.Enum):
 
 @dataclass(frozen=True)
 class Piggyback:
-    """An ACK that rides on a PAYLOAD. It says that the receiver holds nothing after a gap.
+    """An ACK that is piggybacked on a PAYLOAD. It says that the receiver holds nothing after a
+    gap.
 
     Attributes:
         id: The last ID accepted, as in an ACK's RxID.

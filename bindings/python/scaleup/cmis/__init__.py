@@ -10,7 +10,8 @@
 >>> report.identity.vendor, report.identity.missing.vendor.name
 (None, 'NOT_CAPTURED')
 
-An `Emulator` is a module to test your own transceiver code against. It says which rules that broke.
+An `Emulator` is a module to test your own transceiver code against. It reports which rules your
+code broke.
 
 >>> image = cmis.Image().set(cmis.LOWER, 0, [0x18, 0x52]).set(0x00, 129, b"ACME")
 >>> image = image.set(cmis.LOWER, 85, [2, 0x11, 0x1C, 0x84, 1]).set(0x01, 159, [3, 7])

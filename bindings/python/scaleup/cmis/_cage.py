@@ -37,20 +37,20 @@ class Cage(Machine):
 
     def __init__(self, bus: Bus, **settings: Unpack[Config]) -> None:
         self.bus = bus
-        """The way to the module."""
+        """The bus that leads to the module."""
         self.poller = Poller(**settings)
         """The poller. Make a request of it, and then `wait` for the outcome."""
         self.now = 0.0
         """The virtual time, in seconds."""
 
     def run_for(self, duration: Seconds) -> list[AnyOutput]:
-        """Lets so much time pass, and returns the news."""
+        """Advances the virtual time, and returns the outputs of that period."""
         return list(self._news(duration))
 
     def wait(self, kind: type[T], *, data: Buffer = b"", timeout: Seconds = 3600) -> T:
-        """Runs until there is news of this kind, and drops any other. It feeds `data` as needed.
+        """Runs until an output of this kind comes, drops all others, and feeds `data` as needed.
 
-        Raises `RequestFailed` if that news has a failure, `TimeoutError` if none comes, and
+        Raises `RequestFailed` if that output has a failure, `TimeoutError` if none comes, and
         `ValueError` if the request needs more data.
         """
         rest = memoryview(octets(data))

@@ -15,7 +15,7 @@ def host_interface(code: int) -> HostInterface:
 
 
 def host_speed_gbps(code: int, lanes: int) -> int | None:
-    """The speed of a host interface on so many lanes, if it is Ethernet or InfiniBand."""
+    """The speed of an Ethernet or InfiniBand host interface with this number of lanes."""
     return _c.host_speed_gbps(code, lanes)
 
 

@@ -1,4 +1,4 @@
-"""The other end of the bus."""
+"""The module emulator."""
 
 import contextlib
 import weakref
@@ -20,12 +20,12 @@ class Emulator(Machine):
     """A module of any of the three standards, made from a dump, to test a host's code against.
 
     It answers transactions, clears flags when they are read, runs CMIS's state machines, takes
-    commands and firmware, and records each breach of the bus's rules in `violations`. It is a model
-    of the standards, and of no real module.
+    commands and firmware, and records each violation of the bus's rules in `violations`. It is a
+    model of the standards, and of no real module.
 
-    It stays in the dump's states until it is reset or its controls are written. A page that the
-    dump lacks is one that it does not have. A method that sets a monitor takes the nearest value
-    that the register can hold, and does nothing if the module lacks it.
+    The module stays in the dump's states until it is reset or its controls are written. It has only
+    the pages that are in the dump. A method that sets a monitor takes the nearest value that the
+    register can hold, and does nothing if the module lacks it.
     """
 
     def __init__(self, dump: Image | Dump, **behaviour: Unpack[Behaviour]) -> None:
@@ -39,8 +39,8 @@ class Emulator(Machine):
     ) -> bytes:
         """One I2C transaction: `write` is an offset and any data, and the read starts there.
 
-        Raises `BusNack` if the module is absent, booting, busy, told to refuse or not at that
-        address, and if there is no offset.
+        Raises `BusNack` if the module is absent, booting, busy, set to NACK or not at that address,
+        and if there is no offset.
         """
         read = room(read_len, "read_len")
         _c.emulator_transact(self._handle, now, address, write, read)
@@ -57,15 +57,18 @@ class Emulator(Machine):
         self.transact(now, address, _offset(offset) + octets(data))
 
     def interrupt(self, now: Seconds) -> bool:
-        """Runs it up to `now`, and says whether any flag is set. Masks are not modelled."""
+        """Runs the emulator up to `now`, and says whether any flag is set.
+
+        Masks are not modelled.
+        """
         return _c.emulator_interrupt(self._handle, now)
 
     def reset(self, now: Seconds) -> None:
-        """Resets it, or plugs it in. It is silent for its boot time, and then starts afresh."""
+        """Resets the module, or plugs it in. The module does not answer during its boot time."""
         _c.emulator_reset(self._handle, now)
 
     def remove(self) -> None:
-        """Pulls it out."""
+        """Removes the module from its cage."""
         _c.emulator_remove(self._handle)
 
     def fail(self, cause: int = 0) -> None:
@@ -74,7 +77,7 @@ class Emulator(Machine):
 
     @property
     def behaviour(self) -> Behaviour:
-        """A copy of its behaviour as it is now. `configure` changes it."""
+        """A copy of the emulator's current behaviour. `configure` changes the behaviour."""
         return _c.emulator_behaviour(self._handle)
 
     def configure(self, **behaviour: Unpack[Behaviour]) -> None:
@@ -82,29 +85,32 @@ class Emulator(Machine):
         _c.emulator_set_behaviour(self._handle, self.behaviour | behaviour)
 
     def snapshot(self) -> Image:
-        """A copy of its memory, taken without the bus, so that no flag is cleared."""
+        """A copy of the module's memory. The copy bypasses the bus, so no flag is cleared."""
         return Image._loaded(partial(_c.emulator_snapshot, self._handle))[0]
 
     def report(self) -> Report:
-        """Its snapshot, decoded."""
+        """The decoded snapshot."""
         return self.snapshot().decode()
 
     def set_bytes(self, page: int, offset: int, data: Buffer | Iterable[int]) -> None:
-        """Writes to its memory, without the bus."""
+        """Writes directly to the module's memory, bypassing the bus."""
         _c.emulator_set_bytes(self._handle, page, offset, data)
 
     def set_limits_for(
         self, application: int | None, page: int, offset: int, data: Buffer | Iterable[int]
     ) -> None:
-        """Has it show these bytes once an application is initialised, or with `None` at a reset."""
+        """Makes the module show these bytes once an application is initialised.
+
+        With `None`, the module shows them after a reset.
+        """
         _c.emulator_set_limits_for(self._handle, application or 0, page, offset, data)
 
     def set_temperature(self, celsius: float) -> None:
-        """Sets its temperature."""
+        """Sets the module's temperature."""
         _c.emulator_set_temperature(self._handle, celsius)
 
     def set_voltage(self, volts: float) -> None:
-        """Sets its supply voltage."""
+        """Sets the module's supply voltage."""
         _c.emulator_set_voltage(self._handle, volts)
 
     def set_tx_bias(self, lane: int, ma: float) -> None:
@@ -129,17 +135,17 @@ class Emulator(Machine):
 
     @property
     def violations(self) -> tuple[Violation, ...]:
-        """The first thousand breaches of the rules."""
+        """The first thousand violations of the rules."""
         return each(partial(_c.emulator_violation, self._handle))
 
     @property
     def commands(self) -> tuple[int, ...]:
-        """The first 100,000 CDB commands that it was given."""
+        """The first 100,000 CDB commands that the module received."""
         return each(partial(_c.emulator_command, self._handle))
 
     @property
     def running_firmware(self) -> bytes | None:
-        """The image that runs. That of the dump has no bytes."""
+        """The running image. The initial image, which the dump describes, has no bytes."""
         return _c.emulator_running_firmware(self._handle)
 
     @property

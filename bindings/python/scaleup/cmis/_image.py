@@ -37,7 +37,7 @@ class RunsDiffer(Error, ValueError):
     """The text has several readings of one module, and they differ. `runs` gives each."""
 
     code = 0
-    """The C API has no status for it, since the first run stands there."""
+    """The C API has no status for this error, because it uses the first run."""
 
 
 class Image:
@@ -50,7 +50,7 @@ class Image:
     def __init__(
         self, dump: Dump = b"", *, page: int | None = None, spec: Spec | str | None = None
     ) -> None:
-        """Reads the dump of one module, as `decode` does. With none, it knows no bytes."""
+        """Reads the dump of one module, as `decode` does. With no dump, the image is empty."""
         content = _content(dump)
         if isinstance(content, str):
             self._load_text(content, page)
@@ -137,7 +137,7 @@ class Image:
         return _c.module_bytes(self._handle, page, offset, length)
 
     def set(self, page: int, offset: int, data: Buffer | Iterable[int]) -> Self:
-        """Writes bytes. The rest of the page becomes known too, as zeros where it was not."""
+        """Writes bytes. The whole page then counts as captured, and unknown bytes become zero."""
         data = octets(data)
         try:
             _c.module_set_bytes(self._handle, page, offset, data)
@@ -148,7 +148,7 @@ class Image:
         return self
 
     def decode(self) -> Report:
-        """All that it says. It raises as the function `decode` does."""
+        """Decodes the whole image. It raises the same errors as the function `decode`."""
         return report_of(self._handle)
 
 

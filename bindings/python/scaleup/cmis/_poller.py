@@ -29,7 +29,7 @@ from ._report import Report, each
 
 
 class Bus(Protocol):
-    """The way to a module: an `Emulator`, or your own driver."""
+    """The bus that leads to a module: an `Emulator`, or your own driver."""
 
     def transact(self, now: Seconds, address: int, write: bytes, read_len: int, /) -> bytes:
         """Writes, and reads after a repeated start. A failure raises `BusNack` or `OSError`."""
@@ -54,15 +54,16 @@ class Transaction:
 class Poller(Reporter[AnyOutput]):
     """Watches one cage and manages its module, through I2C transactions that you make.
 
-    It must be the module's only user. Requests run one at a time while monitoring goes on, and
-    raise `WouldBlock` until the outcome of the one before has been polled. Unless a request says
-    otherwise, that is `Output.Done`. `lanes` are numbers from 0, all in one bank of eight.
+    The poller must be the module's only user. Requests run one at a time while monitoring goes on,
+    and raise `WouldBlock` until the outcome of the previous request has been polled. Unless a
+    request says otherwise, its outcome is `Output.Done`. `lanes` are numbers from 0, all in one
+    bank of eight.
     """
 
     def __init__(
         self, *, max_write_len: int = _c.MAX_WRITE_LEN, **settings: Unpack[Config]
     ) -> None:
-        """`max_write_len` is the bus's limit, from 9. It keeps 255 pages, unless `pages` is set."""
+        """`max_write_len` is the bus's limit, at least 9. The default for `pages` is 255."""
         if max_write_len < 9:
             raise ValueError("max_write_len must be at least 9")
         config = Config(pages=255) | settings
@@ -74,7 +75,7 @@ class Poller(Reporter[AnyOutput]):
         _c.poller_handle_event(self._handle, now, event, data)
 
     def poll_transmit(self, now: Seconds) -> Transaction | None:
-        """The next transaction, if one is due. Each needs its result before there is another."""
+        """The next transaction, if one is due. Give its result before you ask for another."""
         buf = bytearray(self._max_write_len)
         sent = _c.poller_poll_transmit(self._handle, now, buf)
         if sent is None:
@@ -99,11 +100,11 @@ class Poller(Reporter[AnyOutput]):
         return True
 
     def poll_output(self) -> AnyOutput | None:
-        """The next news, or `None`."""
+        """The next output, or `None`."""
         return _c.poller_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to send `Event.TIMEOUT`. There may be no time while a result or data is awaited."""
+        """When to send `Event.TIMEOUT`. It may be `None` while a result or data is awaited."""
         return _c.poller_poll_timeout(self._handle)
 
     def snapshot(self) -> Image:
@@ -154,7 +155,7 @@ class Poller(Reporter[AnyOutput]):
         _c.poller_bring_up(self._handle, ports)
 
     def read_diagnostics(self, selector: Selector | str, bank: int = 0) -> None:
-        """Has page 14h show something, and reads it. `Output.Diagnostics` says when."""
+        """Selects and reads the diagnostics on page 14h. `Output.Diagnostics` reports the end."""
         _c.poller_read_diagnostics(self._handle, bank, selector)
 
     def firmware(self, request: AnyFirmwareRequest) -> None:
@@ -163,7 +164,7 @@ class Poller(Reporter[AnyOutput]):
 
     @property
     def firmware_progress(self) -> FirmwareProgress | None:
-        """How far a request for the firmware has got, while one runs."""
+        """The progress of the firmware request that is running, or `None`."""
         return _c.poller_firmware_progress(self._handle)
 
     @property
@@ -176,7 +177,7 @@ class Poller(Reporter[AnyOutput]):
         return _c.poller_feed(self._handle, data)
 
     def cancel(self) -> None:
-        """Gives up a download, or a command that waits for data. Its outcome still comes."""
+        """Cancels a download, or a command that waits for data. The outcome is still reported."""
         _c.poller_cancel(self._handle)
 
     def command(self, command: int, lpl: Buffer = b"", epl_len: int = 0) -> None:

@@ -34,7 +34,7 @@ class CmisReport(Details):
         applications: Its applications, as far as they were captured.
         lanes: Each lane's data path, settings and diagnostics.
         vdm: Every VDM monitor whose descriptor was captured.
-        vdm_missing: Why it has no VDM, unless it is seen to advertise that.
+        vdm_missing: Why there is no VDM. It is `None` if the module advertises VDM.
         performance: The performance of its first media lane, if it is coherent.
     """
 
@@ -50,7 +50,7 @@ class Report(Summary):
     """A module of any standard. A value that it lacks is `None`, and `missing` says why.
 
     Attributes:
-        identity: Its name plate.
+        identity: Its vendor, part number, serial number and so on.
         checksums: Each of its checksums.
         lanes: Every lane that its memory has room for. `exists` tells which are real.
         cmis: States, applications, VDM and diagnostics, unless it is of an older standard.

@@ -4,7 +4,7 @@ Use `Retry` for one path, and `Switchover` for two. `Port` also trains its lines
 best rate and FEC. Its parts work alone too: `Trainer`, `Renegotiator`, `Ramp` and `Planner`. `wire`
 has the frames. There is no authentication, so use it on trusted links.
 
-Here the working path goes dead halfway through, and nobody tells the ends:
+Here the working path goes dead halfway through, and the ends get no signal of the fault:
 
 >>> from scaleup.failover import Path, Switchover, SwitchoverEvent
 >>> a, b = Switchover(boot_id=1), Switchover(boot_id=2)

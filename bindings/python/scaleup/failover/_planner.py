@@ -28,7 +28,7 @@ class Planner(Reporter[_c.AnyPlannerOutput]):
         self._handle = _c.planner_init(_c.planner_arena_len(config, lines), config, lines, boot_id)
 
     def prepare(self, now: Seconds, in_use: int) -> None:
-        """Keeps the best lines but `in_use` ready, until that recovers or they are released."""
+        """Keeps the best lines other than `in_use` ready, until `in_use` recovers or `release`."""
         _c.planner_prepare(self._handle, now, in_use)
 
     def release(self) -> None:
@@ -55,15 +55,15 @@ class Planner(Reporter[_c.AnyPlannerOutput]):
         return written(buf, _c.planner_poll_transmit(self._handle, now, line, sample, buf))
 
     def transmits(self, now: Seconds, line: int, sample: Buffer = b"") -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, line, sample))
 
     def poll_output(self) -> _c.AnyPlannerOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.planner_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.planner_poll_timeout(self._handle)
 
     @property

@@ -76,11 +76,11 @@ class Port(Reporter[_c.AnyPortOutput]):
         return _c.port_recv(self._handle)
 
     def frames(self) -> Iterator[bytes]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def command(self, now: Seconds, command: _c.Command | str) -> None:
-        """Gives an operator's command, in place of this end's last.
+        """Gives an operator's command, which replaces this end's previous command.
 
         Raises `Frozen`, or `Outranked` if a request of higher priority is in force.
         That may be this end's own command: clear it first.
@@ -88,11 +88,13 @@ class Port(Reporter[_c.AnyPortOutput]):
         _c.port_command(self._handle, now, command)
 
     def freeze(self, now: Seconds, is_frozen: bool = True) -> None:
-        """Makes this end keep its path, even if that fails, or with `False` clears that."""
+        """Makes this end keep its path, even if the path fails. `False` clears the freeze."""
         _c.port_freeze(self._handle, now, is_frozen)
 
     def request(self, now: Seconds, line: int, request: _c.AnyRequest) -> None:
-        """Changes a line's rate or FEC once, or trains it again. `PortEvent.Limit` lasts.
+        """Changes a line's rate or FEC once, or retrains it.
+
+        For a lasting change, give a `PortEvent.Limit`.
 
         Raises `LineDown`, `Busy` or `Unsupported`.
         """
@@ -107,9 +109,9 @@ class Port(Reporter[_c.AnyPortOutput]):
         _c.port_release(self._handle)
 
     def migrate(self, now: Seconds) -> int:
-        """Moves traffic to the healthiest line that is ready, and returns that.
+        """Moves traffic to the healthiest line that is ready, and returns that line.
 
-        It is a manual switch, which stands until `Command.CLEAR`. Raises `NoneReady`, or
+        This is a manual switch, which stays in force until `Command.CLEAR`. Raises `NoneReady`, or
         `Outranked` if an operator has fixed the path.
         """
         return _c.port_migrate(self._handle, now)
@@ -119,21 +121,21 @@ class Port(Reporter[_c.AnyPortOutput]):
         _c.port_handle_event(self._handle, now, event, data)
 
     def poll_transmit(self, now: Seconds, line: int) -> LineFrame | None:
-        """The next frame for a line, or `None`. There may be news afterwards."""
+        """The next frame for a line, or `None`. This call may produce outputs."""
         buf = bytearray(self._wire_len)
         sent = _c.port_poll_transmit(self._handle, now, line, buf)
         return None if sent is None else LineFrame(bytes(buf[: sent.len]), sent.is_low_speed)
 
     def transmits(self, now: Seconds, line: int) -> Iterator[LineFrame]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, line))
 
     def poll_output(self) -> _c.AnyPortOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.port_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.port_poll_timeout(self._handle)
 
     @property
@@ -152,5 +154,5 @@ class Port(Reporter[_c.AnyPortOutput]):
         return _c.port_active(self._handle)
 
     def profile(self, line: int) -> _c.Profile | None:
-        """What a line runs, while it is up."""
+        """A line's rate and FEC, while the line is up."""
         return _c.port_profile(self._handle, line)

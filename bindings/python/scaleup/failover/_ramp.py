@@ -7,10 +7,10 @@ from .._values import Machine, Seconds
 
 
 class Ramp(Machine):
-    """The share of a line that traffic may have, after training. It starts at none.
+    """The share of a line that traffic may have, after training. It starts at 0.
 
-    Each interval whose mean BER is within the FEC's limit adds a step, and each other takes one
-    away. Once the full rate has lasted an interval, the ramp is over.
+    Each interval whose mean BER is within the FEC's limit adds a step, and each interval over the
+    limit removes a step. Once the full rate has lasted an interval, the ramp is over.
     """
 
     def __init__(self, **settings: Unpack[_c.RampConfig]) -> None:
@@ -32,5 +32,5 @@ class Ramp(Machine):
 
     @property
     def is_failing(self) -> bool:
-        """Whether it admits nothing because of errors, and not for want of measurements."""
+        """Whether errors, and not missing measurements, keep the share at 0."""
         return _c.ramp_is_failing(self._handle)

@@ -39,20 +39,20 @@ class Renegotiator(Reporter[_c.AnyRenegotiatorOutput]):
         _c.renegotiator_handle_event(self._handle, now, event, data)
 
     def poll_transmit(self, now: Seconds) -> bytes | None:
-        """The next frame of its own, or `None`. There may be news afterwards."""
+        """The next renegotiation frame, or `None`. This call may produce outputs."""
         buf = bytearray(_c.MAX_CONTROL_LEN)
         return written(buf, _c.renegotiator_poll_transmit(self._handle, now, buf))
 
     def transmits(self, now: Seconds) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def poll_output(self) -> _c.AnyRenegotiatorOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.renegotiator_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.renegotiator_poll_timeout(self._handle)
 
     @property
@@ -62,5 +62,5 @@ class Renegotiator(Reporter[_c.AnyRenegotiatorOutput]):
 
     @property
     def state(self) -> _c.RenegotiatorState:
-        """The profile, and whether an ordinary frame may go. Ask after transmitting."""
+        """The profile, and whether an ordinary frame may go. Call this after transmitting."""
         return _c.renegotiator_get_state(self._handle)

@@ -40,7 +40,7 @@ class Retry(Reporter[_c.AnyRetryOutput]):
         return _c.retry_recv(self._handle)
 
     def frames(self) -> Iterator[bytes]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def handle_event(self, now: Seconds, event: _c.RetryEvent | str, data: Buffer = b"") -> None:
@@ -53,15 +53,15 @@ class Retry(Reporter[_c.AnyRetryOutput]):
         return written(buf, _c.retry_poll_transmit(self._handle, now, buf))
 
     def transmits(self, now: Seconds) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def poll_output(self) -> _c.AnyRetryOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.retry_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.retry_poll_timeout(self._handle)
 
     @property

@@ -40,11 +40,11 @@ class Switchover(Reporter[_c.AnySwitchoverOutput]):
         return _c.switchover_recv(self._handle)
 
     def frames(self) -> Iterator[bytes]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def command(self, now: Seconds, command: _c.Command | str) -> None:
-        """Gives an operator's command, in place of this end's last.
+        """Gives an operator's command, which replaces this end's previous command.
 
         Raises `Frozen`, or `Outranked` if a request of higher priority is in force.
         That may be this end's own command: clear it first.
@@ -52,7 +52,7 @@ class Switchover(Reporter[_c.AnySwitchoverOutput]):
         _c.switchover_command(self._handle, now, command)
 
     def freeze(self, now: Seconds, is_frozen: bool = True) -> None:
-        """Makes this end keep its path, even if that fails, or with `False` clears that."""
+        """Makes this end keep its path, even if the path fails. `False` clears the freeze."""
         _c.switchover_freeze(self._handle, now, is_frozen)
 
     def handle_event(self, now: Seconds, event: _c.AnySwitchoverEvent, data: Buffer = b"") -> None:
@@ -65,15 +65,15 @@ class Switchover(Reporter[_c.AnySwitchoverOutput]):
         return written(buf, _c.switchover_poll_transmit(self._handle, now, path, buf))
 
     def transmits(self, now: Seconds, path: _c.Path | str) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, path))
 
     def poll_output(self) -> _c.AnySwitchoverOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.switchover_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.switchover_poll_timeout(self._handle)
 
     @property

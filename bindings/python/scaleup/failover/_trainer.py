@@ -39,7 +39,7 @@ class Trainer(Reporter[_c.AnyTrainerOutput]):
         _c.trainer_discard_snapshot(self._handle)
 
     def allow_fast(self, is_allowed: bool) -> None:
-        """Says whether training may start from the snapshot, as it may at first."""
+        """Sets whether training may start from the snapshot. This is allowed at first."""
         _c.trainer_allow_fast(self._handle, is_allowed)
 
     def handle_event(self, now: Seconds, event: _c.AnyTrainerEvent, data: Buffer = b"") -> None:
@@ -52,15 +52,15 @@ class Trainer(Reporter[_c.AnyTrainerOutput]):
         return written(buf, _c.trainer_poll_transmit(self._handle, now, buf))
 
     def transmits(self, now: Seconds) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def poll_output(self) -> _c.AnyTrainerOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.trainer_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to hand in a timeout, or `None`. Ask after transmitting."""
+        """When to send the timeout event, or `None`. Call this after transmitting."""
         return _c.trainer_poll_timeout(self._handle)
 
     @property
@@ -70,5 +70,5 @@ class Trainer(Reporter[_c.AnyTrainerOutput]):
 
     @property
     def agreement(self) -> _c.Agreement | None:
-        """What both ends know, while the line is trained."""
+        """The negotiated link parameters, while the line is trained."""
         return _c.trainer_agreement(self._handle)

@@ -47,7 +47,7 @@ __all__ = [
 
 
 def parse(data: Buffer) -> tuple[Frame, bytes]:
-    """A frame and its payload, which is empty but for data and tests. Padding is ignored.
+    """A frame and its payload, which is empty except for data and tests. Padding is ignored.
 
     Raises `Truncated`, `BadCrc`, `UnknownKind` or `Malformed`.
     """

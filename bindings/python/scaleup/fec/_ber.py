@@ -8,7 +8,7 @@ from ._codes import resolve
 
 
 def error_ratios(code: Code | str, pre_fec_ber: float) -> ErrorRatios:
-    """What is left after decoding, if errors are independent. With bursts, use `predict`.
+    """The residual error ratios, if errors are independent. With bursts, use `predict`.
 
     The figures are exact, except the staircase code's, which come from simulation.
     """

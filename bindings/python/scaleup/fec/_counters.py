@@ -16,7 +16,7 @@ class Counters(Machine):
         self._handle = _c.counters_init(_c.counters_arena_len())
 
     def record(self, symbols: int, bits: int) -> None:
-        """Counts a codeword in which so many symbols and bits were corrected.
+        """Counts a codeword in which these numbers of symbols and bits were corrected.
 
         For the Fire and staircase codes, symbols are bits. -1 symbols counts a failure.
         """

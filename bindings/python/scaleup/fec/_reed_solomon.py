@@ -39,8 +39,8 @@ class ReedSolomon:
 
     Symbols are lists, which give lists, or NumPy arrays of any integer type, which give arrays of
     `uint16`. That type is also the quickest to pass. A pandas table counts as an array. Only the
-    methods that say "in place" change their input. Coding releases the GIL, but for a word of under
-    512 bytes, and threads that share one object run in parallel.
+    methods that say "in place" change their input. Coding releases the GIL, except for a word of
+    under 512 bytes, and threads that share one object run in parallel.
 
     Attributes:
         n: Symbols in a codeword.
@@ -213,7 +213,10 @@ class ReedSolomon:
     @overload
     def to_lanes(self, word: Sequence[int], count: int) -> list[list[int]]: ...
     def to_lanes(self, word: Iterable[Any], count: int) -> Any:
-        """Deals a word to `count` lanes, a row each. With two ways, the order is Clause 119's."""
+        """Distributes a word to `count` lanes, one in each row.
+
+        With two ways, the order is that of Clause 119.
+        """
         block = Symbols(word, self._word_len).one_word()
         lanes = block.blank(self._word_len)
         _c.rs_codec_to_lanes(self._handle, block.data, count, lanes)

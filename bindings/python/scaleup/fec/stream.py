@@ -83,8 +83,8 @@ class Message:
     """What a stream puts in one codeword.
 
     Attributes:
-        number: The codeword's number. A damaged message has a number that is as good as random.
-        is_opening: Whether it is an encoder's first, which carries no data.
+        number: The codeword's number. In a damaged message, the number is effectively random.
+        is_opening: Whether this is the start-of-stream codeword, which carries no data.
         segments: Its data, in order.
     """
 
@@ -140,7 +140,7 @@ class Encoder(Reporter[AnyStreamOutput]):
         return None if sent is None else Transmit(bytes(buf[: sent.len]), sent.number)
 
     def transmits(self, now: Seconds, *, batch: bool = False) -> Iterator[Transmit]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, batch=batch))
 
     def transmit_or_idle(self, now: Seconds) -> Transmit:
@@ -150,7 +150,7 @@ class Encoder(Reporter[AnyStreamOutput]):
         return Transmit(bytes(buf[: sent.len]), sent.number)
 
     def poll_output(self) -> AnyStreamOutput | None:
-        """The next news: `CodeChanged` or `Writable`."""
+        """The next output: `CodeChanged` or `Writable`."""
         return _c.encoder_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
@@ -159,7 +159,7 @@ class Encoder(Reporter[AnyStreamOutput]):
 
     @property
     def code(self) -> Code:
-        """The code of the last codeword, or of the first."""
+        """The code of the last codeword that was written, or else the initial code."""
         return _c.encoder_code(self._handle)[0]
 
     @property
@@ -184,7 +184,7 @@ class Encoder(Reporter[AnyStreamOutput]):
 class Decoder(Reporter[AnyStreamOutput]):
     """Turns the bytes of a line back into the bytes or frames that were sent.
 
-    `recv` does the decoding, so that is when the counters move and news arises.
+    `recv` does the decoding, so that is when the counters move and outputs are produced.
     """
 
     def __init__(self, **settings: Unpack[StreamConfig]) -> None:
@@ -192,11 +192,11 @@ class Decoder(Reporter[AnyStreamOutput]):
         self._handle = _c.decoder_init(_c.decoder_arena_len(config), config)
 
     def handle_bytes(self, now: Seconds, data: Buffer) -> None:
-        """Takes bytes from the line, cut up in any way that fits `room`: all of them or none."""
+        """Takes bytes from the line, in any piece that fits `room`: all of them or none."""
         _c.decoder_handle_event(self._handle, now, StreamEvent.BYTES, data)
 
     def handle_end(self, now: Seconds) -> None:
-        """The line has gone dark, or the input has ended. `recv` then gives up what is held."""
+        """Reports a loss of signal or the end of the input. `recv` then delivers what is held."""
         _c.decoder_handle_event(self._handle, now, StreamEvent.END, b"")
 
     def recv(self) -> AnyReceived | None:
@@ -204,16 +204,16 @@ class Decoder(Reporter[AnyStreamOutput]):
         return _c.decoder_recv(self._handle)
 
     def received(self) -> Iterator[AnyReceived]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def poll_output(self) -> AnyStreamOutput | None:
-        """The next news: `Aligned`, `AlignmentLost` or `CodeChanged`."""
+        """The next output: `Aligned`, `AlignmentLost` or `CodeChanged`."""
         return _c.decoder_poll_output(self._handle)
 
     @property
     def room(self) -> int:
-        """How many bytes it can take. Once `recv` has nothing, at least half of `buffer_len`."""
+        """How many bytes fit now: at least half of `buffer_len` once `recv` has nothing."""
         return _c.decoder_room(self._handle)
 
     @property
@@ -228,7 +228,10 @@ class Decoder(Reporter[AnyStreamOutput]):
 
     @property
     def is_aligned(self) -> bool:
-        """Whether it knows where codewords start. While it does not, it counts no failures."""
+        """Whether the decoder has found the codeword boundaries.
+
+        Until then it counts no failures.
+        """
         return _c.decoder_is_aligned(self._handle)
 
     @property
@@ -238,7 +241,7 @@ class Decoder(Reporter[AnyStreamOutput]):
 
     @property
     def losses(self) -> Losses:
-        """What it has lost."""
+        """The decoder's counts of losses."""
         return _c.decoder_losses(self._handle)
 
     def change_code(self, code: Code | str, at: int, *, ways: int | None = None) -> None:

@@ -10,11 +10,11 @@ Here a connector gathers dirt, and costs 0.5 dB more each day:
 >>> monitor = Monitor()
 >>> start, hours = 1_800_000_000, range(5 * 24)
 >>> monitor.handle_module(start, module)
->>> news = monitor.handle_columns(
+>>> outputs = monitor.handle_columns(
 ...     [start + 3600 * hour for hour in hours],
 ...     rx_power_dbm=[-3 - hour / 48 for hour in hours],
 ... )
->>> for _, output in news:
+>>> for _, output in outputs:
 ...     match output:
 ...         case MonitorOutput.Alert(severity=severity, finding=finding):
 ...             print(severity.name, finding.text)

@@ -39,7 +39,7 @@ class Sender(Machine):
         return None if sent is None else bytes(buf[: sent.len])
 
     def transmits(self, now: Seconds) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def poll_timeout(self) -> float | None:
@@ -60,7 +60,7 @@ class Sender(Machine):
 class Receiver(Reporter[ReceiverOutput]):
     """Follows one `Sender` of as many links.
 
-    If it misses a message it knows that, and shows nothing until the next full one.
+    The receiver detects a missed message, and then gives no index until the next full message.
     """
 
     def __init__(self, links: int, **settings: Unpack[BroadcastConfig]) -> None:
@@ -82,11 +82,11 @@ class Receiver(Reporter[ReceiverOutput]):
         return None if sent is None else bytes(buf[: sent.len])
 
     def transmits(self, now: Seconds) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def poll_output(self) -> ReceiverOutput | None:
-        """The newest news, or `None`."""
+        """The newest output, or `None`."""
         return _c.receiver_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:

@@ -13,13 +13,13 @@ class Port(_c.Port):
     """What one port did in an interval. Give what you have. A share is from 0 to 1.
 
     Attributes:
-        tier: Where it is.
-        group: The same for ports that share traffic, such as a ToR's uplinks.
+        tier: The port's tier.
+        group: A number that is the same for ports that share traffic, such as a ToR's uplinks.
         utilisation: The share of the time that it was transmitting.
         goodput: The share of the time that it carried data that was new to its receiver.
         queue_bytes: The mean length of its queue.
-        ecn_share: The share of the frames that it sent which it marked.
-        earlier_ecn_share: The same in the interval before.
+        ecn_share: The share of the port's transmitted frames that it marked with ECN.
+        earlier_ecn_share: The value of `ecn_share` in the previous interval.
         drops: Frames that its queue had no room for.
         pauses_sent: Times that it paused its neighbour.
         pauses_received: Times that it was paused.

@@ -61,7 +61,7 @@ class LinkWatcher(Reporter[T]):
     ) -> None:
         """Takes new values for a lane: a `Reading`, or its fields as keywords.
 
-        Each value stands until it is given again, and `None` is no value. As in a column, a flag
+        Each value applies until you give another, and `None` is no value. As in a column, a flag
         may be a number and the count a whole float, and for those NaN is no value. Raises
         `NoSuchLane`.
         """
@@ -72,7 +72,7 @@ class LinkWatcher(Reporter[T]):
         )
 
     def handle_module(self, now: Time, module: Module) -> None:
-        """Takes the module that is plugged in. If it is another than before, all starts afresh."""
+        """Takes the module that is plugged in. For a new module, everything is learned again."""
         if not isinstance(module, Module):
             raise TypeError(f"module: expected Module, not {type(module).__name__}")
         self._handle_event(since_epoch(now), Event.Module(module), serial_bytes(module))
@@ -84,7 +84,7 @@ class LinkWatcher(Reporter[T]):
     def handle_serviced(self, now: Time) -> None:
         """Says that the link was repaired, or that its state is accepted as normal.
 
-        Everything is learned again but the baseline of the laser's bias.
+        Everything is learned again except the baseline of the laser's bias.
         """
         self._handle_event(since_epoch(now), Event.Serviced())
 

@@ -69,7 +69,7 @@ class Index(LinkWatcher[AnyIndexOutput]):
 
     @property
     def lhi(self) -> float | None:
-        """The index of the worst lane, from 0 to 100, or `None` with nothing to judge by."""
+        """The index of the worst lane, from 0 to 100, or `None` with no usable reading."""
         return _c.index_lhi(self._handle)
 
     @property

@@ -18,10 +18,10 @@ class Module(_c.Module):
         tx_power_dbm: The limits of its transmit power.
         rx_power_dbm: The limits of its receive power.
         fec_limit: The pre-FEC BER that defeats its FEC, in place of the configured one.
-        path_loss_db: The most that its fibre is meant to lose, in place of the configured figure.
+        path_loss_db: The link's loss budget, in place of the configured figure.
         is_coherent: Whether it is coherent. One that reports OSNR, DGD or dispersion is taken to
             be.
-        is_copper: Whether it is a copper cable. Its powers and bias are then passed over.
+        is_copper: Whether it is a copper cable. Its powers and bias are then ignored.
     """
 
     serial: bytes | str = b""
@@ -38,10 +38,10 @@ class Module(_c.Module):
 
     @property
     def is_identified(self) -> bool:
-        """Whether its serial number tells it from others.
+        """Whether the serial number identifies the module.
 
-        What a failed read leaves does not, such as nothing, zeros or `N/A`. Such a module is taken
-        for the one before.
+        The results of a failed read do not, such as an empty string, zeros or `N/A`. A module with
+        such a serial number is assumed to be the previous module.
         """
         return _c.serial_identifies(serial_bytes(self))
 

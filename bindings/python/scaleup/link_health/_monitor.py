@@ -33,11 +33,11 @@ _ROUNDING_S = 1e-6
 
 
 class TimedOutput(NamedTuple):
-    """A piece of news that came of columns.
+    """An output of `handle_columns`, with its time.
 
     Attributes:
-        time: The time of the row, or of the silence, that brought it.
-        output: The news.
+        time: The time of the row, or of the timeout, that caused the output.
+        output: The output.
     """
 
     time: float
@@ -68,7 +68,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
     def handle_columns(
         self, time: Column, *, lane: int | Column | None = None, **columns: Unpack[Columns]
     ) -> list[TimedOutput]:
-        """Takes many readings in order of time, and returns all the news that they bring.
+        """Takes many readings in order of time, and returns all the outputs that they cause.
 
         Each keyword is a field of a `Reading`, as a list, a NumPy array, a pandas series or the
         like. NaN or `None` is a missing value. `time` has seconds, datetimes or `datetime64`
@@ -78,9 +78,9 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
         value for each lane in each row. Then a column of one dimension, such as the temperature,
         goes to every lane, except that `uncorrectable` goes to lane 0.
 
-        The news is what polling after each row would give, and an alert for any gap in which the
-        link went stale. News that was already waiting comes first, with the first row's time. If a
-        column is refused, no row is taken.
+        The outputs are those that polling after each row would give, and an alert for any gap in
+        which the link went stale. Outputs that were already waiting come first, with the first
+        row's time. If a column is refused, no row is taken.
 
         The rows may come in any order. One that is older than a time which the monitor has already
         been given cannot be judged, and raises `BadArgument`.
@@ -119,7 +119,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
         self._note(since_epoch(now))
 
     def poll_output(self) -> AnyMonitorOutput | None:
-        """The next piece of news, or `None`. News waits until it is polled."""
+        """The next output, or `None`. Outputs are kept until they are polled."""
         return _c.monitor_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
@@ -127,7 +127,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
         return _c.monitor_poll_timeout(self._handle)
 
     def save(self) -> bytes:
-        """All that has been learned, and news that has not been polled.
+        """All that has been learned, and the outputs that have not been polled.
 
         The settings and the module's limits are not saved.
         """
@@ -157,7 +157,10 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
         return _c.monitor_trend(self._handle, lane, quantity)
 
     def bias_baseline(self, lane: int = 0) -> BiasBaseline | None:
-        """What has been learned of a laser, for `Index.set_bias_baseline`. It takes three hours."""
+        """A laser's learned bias baseline, for `Index.set_bias_baseline`.
+
+        Learning takes 3 hours.
+        """
         return _c.monitor_bias_baseline(self._handle, lane)
 
     @property
@@ -172,7 +175,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
 
     @property
     def findings(self) -> list[Finding]:
-        """All that costs the link points, in the order of `Kind`."""
+        """The findings that lower the link's score, in the order of `Kind`."""
         index = count()
         return list(drain(lambda: _c.monitor_finding(self._handle, next(index))))
 
@@ -218,7 +221,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
 
     @property
     def needs_maintenance(self) -> bool:
-        """Whether a maintenance request stands."""
+        """Whether a maintenance request is active."""
         return self.summary.needs_maintenance
 
     @property
@@ -238,7 +241,7 @@ class Monitor(LinkWatcher[AnyMonitorOutput]):
 
     @property
     def last_reading(self) -> float | None:
-        """When a reading last had anything to judge by."""
+        """The time of the last usable reading."""
         return self.summary.last_reading
 
     @property

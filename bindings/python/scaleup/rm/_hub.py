@@ -28,15 +28,15 @@ class Hub(Reporter[AnyHubOutput]):
         _c.hub_handle_event(self._handle, now, _c.HubEvent.Frame(port), frame)
 
     def handle_damaged(self, now: Seconds, port: int) -> None:
-        """Takes word that the layer below has lost a frame on a port."""
+        """Reports that the layer below has lost a frame on a port."""
         _c.hub_handle_event(self._handle, now, _c.HubEvent.Damaged(port), b"")
 
     def handle_signal(self, now: Seconds, signal: Signal | str, port: int) -> None:
-        """Takes what the PHY says of a port's receiver. It stands until it is given again."""
+        """Takes the PHY's signal for a port's receiver. It applies until you give another."""
         _c.hub_handle_event(self._handle, now, _c.HubEvent.Signal(port, signal), b"")
 
     def handle_timeout(self, now: Seconds) -> None:
-        """Takes the passing of time."""
+        """Runs the timers that are due."""
         _c.hub_handle_event(self._handle, now, _c.HubEvent.Timeout(), b"")
 
     def poll_transmit(self, now: Seconds, port: int) -> bytes | None:
@@ -44,15 +44,15 @@ class Hub(Reporter[AnyHubOutput]):
         return _c.hub_poll_transmit_in_place(self._handle, now, port)
 
     def transmits(self, now: Seconds, port: int) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, port))
 
     def poll_output(self) -> AnyHubOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.hub_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to call `handle_timeout`. Ask after `poll_transmit`."""
+        """When to call `handle_timeout`. Call this after `poll_transmit`."""
         return _c.hub_poll_timeout(self._handle)
 
     def set_enabled(self, port: int, is_enabled: bool) -> None:
@@ -60,7 +60,7 @@ class Hub(Reporter[AnyHubOutput]):
         _c.hub_set_enabled(self._handle, port, is_enabled)
 
     def port_status(self, port: int) -> PortStatus:
-        """Whether a port takes part."""
+        """A port's status. The hub forwards frames only to and from active ports."""
         return _c.hub_port_status(self._handle, port)
 
     def port_stats(self, port: int) -> PortStats:
@@ -74,5 +74,5 @@ class Hub(Reporter[AnyHubOutput]):
 
     @property
     def stats(self) -> HubStats:
-        """The counters that are no port's."""
+        """The counters that do not belong to one port."""
         return _c.hub_get_stats(self._handle)

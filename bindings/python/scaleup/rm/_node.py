@@ -15,7 +15,7 @@ class Node(Reporter[AnyNodeOutput]):
     Each node needs its own `id`, and all have the same `memory_size` and `regions`. Memory outside
     the regions is shared. `boot_id` must differ at each start and between nodes: use
     `secrets.randbits(64)`. The default timers suit a card or a simulation. Pass `hosted=True` for a
-    process on a real clock, which may be kept off its core. `NodeConfig` has the other settings.
+    process on a real clock, which may be descheduled. `NodeConfig` has the other settings.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class Node(Reporter[AnyNodeOutput]):
         _c.node_handle_event(self._handle, now, _c.NodeEvent.Frame(port), frame)
 
     def handle_timeout(self, now: Seconds) -> None:
-        """Takes the passing of time. Give frames that are waiting first."""
+        """Runs the timers that are due. First give any frames that are waiting."""
         _c.node_handle_event(self._handle, now, _c.NodeEvent.Timeout(), b"")
 
     def poll_transmit(self, now: Seconds, port: int = 0) -> bytes | None:
@@ -52,15 +52,15 @@ class Node(Reporter[AnyNodeOutput]):
         return _c.node_poll_transmit_in_place(self._handle, now, port)
 
     def transmits(self, now: Seconds, port: int = 0) -> Iterator[bytes]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, port))
 
     def poll_output(self) -> AnyNodeOutput | None:
-        """The next piece of news, or `None`."""
+        """The next output, or `None`."""
         return _c.node_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
-        """When to call `handle_timeout`. Ask after `poll_transmit`."""
+        """When to call `handle_timeout`. Call this after `poll_transmit`."""
         return _c.node_poll_timeout(self._handle)
 
     def write(self, address: int, data: Buffer) -> None:
@@ -79,7 +79,7 @@ class Node(Reporter[AnyNodeOutput]):
     ) -> None:
         """Makes several writes, each an address and bytes, so that a reader sees all or none.
 
-        Where they overlap, the later stands. It raises what `write` does.
+        Where they overlap, the later write wins. The errors are those of `write`.
         """
         pairs = writes.items() if isinstance(writes, Mapping) else writes
         parts = [(address, octets(data)) for address, data in pairs]
@@ -89,7 +89,8 @@ class Node(Reporter[AnyNodeOutput]):
     def read(self, address: int, length: int) -> bytes:
         """Bytes of the memory. They show each write and transaction whole.
 
-        While they could not, it raises `CatchingUp`. It may also raise `OutOfRange`.
+        While the node cannot guarantee that, the call raises `CatchingUp`. It may also raise
+        `OutOfRange`.
         """
         return _c.node_read(self._handle, address, length)
 
@@ -106,7 +107,7 @@ class Node(Reporter[AnyNodeOutput]):
         return _c.node_take_changed(self._handle)
 
     def changes(self) -> Iterator[Range]:
-        """All that `take_changed` has now."""
+        """Yields each result of `take_changed` until there is none."""
         return drain(self.take_changed)
 
     def send_event(self, kind: int, data: int, *, to: int | None = None) -> None:
@@ -123,17 +124,17 @@ class Node(Reporter[AnyNodeOutput]):
     def recv_event(self, kind: int, *, early: bool = False) -> NetworkEvent | None:
         """The oldest event of a kind, once all that its sender wrote before it is in the memory.
 
-        With `early`, it comes even while the node is catching up. Keep it until that is over, and
-        drop it if its sender is reported as `NodeOutput.Lost` before then.
+        With `early`, the event comes even while the node is catching up. Keep the event until the
+        node has caught up, and drop it if its sender is reported as `NodeOutput.Lost` before then.
         """
         return (_c.node_recv_event_early if early else _c.node_recv_event)(self._handle, kind)
 
     def events(self, kind: int) -> Iterator[NetworkEvent]:
-        """All that `recv_event` has now."""
+        """Yields each result of `recv_event` until there is none."""
         return drain(lambda: self.recv_event(kind))
 
     def barrier(self) -> None:
-        """Asks for `NodeOutput.BarrierPassed`, once it and its peers have each other's writes.
+        """Asks for `NodeOutput.BarrierPassed`, once node and peers have each other's writes.
 
         If that takes five times `silent_after`, `NodeOutput.BarrierFailed` says why.
         """
@@ -155,7 +156,7 @@ class Node(Reporter[AnyNodeOutput]):
 
     @property
     def is_synced(self) -> bool:
-        """Whether it is connected, has caught up, and knows of no way in which it differs."""
+        """Whether the node is connected, has caught up, and knows of no memory difference."""
         return _c.node_is_synced(self._handle)
 
     @property

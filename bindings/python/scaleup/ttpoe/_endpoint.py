@@ -66,7 +66,7 @@ def _link_id(link: Link) -> LinkId:
 class Endpoint(Reporter[AnyOutput]):
     """One node's side of all its links.
 
-    Any order of calls is safe. This one leaves nothing undone:
+    Any order of calls is safe. This order leaves no work undone:
 
     1. Hand in what has arrived, and then call `handle_timeout`.
     2. Empty `messages` and `outputs`, and `send` what you have.
@@ -123,7 +123,8 @@ class Endpoint(Reporter[AnyOutput]):
     ) -> Message | None:
         """As `handle_event`, but may return a payload that is next in its link's order.
 
-        That one takes no room in the receive buffer. Others still do, so `recv` is needed too.
+        That payload takes no room in the receive buffer. Other payloads still do, so `recv` is
+        needed too.
         """
         return _c.endpoint_handle_event_in_place(self._handle, now, event, data)
 
@@ -144,7 +145,7 @@ class Endpoint(Reporter[AnyOutput]):
     def poll_transmit(self, now: Seconds, max_frames: int = 1) -> Transmit | None:
         """The next frame, or `None`.
 
-        With `max_frames` it may be a batch for one peer, of up to so many frames and at most 64.
+        With `max_frames` it may be a batch for one peer, of up to that many frames and at most 64.
         """
         if max_frames < 1:
             raise ValueError(f"max_frames must be at least 1, not {max_frames}")
@@ -158,11 +159,11 @@ class Endpoint(Reporter[AnyOutput]):
         return Transmit(data, sent.stride, sent.peer, sent.ecn, sent.may_batch)
 
     def transmits(self, now: Seconds, max_frames: int = 1) -> Iterator[Transmit]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now, max_frames))
 
     def poll_output(self) -> AnyOutput | None:
-        """The next piece of news. A link that has ended keeps its place until this reports it."""
+        """The next output. A link that has ended keeps its place until this call reports it."""
         return _c.endpoint_poll_output(self._handle)
 
     def poll_timeout(self) -> float | None:
@@ -172,8 +173,8 @@ class Endpoint(Reporter[AnyOutput]):
     def send(self, link: Link, payload: Buffer) -> None:
         """Queues one payload of up to `max_payload_len` bytes, and opens the link if need be.
 
-        The peer receives it once, whole and in order, or else the link's `Outcome` accounts for
-        it. If there is no room now, it raises one of `BACK_PRESSURE`.
+        The peer receives it once, whole and in order, or else the link's `Outcome` counts it as in
+        doubt or unsent. If there is no room now, it raises one of `BACK_PRESSURE`.
         """
         _c.endpoint_send(self._handle, _link_id(link), payload)
 
@@ -190,7 +191,7 @@ class Endpoint(Reporter[AnyOutput]):
         return _c.endpoint_recv(self._handle)
 
     def messages(self) -> Iterator[Message]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def recv_from(self, link: Link) -> bytes | None:
@@ -209,7 +210,7 @@ class Endpoint(Reporter[AnyOutput]):
         return _c.endpoint_close(self._handle, _link_id(link))
 
     def abort(self, link: Link) -> bool:
-        """Ends a link now, and drops what it had yet to deliver. It returns as `close` does."""
+        """Ends a link now, and drops its undelivered payloads. The result is as for `close`."""
         return _c.endpoint_abort(self._handle, _link_id(link))
 
     def poll_readable(self) -> LinkId | None:

@@ -15,11 +15,11 @@ True
 
 Bit 0 is always sent first: of a byte, a symbol, a sync header and a payload. A lane is `bytes`.
 
-A `Probe` shows each stage of a running `Transmitter`, and spoils its codewords. Each stage can also
-be used alone: `Framer` and `Deframer`, `BlockEncoder` and `BlockDecoder`, `Scrambler` and
-`Descrambler`, `transcode` and `untranscode`, and the modules `markers`, `lanes`, `pam4`, `prbs` and
-`inner`. A stage takes any iterable, and gives `Words`, `Blocks` or `TranscodedBlocks`, which pass
-to the next stage with no Python object for each item.
+A `Probe` shows each stage of a running `Transmitter`, and injects errors into its codewords. Each
+stage can also be used alone: `Framer` and `Deframer`, `BlockEncoder` and `BlockDecoder`,
+`Scrambler` and `Descrambler`, `transcode` and `untranscode`, and the modules `markers`, `lanes`,
+`pam4`, `prbs` and `inner`. A stage takes any iterable, and gives `Words`, `Blocks` or
+`TranscodedBlocks`, which pass to the next stage with no Python object for each item.
 """
 
 from ..._generated.pcs import (

@@ -90,7 +90,7 @@ class Scrambler:
 
 
 class Descrambler:
-    """The reverse of the `Scrambler`. A wrong seed spoils only the first 58 bits.
+    """The reverse of the `Scrambler`. A wrong seed corrupts only the first 58 bits.
 
     Attributes:
         seed: Its state: the last 58 bits received, of which bit 57 is the newest.

@@ -12,10 +12,10 @@ from ._rates import as_rate, rate_info
 
 
 class Probe(Machine):
-    """Shows each stage of a running `Transmitter`, and spoils its codewords.
+    """Shows each stage of a running `Transmitter`, and injects errors into its codewords.
 
     Pass it to `poll_transmit` or `transmit_or_idle`. It then holds the stages of what that call
-    wrote, up to so many `stripes`, until the next such call. Codewords are in the order of their
+    wrote, up to `stripes` stripes, until the next such call. Codewords are in the order of their
     stripes. Within a stripe, codeword A comes before B, and flow 0 before flow 1.
 
     >>> from scaleup.fec import pcs

@@ -33,7 +33,8 @@ class Receiver(Reporter[AnyOutput]):
     bits of all inputs are taken to arrive at the same time. The default `rate` is "400g".
 
     `feed` does the whole job. Below it, `handle_event` only stores bytes and `recv` does the work,
-    so that is when the counters move and news arises. It has no timers, and ignores the time.
+    so that is when the counters move and outputs are produced. The receiver has no timers, and
+    ignores the time.
     """
 
     def __init__(self, **settings: Unpack[Config]) -> None:
@@ -46,7 +47,7 @@ class Receiver(Reporter[AnyOutput]):
         """Takes any number of bytes for each input, and gives the good frames in them.
 
         The inputs must then have had as many bytes as each other, unless this is the `end` of a
-        capture. The receiver then gives up what it holds, and starts afresh.
+        capture. The receiver then delivers what it still holds, and searches for alignment again.
         """
         frames: list[bytes] = []
         self._feed(lanes, end, lambda: frames.extend(self.frames()))
@@ -77,7 +78,10 @@ class Receiver(Reporter[AnyOutput]):
             self._taken = [0] * self._info.lanes
 
     def room(self, input: int) -> int:
-        """How many bytes an input can take now. For more, receive, and feed those that lag."""
+        """How many bytes an input can take now.
+
+        To make room, receive, and feed the inputs that lag.
+        """
         return _c.receiver_room(self._handle, input)
 
     def recv(self) -> bytes | None:
@@ -85,7 +89,7 @@ class Receiver(Reporter[AnyOutput]):
         return _c.receiver_recv(self._handle)
 
     def frames(self) -> Iterator[bytes]:
-        """All that `recv` has now."""
+        """Yields each result of `recv` until there is none."""
         return drain(self.recv)
 
     def recv_word(self) -> Word | None:
@@ -97,7 +101,7 @@ class Receiver(Reporter[AnyOutput]):
         return None if parts is None else Word(*parts)
 
     def recv_words(self) -> Words:
-        """All that `recv_word` has now."""
+        """Yields each result of `recv_word` until there is none."""
         return self._recv_all(Words(), _c.receiver_recv_words)
 
     def recv_block(self) -> Block | None:
@@ -106,11 +110,11 @@ class Receiver(Reporter[AnyOutput]):
         return None if parts is None else Block(*parts)
 
     def recv_blocks(self) -> Blocks:
-        """All that `recv_block` has now."""
+        """Yields each result of `recv_block` until there is none."""
         return self._recv_all(Blocks(), _c.receiver_recv_blocks)
 
     def poll_output(self) -> AnyOutput | None:
-        """News of alignment and of a high BER."""
+        """The next output, which reports a change of alignment or of the high-BER state."""
         return _c.receiver_poll_output(self._handle)
 
     @property
@@ -120,7 +124,7 @@ class Receiver(Reporter[AnyOutput]):
 
     @property
     def stage(self) -> Stage:
-        """How far it has come towards alignment."""
+        """The receiver's stage of alignment."""
         return _c.receiver_stage(self._handle)
 
     @property

@@ -64,7 +64,7 @@ class Transmitter(Machine):
     ) -> list[bytes] | None:
         """Each lane's next bytes: as many stripes as the queue fills, or `None` if that is none.
 
-        It gives at most so many `stripes`: by default a batch, or fewer if `probe` holds fewer.
+        `stripes` is the upper limit: by default a batch, or fewer if `probe` holds fewer.
         """
         buf = self._room(stripes, probe)
         if probe is None:
@@ -74,7 +74,7 @@ class Transmitter(Machine):
         return None if sent is None else split(memoryview(buf)[: sent.len], self._info.lanes)
 
     def transmits(self, now: Seconds = 0.0) -> Iterator[list[bytes]]:
-        """All that `poll_transmit` has now."""
+        """Yields each result of `poll_transmit` until there is none."""
         return drain(lambda: self.poll_transmit(now))
 
     def transmit_or_idle(

@@ -14,7 +14,7 @@ __all__ = ["collect", "demultiplex", "distribute", "multiplex"]
 
 
 def distribute(rate: Rate | str, codewords: Iterable[Iterable[int]]) -> list[bytes]:
-    """Deals the codewords of whole stripes to the rate's lanes.
+    """Distributes the codewords of whole stripes to the rate's lanes.
 
     Within a stripe, codeword A comes before B, and flow 0 before flow 1.
     """

@@ -29,19 +29,19 @@ class Prbs(Machine):
         return prbs
 
     def read(self, count: int) -> bytes:
-        """So many bytes of the next bits, eight to each, as on a lane."""
+        """The next bits, packed eight to a byte, as on a lane."""
         lane = room(count, "count")
         _c.prbs_read(self._handle, lane)
         return bytes(lane)
 
     def bits(self, count: int) -> bytes:
-        """So many of the next bits, one to each byte."""
+        """The next bits, one in each byte."""
         bits = room(count, "count")
         _c.prbs_bits(self._handle, bits)
         return bytes(bits)
 
     def levels(self, count: int) -> bytes:
-        """So many levels of the PAM4 form, such as PRBS13Q. Each takes two bits."""
+        """The next levels of the PAM4 form, such as PRBS13Q. Each level takes two bits."""
         levels = room(count, "count")
         _c.prbs_levels(self._handle, levels)
         return bytes(levels)
@@ -63,8 +63,8 @@ def count_errors(
 ) -> int | None:
     """The wrong bits of a lane, from bit `start` to before bit `end`.
 
-    It locks to the first of them, one for each cell, which must be right. It gives `None` if there
-    are too few, or if they are those of a stuck line.
+    The checker locks to the first bits, one for each cell, and these must be right. The result is
+    `None` if there are too few bits, or if they come from a stuck line.
     """
     return _c.pattern_count_errors(pattern, lane, start, end)
 

@@ -36,7 +36,7 @@ class Data(_c.Body.Data):
 
 @dataclass(frozen=True)
 class Beacon(_c.Body.Beacon):
-    """Says that a node is alive, and how far it has got.
+    """A heartbeat, which also shows how far the node's stream has got.
 
     Attributes:
         hears: A bit for each node that it hears, lowest first.
@@ -49,7 +49,7 @@ class Beacon(_c.Body.Beacon):
 
 @dataclass(frozen=True)
 class Status(_c.Body.Status):
-    """What a reader has of the writers' streams.
+    """A reader's acknowledgements of the writers' streams.
 
     Attributes:
         acks: Cumulative acknowledgements.
@@ -89,7 +89,7 @@ class Vector(_c.Body.Vector):
 
 @dataclass(frozen=True)
 class Blocks(_c.Body.Blocks):
-    """A donor's memory where it differs.
+    """The blocks of a donor's memory that differ.
 
     Attributes:
         blocks: The blocks, with their stamps.
@@ -105,7 +105,7 @@ class Summary(_c.Body.Summary):
 
 @dataclass(frozen=True)
 class Idle(_c.Body.Idle):
-    """A hub with nothing to pass on shows that it is there."""
+    """A keepalive from a hub that has nothing to forward."""
 
 
 Body = Data | Beacon | Status | VectorQuery | BlocksQuery | Vector | Blocks | Summary | Idle
