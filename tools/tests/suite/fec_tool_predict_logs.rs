@@ -141,6 +141,44 @@ fn failures_apart_from_the_bins_are_used_or_refused() {
 }
 
 #[test]
+fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
+    let port = |table: &str| {
+        let result = layout(&format!("{table}\nEt1\n@Et2\n@"));
+        let of_et1 = column(&result, "port")
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|port| port.as_str().is_some_and(|port| port.ends_with("Et1")));
+        let [count, verdict] = ["uncorrectable", "verdict"].map(|key| column(&result, key));
+        json!([count[of_et1.unwrap()], verdict[of_et1.unwrap()]])
+    };
+    let header = "IFACE STATE FEC_CORR FEC_UNCORR";
+    let worded = "Port  Oper Status  Corrected CW  Uncorrected CW";
+    for table in [
+        "IFACE  FEC_CORR FEC_SYMBOL_ERR  FEC_UNCORR\nEt1  1000 0  900000".into(),
+        "IFACE  FEC_CORR FEC_UNCORR\nEt1  1000 900000".into(),
+        format!("{worded}\nEt1  link up  0  900000"),
+        format!("{worded}\nEt1  400 G  0  900 000"),
+        format!("{header}\nEt1  link up  1000  900000"),
+        "| Port  | Uncorrected |\n|  Et1  |  900000  |".into(),
+        format!("{header}\n--More--\nEt1 U 1000 900000"),
+    ] {
+        assert_eq!(port(&table), json!([900_000, "failing"]), "{table}");
+    }
+    let merged = "IFACE    STATE FEC_CORR    FEC_UNCORR\nEt1    U    1000    0";
+    assert_eq!(port(merged), json!([0, "healthy"]));
+    for row in ["Et1 link up 1000 900000", "Et1 U 1000 0 900000", "Et1 U 1000 9OOOOO", "Et1 up 1 9"]
+    {
+        assert_ne!(port(&format!("{header}\n{row}"))[1], "healthy", "{row}");
+    }
+    for odd in ["Et4 down", "Et4 Not supported", "Et4", "--More--"] {
+        for row in ["Et1 U 1000 900000", "Et1 link up 1000 900000"] {
+            assert_ne!(port(&format!("{header}\n{odd}\n{row}"))[1], "healthy", "{odd} {row}");
+        }
+    }
+}
+
+#[test]
 fn a_code_or_speed_reaches_its_whole_section_or_table() {
     let speeds = |text: &str| -> Value { column(&layout(text), "speed_gbps") };
     for (text, expected) in [

@@ -14,7 +14,8 @@ use super::Snapshot;
 use super::block::{Block, Fact, Statement};
 use super::counts::{Counter, span};
 use super::owners;
-use super::tallies::{self, Columns, Source, Tally};
+use super::summary::{Failures, Line, Summary};
+use super::tallies::{self, Source, Tally};
 use super::title::{caption, joined, port_in, timeless};
 use crate::predict::link::Link;
 
@@ -25,7 +26,7 @@ pub struct Blocks {
     /// The headings of the columns with numbers that were not used.
     pub ignored: BTreeSet<String>,
     /// The table of failures that is being read, and the counts that stand apart from any bins.
-    pub summary: Option<Columns>,
+    summary: Summary,
     pub tallies: Vec<Tally>,
     file: Rc<str>,
     done: Vec<Block>,
@@ -122,6 +123,23 @@ impl Blocks {
     /// The name with the host of the last prompt, since two switches have the same port names.
     pub fn on_host(&self, port: &str) -> String {
         self.host.as_ref().map_or_else(|| port.into(), |host| format!("{host} {port}"))
+    }
+
+    /// Takes the line if it is the header or a row of a table of failures, and returns whether it is.
+    pub fn take_summary(&mut self, line: &str) -> Result<bool> {
+        let row = match self.summary.read(line)? {
+            Line::Other => return Ok(false),
+            Line::Header => return Ok(true),
+            Line::Row(row) => row,
+        };
+        let failures = match row.failures {
+            Failures::Absent => return Ok(true),
+            Failures::Counted(count) => Some(count),
+            Failures::Damaged => None,
+        };
+        let (port, source) = (self.on_host(&row.port), Source::Table { corrected: row.corrected });
+        self.tallies.push(Tally { line: self.line, port, failures, source });
+        Ok(true)
     }
 
     /// Takes note of the host in a shell prompt, and returns the rest of the line.

@@ -6,7 +6,6 @@ use serde_json::{Deserializer, Value};
 use super::MAX_HISTOGRAMS;
 use super::blocks::Blocks;
 use super::line::MAX_LINE_LEN;
-use super::summary;
 
 /// A document takes many times its length in memory.
 const MAX_JSON_LEN: usize = 64 << 20;
@@ -69,7 +68,7 @@ fn checked<'a>(line: &'a str, blocks: &mut Blocks) -> Result<&'a str> {
     ensure!(!line.contains('\r'), "lines must end with LF or CRLF, not CR");
     ensure!(line.len() <= MAX_LINE_LEN, "longer than {MAX_LINE_LEN} bytes");
     ensure!(blocks.len() <= MAX_HISTOGRAMS, "there are over {MAX_HISTOGRAMS} histograms");
-    Ok(if summary::take(line, blocks)? { "" } else { line })
+    Ok(if blocks.take_summary(line)? { "" } else { line })
 }
 
 /// A JSON string or number as text.

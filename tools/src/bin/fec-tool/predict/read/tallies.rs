@@ -13,14 +13,6 @@ use super::title::port_in;
 use crate::predict::histogram::Histogram;
 use crate::predict::link::Link;
 
-/// The columns of a summary. The first names the port.
-#[derive(Clone, Copy)]
-pub struct Columns {
-    pub width: usize,
-    pub failures: usize,
-    pub corrected: Option<usize>,
-}
-
 pub struct Tally {
     pub line: usize,
     pub port: String,
