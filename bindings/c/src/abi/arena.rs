@@ -189,3 +189,48 @@ impl<M: Machine> Param for New<M> {
         check_pointer(raw).map(|()| Self(raw, PhantomData))
     }
 }
+
+/// A machine that the call changes.
+pub struct Mut<M>(PhantomData<M>);
+
+impl<M: Machine> Param for Mut<M> {
+    type Raw = *mut Handle;
+    type Value<'a> = &'a mut M;
+    const ROLE: Role = Role::Mut(M::NAME);
+
+    #[inline(always)]
+    unsafe fn span(raw: *mut Handle, _: usize) -> Span {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { Handle::span::<M>(raw, true) }
+    }
+
+    unsafe fn open<'a>(raw: *mut Handle, _: usize) -> Result<Self::Value<'a>, Status> {
+        // SAFETY: the handle's seal shows that it leads to an `M`, which nothing else is using.
+        Ok(unsafe { &mut *Handle::machine::<M>(raw)? })
+    }
+
+    unsafe fn poison(raw: *mut Handle) {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { Handle::break_seal::<M>(raw) }
+    }
+}
+
+/// A machine that the call only reads.
+pub struct Const<M>(PhantomData<M>);
+
+impl<M: Machine> Param for Const<M> {
+    type Raw = *const Handle;
+    type Value<'a> = &'a M;
+    const ROLE: Role = Role::Const(M::NAME);
+
+    #[inline(always)]
+    unsafe fn span(raw: *const Handle, _: usize) -> Span {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { Handle::span::<M>(raw, false) }
+    }
+
+    unsafe fn open<'a>(raw: *const Handle, _: usize) -> Result<Self::Value<'a>, Status> {
+        // SAFETY: the handle's seal shows that it leads to an `M`, which nothing is changing.
+        Ok(unsafe { &*Handle::machine::<M>(raw)? })
+    }
+}

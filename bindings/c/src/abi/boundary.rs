@@ -2,7 +2,6 @@
 
 use core::ffi::c_char;
 
-pub(super) use platform::keep_details;
 pub use platform::last_error;
 
 use super::status::{OK, Status};
@@ -36,24 +35,14 @@ extern "C" fn scaleup_version() -> *const c_char {
 mod platform {
     use core::cell::Cell;
     use core::ffi::c_char;
-    use core::fmt::Display;
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
-    use crate::abi::convert::Text;
+    use crate::abi::details::{ARE_FRESH, DETAILS};
     use crate::abi::status::{NONE, PANIC, Status};
 
     thread_local! {
-        static DETAILS: Cell<Text<256>> = const { Cell::new(Text::EMPTY) };
-        /// Whether the call that is running has given details.
-        static ARE_FRESH: Cell<bool> = const { Cell::new(false) };
         /// The last error, if it came with none.
         static BARE: Cell<Option<Status>> = const { Cell::new(None) };
-    }
-
-    #[cold]
-    pub fn keep_details(details: &dyn Display) {
-        DETAILS.set(Text::of(details));
-        ARE_FRESH.set(true);
     }
 
     /// What went wrong in this thread's last call that failed. It lasts until the next one.
@@ -92,12 +81,8 @@ mod platform {
 #[cfg(not(feature = "std"))]
 mod platform {
     use core::ffi::c_char;
-    use core::fmt::Display;
 
     use crate::abi::status::Status;
-
-    #[inline(always)]
-    pub fn keep_details(_: &dyn Display) {}
 
     /// Firmware keeps no details.
     pub fn last_error() -> *const c_char {

@@ -1,11 +1,11 @@
 //! Rust values as C holds them.
 
-use core::fmt::{self, Write};
 use core::mem::offset_of;
 use core::time::Duration;
 
 use super::describe::{Shape, Type};
 use super::status::{BAD_ARGUMENT, Status};
+use super::text::Text;
 
 /// A value that can be given to C.
 ///
@@ -255,36 +255,6 @@ unsafe impl ToC for BytesMut {
 impl FromC for BytesMut {
     fn from_c(c: &Self) -> Result<Self, Status> {
         Ok(*c)
-    }
-}
-
-/// Up to `LEN` − 1 bytes of UTF-8, and a zero. Longer text is cut short.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Text<const LEN: usize>([u8; LEN]);
-
-impl<const LEN: usize> Text<LEN> {
-    pub const EMPTY: Self = Self([0; LEN]);
-
-    pub fn of(text: impl fmt::Display) -> Self {
-        let mut all = Self::EMPTY;
-        // The only error is that it is full.
-        _ = write!(all, "{text}");
-        all
-    }
-
-    fn until_zero(&self) -> Option<&str> {
-        core::ffi::CStr::from_bytes_until_nul(&self.0).ok()?.to_str().ok()
-    }
-}
-
-impl<const LEN: usize> Write for Text<LEN> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let start = self.0.iter().position(|&byte| byte == 0).ok_or(fmt::Error)?;
-        let len = text.floor_char_boundary(LEN - 1 - start);
-        self.0[start..][..len].copy_from_slice(&text.as_bytes()[..len]);
-        self.0[start + len] = 0;
-        if len == text.len() { Ok(()) } else { Err(fmt::Error) }
     }
 }
 

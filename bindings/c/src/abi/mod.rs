@@ -29,23 +29,24 @@ mod arena;
 mod boundary;
 mod convert;
 pub mod describe;
+mod details;
 mod overlap;
 mod params;
+mod text;
 
 /// What a file of declarations needs.
 pub(crate) mod prelude {
     pub(crate) use core::time::Duration;
 
-    pub(crate) use super::arena::{Arena, Machine, Memory, New};
+    pub(crate) use super::arena::{Arena, Const, Machine, Memory, Mut, New};
     pub(crate) use super::boundary::guard;
-    pub(crate) use super::convert::{Bytes, BytesMut, FromC, List, Text, ToC};
+    pub(crate) use super::convert::{Bytes, BytesMut, FromC, List, ToC};
     pub(crate) use super::describe::{Constant, Module};
-    pub(crate) use super::params::{
-        Const, Defaults, In, Mut, Out, Param, Ref, Settings, Slice, SliceMut, Str,
-    };
+    pub(crate) use super::params::{Defaults, In, Out, Param, Ref, Settings, Slice, SliceMut, Str};
     pub(crate) use super::status::{
         BAD_ARGUMENT, BAD_ENUM, BAD_SETTING, BUFFER_TOO_SMALL, NONE, Status, WOULD_BLOCK,
     };
+    pub(crate) use super::text::Text;
 }
 
 pub use boundary::last_error;

@@ -2,8 +2,8 @@
 
 use core::fmt::Display;
 
-use super::boundary;
 use super::describe::StatusInfo;
+use super::details;
 
 /// 0 for success, 1 for nothing, and a negative code for an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,7 +17,7 @@ impl Status {
     pub fn because(self, details: impl Display) -> Self {
         // Back-pressure is frequent, and says all there is to say.
         if self != WOULD_BLOCK {
-            boundary::keep_details(&details);
+            details::keep(&details);
         }
         self
     }
