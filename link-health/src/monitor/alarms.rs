@@ -132,7 +132,7 @@ impl AlarmTable {
         let is_outranked =
             self.unpolled.contains(kind) && Band::of(entry.alert.verdict.points) >= band;
         if is_new && !is_outranked {
-            trace!("{:?} on lane {} is in {:?}", kind, found.lane, band);
+            trace!("{:?} on lane index {} is in {:?}", kind, found.lane, band);
             entry.alert = found;
             entry.alert_nanos = now.as_nanos().try_into().unwrap_or(u64::MAX);
             entry.warned_lanes |= lane_bit;

@@ -16,7 +16,7 @@ use clap::error::ErrorKind;
 pub use files::{Source, Target};
 pub use interrupt::on_interrupt;
 pub use values::{address, duration, positive, probability, size, timeout};
-pub use verbose::traced_as;
+pub use verbose::{traced_as, untraced};
 
 use crate::text::printable;
 

@@ -29,6 +29,15 @@ pub fn traced_as<T>(subject: impl Display, work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Shows no trace of any thread during `work`, which repeats what has been traced already.
+pub fn untraced<T>(work: impl FnOnce() -> T) -> T {
+    let level = log::max_level();
+    log::set_max_level(LevelFilter::Off);
+    let result = work();
+    log::set_max_level(level);
+    result
+}
+
 pub(super) fn flag() -> Arg {
     Arg::new(ID)
         .long(ID)

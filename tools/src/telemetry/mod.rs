@@ -7,6 +7,7 @@ mod columns;
 mod csv_file;
 mod fields;
 mod header;
+mod limit_hints;
 mod options;
 mod prometheus;
 mod rounds;

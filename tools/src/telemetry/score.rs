@@ -10,14 +10,12 @@ use link_health::index::{self, Index, Terms};
 use link_health::monitor::{self, Monitor};
 use link_health::{ConfigError, Event, Reading};
 
+use super::limit_hints::LimitHints;
 use super::rounds::{Rounds, Rows, Sent};
 use super::times::{Times, tomorrow};
 use super::{Cabling, PortName, Table};
 use crate::cli;
 use crate::health::{FORGET_AFTER, Judge, Memory, Saved, Summary, minute};
-
-/// No optical link's FEC corrects a higher BER.
-const BEST_FEC_LIMIT: f32 = 0.1;
 
 /// `LINK`, or `LINK@TIME`.
 #[derive(Debug, Clone)]
@@ -57,7 +55,7 @@ pub struct Report {
     pub lhi: Option<f32>,
     /// What makes up the index of its worst lane.
     pub terms: Option<Terms>,
-    /// Whether every BER is over KP4's limit, which its rows neither give nor rule out.
+    /// Whether it is judged by KP4's limit, but looks like a healthy coherent link.
     pub is_over_assumed_limit: bool,
     /// How many rows it has.
     pub rows: usize,
@@ -186,7 +184,7 @@ impl Scorer {
         let Report { name, number, .. } = report;
         let replay =
             || self.replay(table, name.clone(), *number, &mut Vec::new(), Some(&mut observe));
-        cli::traced_as(name, replay).map(drop)
+        cli::untraced(replay).map(drop)
     }
 
     fn replay(
@@ -245,7 +243,7 @@ impl Replay<'_> {
         let mut services = self.services(last_time, judge.memory.serviced_at);
 
         let mut rounds = Rounds::new(&rows.rows, &table.serials, self.first_lane, LANES);
-        let mut least_ber = f32::INFINITY;
+        let mut hints = LimitHints::new(&judge.memory);
         while let Some(now) = rounds.advance() {
             let is_new = Some(now) > known_until;
             while is_new && services.pop_if(|time| *time <= now).is_some() {
@@ -262,7 +260,7 @@ impl Replay<'_> {
                 if let Some(sent) = sent.get(usize::from(lane)) {
                     reading.far_tx_power_dbm = reading.far_tx_power_dbm.or_else(|| sent.at(now));
                 }
-                least_ber = least_ber.min(reading.pre_fec_ber.unwrap_or(least_ber));
+                hints.add(&reading);
                 if is_new {
                     judge.add(now, lane, &reading);
                 }
@@ -306,16 +304,13 @@ impl Replay<'_> {
         let mut summary = judge.summary();
         let worst = summary.lane.map_or(0, |lane| lane - self.first_lane);
         summary.lane = summary.lane.filter(|_| has_lanes);
-        let kp4 = monitor::Config::DEFAULT.fec_limit;
-        let is_assumed = summary.fec_limit == kp4
-            && rounds.plate.as_ref().is_none_or(|plate| plate.module.fec_limit.is_none());
         Ok(Report {
             name: name.clone(),
             summary,
             has_lanes,
             lhi: index.lhi().filter(|_| !summary.is_unused()),
             terms: index.terms(worst),
-            is_over_assumed_limit: is_assumed && (kp4..BEST_FEC_LIMIT).contains(&least_ber),
+            is_over_assumed_limit: hints.cast_doubt(&summary, rounds.plate.as_ref()),
             rows: rows.rows.len(),
             far_end: self.far_end(summary.lane),
             saved,

@@ -155,9 +155,20 @@ fn a_ber_that_only_a_coherent_link_can_have_names_the_assumed_limit() {
         let rows = format!("time,link,{heading}\n1769936400,a,{first}\n1769940000,a,{second}\n");
         let ended = run(args, &rows);
         ended.assert_success();
-        ended.stderr.contains("KP4, which is assumed: 1, such as a; if they are coherent")
+        ended.stderr.contains("assumed limit of KP4: 1, such as a; if they are coherent")
     };
     assert!(is_doubted(&[], "pre_fec_ber", ["4e-3"; 2]));
+    assert!(is_doubted(&[], "pre_fec_ber", ["0", "4e-3"]));
+    // It is not judged, or is not coherent.
+    for (heading, cell) in [("admin_status", "down"), ("media", "DAC"), ("tdecq_db", "2")] {
+        assert!(!is_doubted(&[], &format!("pre_fec_ber,{heading}"), [&format!("4e-3,{cell}"); 2]));
+    }
+    for (earlier, is_coherent) in [("1e-9", false), ("4e-3", true)] {
+        let folder = tempfile::tempdir().unwrap();
+        let state = ["--state", folder.path().to_str().unwrap()];
+        run(&state, &format!("time,link,pre_fec_ber\n1769932800,a,{earlier}\n")).assert_success();
+        assert_eq!(is_doubted(&state, "pre_fec_ber", ["4e-3"; 2]), is_coherent);
+    }
     // It has worked with KP4, has no sample, or has a known limit.
     assert!(!is_doubted(&[], "pre_fec_ber", ["1e-8", "4e-3"]));
     assert!(!is_doubted(&[], "pre_fec_ber", ["0.5"; 2]));
@@ -172,13 +183,15 @@ fn the_plot_marks_the_limit_of_each_link_that_has_a_ber() {
     let path = folder.path().join("plot.svg");
     let marks = |rows: &[&str]| {
         let rows = String::from_iter(rows.iter().map(|row| format!("1769936400,{row}\n")));
-        let file = format!("time,link,pre_fec_ber,osnr_db,rx_power_dbm\n{rows}");
+        let file = format!("time,link,pre_fec_ber,osnr_db,fec_limit\n{rows}");
         run(&["--svg", path.to_str().unwrap()], &file).assert_success();
-        std::fs::read_to_string(&path).unwrap().matches("FEC limit").count()
+        let svg = std::fs::read_to_string(&path).unwrap();
+        Vec::from_iter(svg.lines().filter_map(|line| line.strip_prefix("FEC "))).join(" ")
     };
-    assert_eq!(marks(&["a,1e-8,,-3", "b,1e-7,,-3"]), 1);
-    assert_eq!(marks(&["a,1e-8,,-3", "coherent,4e-3,30,-3"]), 2);
-    assert_eq!(marks(&["a,,,-3", "coherent,4e-3,30,-3"]), 1);
+    assert_eq!(marks(&["a,1e-8,,", "b,1e-7,,"]), "2.4e-4");
+    assert_eq!(marks(&["a,1e-8,,", "coherent,4e-3,30,"]), "2.0e-2 2.4e-4");
+    assert_eq!(marks(&["a,,,1e-5", "coherent,4e-3,30,"]), "2.0e-2");
+    assert_eq!(marks(&["a,1e-8,,", "b,4e-3,,1.5e-2", "c,4e-3,,2e-2"]), "2.0e-2 2.4e-4");
 }
 
 #[test]

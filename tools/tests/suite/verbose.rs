@@ -55,6 +55,10 @@ fn each_trace_of_link_score_names_its_link() {
     assert_eq!(about("good").count() + about("dim").count(), verbose.stderr.lines().count());
     let is_low = |line: &str| line.contains("RxPowerLow");
     assert!(about("dim").any(is_low) && !about("good").any(is_low), "{}", verbose.stderr);
+
+    let plot = tempfile::NamedTempFile::new().unwrap();
+    let plotted = run(LINK_SCORE, &format!("- -v --svg {}", plot.path().display()), rows);
+    assert_eq!(plotted.stderr, verbose.stderr);
 }
 
 #[test]

@@ -142,8 +142,8 @@ fn doubt_the_limit(reports: &[Report]) -> Option<String> {
     let mut doubtful = reports.iter().filter(|report| report.is_over_assumed_limit);
     let first = doubtful.next()?;
     Some(format!(
-        "links whose BER is always over the limit of KP4, which is assumed: {}, such as {}; if \
-         they are coherent, give --fec-limit or a column fec_limit",
+        "links with a BER that is always over the assumed limit of KP4: {}, such as {}; if they \
+         are coherent, add a column fec_limit, or give --fec-limit if all links are",
         1 + doubtful.count(),
         first.name
     ))

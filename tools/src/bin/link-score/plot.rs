@@ -78,7 +78,9 @@ pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report]) -> Result<String
         draw_legend(&legend, worst, reports.len())?;
         for (area, (panel, lines)) in rest.split_evenly((panels.len(), 1)).iter().zip(panels) {
             let marks = match panel.title {
-                SCORE => vec![(90.0, "watch"), (70.0, "warning"), (50.0, "repair")],
+                SCORE => [(90.0, "watch"), (70.0, "warning"), (50.0, "repair")]
+                    .map(|(score, band)| (score, band.into()))
+                    .into(),
                 BER => fec_limits(worst, &lines),
                 _ => Vec::new(),
             };
@@ -89,13 +91,13 @@ pub fn draw(scorer: &Scorer, table: &Table, reports: &[Report]) -> Result<String
     Ok(svg)
 }
 
-/// Each limit that a link with a BER is judged against.
-fn fec_limits(reports: &[Report], lines: &[Line]) -> Vec<(f64, &'static str)> {
+/// Each limit that a link with a BER is judged against, the highest first.
+fn fec_limits(reports: &[Report], lines: &[Line]) -> Vec<(f64, String)> {
     let plotted = reports.iter().zip(lines).filter(|(_, line)| !line.is_empty());
     let mut limits = Vec::from_iter(plotted.map(|(report, _)| report.summary.fec_limit));
-    limits.sort_by(f32::total_cmp);
+    limits.sort_by(|one, other| other.total_cmp(one));
     limits.dedup();
-    limits.into_iter().map(|limit| (f64::from(limit).log10(), "FEC limit")).collect()
+    limits.into_iter().map(|limit| (f64::from(limit).log10(), format!("FEC {limit:.1e}"))).collect()
 }
 
 /// Adds a point, or merges it with the two that its slice already has.
@@ -183,7 +185,7 @@ fn draw_panel(
     area: &Area<'_>,
     panel: &Panel,
     lines: &[Line],
-    marks: &[(f64, &'static str)],
+    marks: &[(f64, String)],
     times: &Range<f64>,
 ) -> Result<()> {
     let values = lines.iter().flatten().map(|point| point.1).chain(marks.iter().map(|mark| mark.0));
@@ -212,16 +214,22 @@ fn draw_panel(
         .bold_line_style(BLACK.mix(0.1))
         .max_light_lines(0)
         .draw()?;
-    for &(level, name) in marks {
+    let mut free_from = i32::MIN;
+    for &(level, ref name) in marks {
         chart.draw_series(DashedLineSeries::new(
             [(times.start as i64, level), (times.end as i64, level)],
             4,
             4,
             BLACK.mix(0.5).into(),
         ))?;
-        chart.plotting_area().draw(
-            &(EmptyElement::at((times.end as i64, level)) + Text::new(name, (5, -5), (FONT, 15))),
-        )?;
+        let end = (times.end as i64, level);
+        let (_, y) = chart.backend_coord(&end);
+        // The marks come from the top down. A name that would overlap the last is left out.
+        if y >= free_from {
+            free_from = y + 12;
+            let name = Text::new(name.clone(), (5, -5), (FONT, 15));
+            chart.plotting_area().draw(&(EmptyElement::at(end) + name))?;
+        }
     }
     // The worst is drawn last, and so on top.
     let lines = lines.iter().zip(COLOURS).rev();

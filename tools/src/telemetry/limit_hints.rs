@@ -1,0 +1,46 @@
+//! Whether a link that is judged by KP4's limit may really have a stronger FEC.
+
+use link_health::Reading;
+use link_health::monitor::Config;
+
+use crate::health::{Memory, Plate, Summary};
+
+const KP4: f32 = Config::DEFAULT.fec_limit;
+/// No optical link's FEC corrects a higher BER.
+const BEST_LIMIT: f32 = 0.1;
+
+/// What a link's rows say of its FEC.
+pub(super) struct LimitHints {
+    least_ber: f32,
+    /// Only a direct-detect link has a TDECQ.
+    has_tdecq: bool,
+}
+
+impl LimitHints {
+    pub fn new(memory: &Memory) -> Self {
+        // The state has no BERs, but a link that was over the limit has asked for maintenance.
+        let has_worked = memory.last_time.is_some() && memory.requests.is_empty();
+        Self { least_ber: if has_worked { 0.0 } else { f32::INFINITY }, has_tdecq: false }
+    }
+
+    #[inline]
+    pub fn add(&mut self, reading: &Reading) {
+        // The monitor does not believe a zero without lock either.
+        if let Some(ber) =
+            reading.pre_fec_ber.filter(|&ber| ber > 0.0 || reading.locked == Some(true))
+        {
+            self.least_ber = self.least_ber.min(ber);
+        }
+        self.has_tdecq |= reading.tdecq_db.is_some();
+    }
+
+    /// Whether KP4's limit was only assumed, and every BER lies between it and the best limit.
+    pub fn cast_doubt(&self, summary: &Summary, plate: Option<&Plate>) -> bool {
+        let is_known =
+            plate.is_some_and(|plate| plate.module.fec_limit.is_some() || plate.module.is_copper);
+        summary.status.is_ranked()
+            && summary.fec_limit == KP4
+            && !(is_known || self.has_tdecq)
+            && (KP4..BEST_LIMIT).contains(&self.least_ber)
+    }
+}
