@@ -173,7 +173,7 @@ int main(int argc, char **argv) {
         if (has_ended && has_peer_ended) {
             got(scaleup_ttp_endpoint_close(endpoint, &link));
         }
-        /* Transmitting can raise more news, so there is no sleep until a pass sends nothing. */
+        /* Transmitting can raise more outputs, so there is no sleep until a pass sends nothing. */
         if (!transmit()) {
             wait_for_event();
         }

@@ -7450,7 +7450,7 @@ enum {
     SCALEUP_HEALTH_SEVERITY_INFO = 0,
     /* The finding entered the warning band, or the link has become stale. */
     SCALEUP_HEALTH_SEVERITY_WARNING = 1,
-    /* It entered the repair band. */
+    /* The finding entered the repair band. */
     SCALEUP_HEALTH_SEVERITY_CRITICAL = 2
 };
 

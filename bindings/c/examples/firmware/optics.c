@@ -85,11 +85,12 @@ static void run_bus(void) {
 }
 
 static void read_poller_news(void) {
-    scaleup_cmis_output news;
-    while (ok(scaleup_cmis_poller_poll_output(poller, &news))) {
-        if (news.kind == SCALEUP_CMIS_OUTPUT_INSERTED || news.kind == SCALEUP_CMIS_OUTPUT_SWAPPED) {
+    scaleup_cmis_output output;
+    while (ok(scaleup_cmis_poller_poll_output(poller, &output))) {
+        if (output.kind == SCALEUP_CMIS_OUTPUT_INSERTED ||
+            output.kind == SCALEUP_CMIS_OUTPUT_SWAPPED) {
             report_module();
-        } else if (news.kind == SCALEUP_CMIS_OUTPUT_READINGS) {
+        } else if (output.kind == SCALEUP_CMIS_OUTPUT_READINGS) {
             report_readings();
         }
     }
@@ -103,14 +104,14 @@ static void log_health(const char *text) {
 
 /* Logs alerts, and says whether the monitor has asked for maintenance. */
 static bool read_monitor_news(void) {
-    scaleup_health_monitor_output news;
+    scaleup_health_monitor_output output;
     bool is_requested = false;
-    while (ok(scaleup_health_monitor_poll_output(monitor, &news))) {
-        if (news.kind == SCALEUP_HEALTH_MONITOR_OUTPUT_ALERT) {
-            require(news.finding.lane.value == DIRTY_LANE, "only the dirty lane raises alerts");
-            log_health(news.finding.text);
+    while (ok(scaleup_health_monitor_poll_output(monitor, &output))) {
+        if (output.kind == SCALEUP_HEALTH_MONITOR_OUTPUT_ALERT) {
+            require(output.finding.lane.value == DIRTY_LANE, "only the dirty lane raises alerts");
+            log_health(output.finding.text);
         }
-        is_requested |= news.kind == SCALEUP_HEALTH_MONITOR_OUTPUT_MAINTENANCE_REQUESTED;
+        is_requested |= output.kind == SCALEUP_HEALTH_MONITOR_OUTPUT_MAINTENANCE_REQUESTED;
     }
     return is_requested;
 }

@@ -144,20 +144,20 @@ static void carry(struct node *from, struct node *to, scaleup_failover_path path
 }
 
 static void read_ttp_news(struct node *node) {
-    scaleup_ttp_output news;
-    while (ok(scaleup_ttp_endpoint_poll_output(node->ttp, &news))) {
-        if (news.kind == SCALEUP_TTP_OUTPUT_CLOSED) {
-            require(news.outcome.is_clean, "the TTP link closes cleanly");
+    scaleup_ttp_output output;
+    while (ok(scaleup_ttp_endpoint_poll_output(node->ttp, &output))) {
+        if (output.kind == SCALEUP_TTP_OUTPUT_CLOSED) {
+            require(output.outcome.is_clean, "the TTP link closes cleanly");
             node->is_closed = true;
         }
     }
 }
 
 static void read_switchover_news(struct node *node) {
-    scaleup_failover_switchover_output news;
-    while (ok(scaleup_failover_switchover_poll_output(node->switchover, &news))) {
-        if (news.kind == SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_SWITCHED) {
-            require(news.path == STANDBY && is_cut[WORKING], "only the cut moves traffic");
+    scaleup_failover_switchover_output output;
+    while (ok(scaleup_failover_switchover_poll_output(node->switchover, &output))) {
+        if (output.kind == SCALEUP_FAILOVER_SWITCHOVER_OUTPUT_SWITCHED) {
+            require(output.path == STANDBY && is_cut[WORKING], "only the cut moves traffic");
             print_count("failover: node ", node == &sender ? 1 : 2, " is on the standby path");
             print_count(" after ", (now - cut_at) / MICROSECOND, " us\n");
         }

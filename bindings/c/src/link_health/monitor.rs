@@ -21,7 +21,7 @@ choice! {
         Info = 0,
         /// The finding entered the warning band, or the link has become stale.
         Warning = 1,
-        /// It entered the repair band.
+        /// The finding entered the repair band.
         Critical = 2,
     }
 }

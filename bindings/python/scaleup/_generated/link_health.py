@@ -414,7 +414,7 @@ class Severity(enum.Enum):
     Members:
         INFO: The finding entered the watch band.
         WARNING: The finding entered the warning band, or the link has become stale.
-        CRITICAL: It entered the repair band.
+        CRITICAL: The finding entered the repair band.
     """
 
     INFO = 0

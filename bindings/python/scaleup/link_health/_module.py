@@ -11,7 +11,7 @@ class Module(_c.Module):
     """A module's identity, and the limits that it advertises. All of it is optional.
 
     Attributes:
-        serial: Anything that tells it from others.
+        serial: A serial number, or any other bytes that identify the module.
         temperature_c: The limits of its temperature.
         voltage_v: The limits of its supply.
         tx_bias_ma: The limits of its bias.
