@@ -162,11 +162,36 @@ fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
         format!("{header}\nEt1  link up  1000  900000"),
         "| Port  | Uncorrected |\n|  Et1  |  900000  |".into(),
         format!("{header}\n--More--\nEt1 U 1000 900000"),
+        format!("{header}\n--More--\x08\x08  Et1 U 1000 900000"),
+        format!("{header}\n\nEt1 U 1000 900000"),
+        "Port,Time,Corrected CW,Uncorrected CW,Note\nEt1,2026-01-01 10:00:00,1000,900000,".into(),
     ] {
         assert_eq!(port(&table), json!([900_000, "failing"]), "{table}");
     }
     let merged = "IFACE    STATE FEC_CORR    FEC_UNCORR\nEt1    U    1000    0";
     assert_eq!(port(merged), json!([0, "healthy"]));
+    let good = "Port Corrected Uncorrected\nEt1 1000 0";
+    for other in
+        [format!("{PROMPT}ip -br link\nEt1 400 9100"), "Port Speed MTU\nEt1 400 9100".into()]
+    {
+        assert_ne!(port(&format!("{good}\n{other}"))[1], "failing", "{other}");
+    }
+    let status =
+        format!("{PROMPT}show interfaces status\nInterface  Lanes  Speed  MTU\nEt1  8  400G  9100");
+    assert_eq!(port(&format!("{good}\n{status}"))[1], "healthy");
+    let blank_name = "Port  Name  Uncorrected  Drops  Status\nEt1        900000  0  link up";
+    assert_eq!(port(blank_name)[1], "unknown");
+    let odd_names = predict(
+        "",
+        "Port Corrected Uncorrected\n1/0 down\n1/1 1000 900 x\n1/2 1000 900\n\n\
+         port,bin0,bin1,bin2\n1/1,1e12,1000,0\n1/2,1e12,1000,0\n",
+    );
+    assert_eq!(column(&odd_names, "verdict"), json!(["unknown", "failing", "unknown"]));
+    let beside_ethtool =
+        predict("", &format!("Port Corrected Uncorrected\neth0 1000 900000\n{}", ethtool(1)));
+    assert_eq!(column(&beside_ethtool, "verdict"), json!(["failing"]));
+    let titled = layout(&format!("{header}\nEt1 U 1000 0\n\nEt1 speed 400000 lanes 8\n@"));
+    assert_eq!(column(&titled, "verdict"), json!(["healthy"]));
     for row in ["Et1 link up 1000 900000", "Et1 U 1000 0 900000", "Et1 U 1000 9OOOOO", "Et1 up 1 9"]
     {
         assert_ne!(port(&format!("{header}\n{row}"))[1], "healthy", "{row}");

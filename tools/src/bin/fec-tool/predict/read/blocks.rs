@@ -13,6 +13,7 @@ use scaleup_tools::regex;
 use super::Snapshot;
 use super::block::{Block, Fact, Statement};
 use super::counts::{Counter, span};
+use super::line::prompt;
 use super::owners;
 use super::summary::{Failures, Line, Summary};
 use super::tallies::{self, Source, Tally};
@@ -129,7 +130,7 @@ impl Blocks {
     pub fn take_summary(&mut self, line: &str) -> Result<bool> {
         let row = match self.summary.read(line)? {
             Line::Other => return Ok(false),
-            Line::Header => return Ok(true),
+            Line::Frame => return Ok(true),
             Line::Row(row) => row,
         };
         let failures = match row.failures {
@@ -144,8 +145,7 @@ impl Blocks {
 
     /// Takes note of the host in a shell prompt, and returns the rest of the line.
     pub fn after_prompt<'a>(&mut self, line: &'a str) -> &'a str {
-        let prompt = regex!(r"^\[?(?:[\w.-]+@([\w.-]+)[^$#>]*[$#>]|([\w.-]+)#)");
-        let found = line.contains(['$', '#', '>']).then(|| prompt.captures(line)).flatten();
+        let found = line.contains(['$', '#', '>']).then(|| prompt().captures(line)).flatten();
         let Some(found) = found else { return line };
         self.host = found.get(1).or(found.get(2)).map(|host| host.as_str().into());
         &line[found[0].len()..]

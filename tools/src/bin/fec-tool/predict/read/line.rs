@@ -1,5 +1,8 @@
 //! What holds of a line in any format.
 
+use regex_lite::Regex;
+use scaleup_tools::regex;
+
 /// Room for all of a port's counters on one line.
 pub const MAX_LINE_LEN: usize = 64 << 10;
 
@@ -15,4 +18,9 @@ pub fn uncommented(line: &str) -> &str {
 /// Whether the line is empty, or only a table's rule.
 pub fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || "-=+|`,;:[]{}\"".contains(c))
+}
+
+/// A shell's prompt at the start of a line. One of its two groups is the host.
+pub fn prompt() -> &'static Regex {
+    regex!(r"^\[?(?:[\w.-]+@([\w.-]+)[^$#>]*[$#>]|([\w.-]+)#)")
 }

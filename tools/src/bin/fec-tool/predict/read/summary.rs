@@ -1,29 +1,38 @@
 //! A table of failures without bins, such as SONiC's `show interfaces counters fec-stats`.
 //!
-//! A count is taken only from a row that has as many cells as the header. Any other row of a port
-//! is kept as damaged, so that the port cannot pass as healthy.
+//! The table lasts until a shell prompt, another table or some bins. A count is taken only from a
+//! row that has as many cells as the header. Any other row is kept as damaged, so that its port
+//! cannot pass as healthy.
 
 use anyhow::Result;
 use scaleup_tools::regex;
 use scaleup_tools::text::plain;
 
-use super::cells::split;
+use super::cells::split_at;
 use super::counts::{Counter, count, is_absent};
-use super::line::is_blank;
-use super::title::port_in;
+use super::line::{is_blank, prompt};
 use super::{header, labels};
 
 /// Follows such a table through the lines of a file.
 #[derive(Default)]
 pub struct Summary {
-    /// Each way to read the header. There is none outside a table.
-    layouts: Vec<Columns>,
-    /// Whether the last line was no row. It may be a pager's prompt, or the title of some bins.
-    is_interrupted: bool,
+    table: Option<Table>,
+    distance: Distance,
+}
+
+/// What has come since the last row. The more that is, the more a line must look like a row.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    #[default]
+    Nothing,
+    Text,
+    /// The title of some bins may follow.
+    EmptyLine,
 }
 
 pub enum Line {
-    Header,
+    /// The header, or a pager's prompt.
+    Frame,
     Row(Row),
     Other,
 }
@@ -42,6 +51,12 @@ pub enum Failures {
     Damaged,
 }
 
+struct Table {
+    delimiter: u8,
+    /// Each way to read the header.
+    layouts: Vec<Columns>,
+}
+
 /// The first column names the port.
 struct Columns {
     width: usize,
@@ -51,28 +66,64 @@ struct Columns {
 
 impl Summary {
     pub fn read(&mut self, line: &str) -> Result<Line> {
-        let layouts = layouts_of(line);
-        if !layouts.is_empty() {
-            *self = Self { layouts, is_interrupted: false };
-            return Ok(Line::Header);
+        if let Some(table) = Table::with_header(line) {
+            *self = Self { table: Some(table), distance: Distance::Nothing };
+            return Ok(Line::Frame);
         }
-        if self.layouts.is_empty() || is_blank(line) {
+        self.table.take_if(|_| ends_a_table(line));
+        let Some(table) = &self.table else { return Ok(Line::Other) };
+        if is_blank(line) {
+            if line.trim().is_empty() {
+                self.distance = Distance::EmptyLine;
+            }
             return Ok(Line::Other);
         }
-        if labels::has_bins(line) || header::has_header(line) {
-            self.layouts.clear();
-            return Ok(Line::Other);
+        // A pager prints the next row on the line of its prompt.
+        let line = regex!(r"(?i)^\W*- ?more ?-(?:\W*\d+%)?\W*").replace(line, "");
+        if line.is_empty() {
+            return Ok(Line::Frame);
         }
-        let row = self.row(&splits(line)?);
-        self.is_interrupted = row.is_none();
+        let row = table.row(&line, self.distance)?;
+        self.distance = match row {
+            Some(_) => Distance::Nothing,
+            None => self.distance.max(Distance::Text),
+        };
         Ok(row.map_or(Line::Other, Line::Row))
     }
+}
 
-    fn row(&self, splits: &[Vec<String>]) -> Option<Row> {
-        let (first, rest) = splits[0].split_first()?;
-        let is_port = port_in(first).is_some();
-        if self.is_interrupted && !(is_port && rest.iter().any(|cell| count(cell).is_ok())) {
+impl Table {
+    fn with_header(line: &str) -> Option<Self> {
+        let could_be = ["orr", "ORR", "ucw", "UCW"].iter().any(|word| line.contains(word));
+        if !could_be || has_digit(line) || header::has_header(line) {
             return None;
+        }
+        b"\t;|, ".iter().find_map(|&delimiter| {
+            let splits = splits(line, delimiter).ok()?;
+            let layouts = Vec::from_iter(splits.iter().filter_map(|it| Columns::of(it)));
+            (!layouts.is_empty()).then_some(Self { delimiter, layouts })
+        })
+    }
+
+    fn row(&self, line: &str, distance: Distance) -> Result<Option<Row>> {
+        let mut splits = splits(line, self.delimiter)?;
+        if let [fields, words] = &splits[..]
+            && !fields.iter().all(|field| is_squeezed(field))
+            && self.layouts.iter().any(|columns| columns.width == words.len())
+        {
+            // A field of two words must not make up for one that is blank.
+            splits.pop();
+        }
+        let Some((port, rest @ [_, ..])) = splits[0].split_first() else { return Ok(None) };
+        let is_count = |cell: &String| count(cell).is_ok();
+        let is_value = |cell: &&String| is_state(cell) || is_count(cell) || is_absent(cell);
+        let values = rest.iter().filter(is_value).count();
+        let is_prose =
+            self.delimiter == b' ' && fields(line).len() == 1 && 2 * values <= rest.len();
+        if distance >= Distance::Text && !has_digit(port)
+            || distance == Distance::EmptyLine && is_prose
+        {
+            return Ok(None);
         }
         let readings = splits
             .iter()
@@ -82,25 +133,12 @@ impl Summary {
             corrected: one.corrected.or(other.corrected),
             ..one
         });
-        agreed.or_else(|| {
-            (is_port && self.is_like_a_row(rest)).then(|| Row {
-                port: first.clone(),
-                failures: Failures::Damaged,
-                corrected: None,
-            })
-        })
-    }
-
-    /// Whether the cells after a port's name are too many, or too terse, to be a title.
-    fn is_like_a_row(&self, cells: &[String]) -> bool {
-        let is_count = |cell: &String| count(cell).is_ok();
-        let is_value = |cell: &String| cell.len() == 1 || is_count(cell) || is_absent(cell);
-        let counts = cells.iter().filter(|cell| is_count(cell)).count();
-        let is_full = |columns: &Columns| {
-            cells.len() + 1 >= columns.width && (columns.width > 2 || counts > 0)
-        };
-        !cells.is_empty()
-            && (counts > 1 || cells.iter().all(is_value) || self.layouts.iter().any(is_full))
+        let has_count = splits.iter().any(|cells| cells.iter().skip(1).any(is_count));
+        let fits = self.layouts.iter().any(|columns| columns.width == 1 + rest.len());
+        let is_row =
+            has_digit(port) && (has_count || values == rest.len() || fits && rest.len() > 1);
+        let damaged = || Row { port: port.clone(), failures: Failures::Damaged, corrected: None };
+        Ok(agreed.or_else(|| is_row.then(damaged)))
     }
 }
 
@@ -125,21 +163,49 @@ impl Columns {
     }
 }
 
-/// There is none unless the line is such a table's header.
-fn layouts_of(line: &str) -> Vec<Columns> {
-    let could_be = ["orr", "ORR", "ucw", "UCW"].iter().any(|word| line.contains(word));
-    if !could_be || line.contains(|c: char| c.is_ascii_digit()) || header::has_header(line) {
-        return Vec::new();
-    }
-    splits(line).iter().flatten().filter_map(|headings| Columns::of(headings)).collect()
+fn ends_a_table(line: &str) -> bool {
+    let other_header = regex!(r"(?i)^\W*(?:iface|interface|port|name)\W+\w");
+    prompt().is_match(line)
+        || line.starts_with("$ ")
+        || !has_digit(line) && other_header.is_match(line)
+        || line.split_whitespace().next().and_then(Counter::of).is_some()
+        || labels::has_bins(line)
+        || header::has_header(line)
 }
 
-/// The line's cells. If only spaces part them, it is also split at its wide gaps alone, because a
-/// cell may have several words.
-fn splits(line: &str) -> Result<Vec<Vec<String>>> {
-    let mut splits = vec![split(line)?];
-    if !line.contains(['\t', ';', '|']) {
-        splits.push(regex!(r" {2,}").split(line.trim()).map(String::from).collect());
+/// The ways to split a line into cells. With spaces, a cell may have several words, so the line is
+/// split first at its wide gaps, if it has any, and then into words.
+fn splits(line: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
+    if delimiter != b' ' {
+        let cells = split_at(line, delimiter)?;
+        return Ok(vec![cells.into_iter().skip_while(String::is_empty).collect()]);
     }
-    Ok(splits)
+    let mut words = split_at(&line.replace('\t', " "), b' ')?;
+    if let [name, number, ..] = &words[..]
+        && plain(name) == "port"
+        && has_digit(number)
+    {
+        words[1] = format!("{name} {number}");
+        words.remove(0);
+    }
+    let fields = fields(line);
+    Ok(if fields.len() > 1 { vec![fields, words] } else { vec![words] })
+}
+
+fn fields(line: &str) -> Vec<String> {
+    regex!(r"\s{2,}|\t").split(line.trim()).map(String::from).collect()
+}
+
+/// Whether a field is one cell, with any counts that were too wide to leave a gap before them.
+fn is_squeezed(field: &str) -> bool {
+    let is_grouped = field.contains(' ') && count(field).is_ok();
+    !is_grouped && field.split(' ').skip(1).all(|word| count(word).is_ok())
+}
+
+fn is_state(cell: &str) -> bool {
+    cell.len() == 1 || matches!(&*plain(cell), "up" | "down" | "disabled")
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
 }
