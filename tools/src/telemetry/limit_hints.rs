@@ -1,9 +1,9 @@
 //! Whether a link that is judged by KP4's limit may really have a stronger FEC.
 
 use link_health::Reading;
-use link_health::monitor::Config;
+use link_health::monitor::{Config, Monitor, Quantity};
 
-use crate::health::{Memory, Plate, Summary};
+use crate::health::{Plate, Summary};
 
 const KP4: f32 = Config::DEFAULT.fec_limit;
 /// No optical link's FEC corrects a higher BER.
@@ -17,10 +17,11 @@ pub(super) struct LimitHints {
 }
 
 impl LimitHints {
-    pub fn new(memory: &Memory) -> Self {
-        // The state has no BERs, but a link that was over the limit has asked for maintenance.
-        let has_worked = memory.last_time.is_some() && memory.requests.is_empty();
-        Self { least_ber: if has_worked { 0.0 } else { f32::INFINITY }, has_tdecq: false }
+    /// Starts from what `monitor` has learned in earlier runs.
+    pub fn new<const LANES: usize>(monitor: &Monitor<LANES>) -> Self {
+        let trends = (0..LANES as u8).filter_map(|lane| monitor.trend(lane, Quantity::PreFecBer));
+        let bers = trends.flat_map(|trend| [trend.baseline, trend.day_average]).flatten();
+        Self { least_ber: bers.fold(f32::INFINITY, f32::min), has_tdecq: false }
     }
 
     #[inline]

@@ -243,7 +243,7 @@ impl Replay<'_> {
         let mut services = self.services(last_time, judge.memory.serviced_at);
 
         let mut rounds = Rounds::new(&rows.rows, &table.serials, self.first_lane, LANES);
-        let mut hints = LimitHints::new(&judge.memory);
+        let mut hints = LimitHints::new(judge.monitor());
         while let Some(now) = rounds.advance() {
             let is_new = Some(now) > known_until;
             while is_new && services.pop_if(|time| *time <= now).is_some() {

@@ -163,10 +163,12 @@ fn a_ber_that_only_a_coherent_link_can_have_names_the_assumed_limit() {
     for (heading, cell) in [("admin_status", "down"), ("media", "DAC"), ("tdecq_db", "2")] {
         assert!(!is_doubted(&[], &format!("pre_fec_ber,{heading}"), [&format!("4e-3,{cell}"); 2]));
     }
-    for (earlier, is_coherent) in [("1e-9", false), ("4e-3", true)] {
+    for (earlier, is_coherent) in [("1e-9", false), ("4e-3", true), ("", true)] {
         let folder = tempfile::tempdir().unwrap();
         let state = ["--state", folder.path().to_str().unwrap()];
-        run(&state, &format!("time,link,pre_fec_ber\n1769932800,a,{earlier}\n")).assert_success();
+        let rows = (1..6).map(|hour| format!("{},a,{earlier},-3\n", 1_769_936_400 - 3600 * hour));
+        let file = format!("time,link,pre_fec_ber,rx_power_dbm\n{}", String::from_iter(rows));
+        run(&state, &file).assert_success();
         assert_eq!(is_doubted(&state, "pre_fec_ber", ["4e-3"; 2]), is_coherent);
     }
     // It has worked with KP4, has no sample, or has a known limit.
