@@ -3495,7 +3495,8 @@ typedef struct scaleup_fec_losses {
     uint64_t slips;
     /*
      * Miscorrections: codewords that the code accepted, but whose CRC or sequence number was
-     * wrong. They also count as uncorrectable.
+     * wrong. They also count as uncorrectable. The first codeword after a long outage is counted
+     * here too.
      */
     uint64_t failed_checks;
     /* Frames that were dropped for being longer than `max_frame_len`. */

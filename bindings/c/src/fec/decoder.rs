@@ -49,7 +49,8 @@ record! {
         /// Times that a codeword was found away from where the last one ended.
         slips: u64,
         /// Miscorrections: codewords that the code accepted, but whose CRC or sequence number was
-        /// wrong. They also count as uncorrectable.
+        /// wrong. They also count as uncorrectable. The first codeword after a long outage is
+        /// counted here too.
         failed_checks: u64,
         /// Frames that were dropped for being longer than `max_frame_len`.
         oversized_frames: u64,

@@ -594,7 +594,8 @@ class Losses:
         alignments: Times that alignment was lost.
         slips: Times that a codeword was found away from where the last one ended.
         failed_checks: Miscorrections: codewords that the code accepted, but whose CRC or
-            sequence number was wrong. They also count as uncorrectable.
+            sequence number was wrong. They also count as uncorrectable. The first codeword after a
+            long outage is counted here too.
         oversized_frames: Frames that were dropped for being longer than `max_frame_len`.
         stray_bytes: Orphaned fragments: bytes that arrived intact, but whose frame had no
             start. If all bytes are counted here, the encoder sends a byte stream and not frames.

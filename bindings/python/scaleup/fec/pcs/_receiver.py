@@ -101,7 +101,7 @@ class Receiver(Reporter[AnyOutput]):
         return None if parts is None else Word(*parts)
 
     def recv_words(self) -> Words:
-        """Yields each result of `recv_word` until there is none."""
+        """All the words that are ready, as `recv_word` would give them one by one."""
         return self._recv_all(Words(), _c.receiver_recv_words)
 
     def recv_block(self) -> Block | None:
@@ -110,7 +110,7 @@ class Receiver(Reporter[AnyOutput]):
         return None if parts is None else Block(*parts)
 
     def recv_blocks(self) -> Blocks:
-        """Yields each result of `recv_block` until there is none."""
+        """All the blocks that are ready, as `recv_block` would give them one by one."""
         return self._recv_all(Blocks(), _c.receiver_recv_blocks)
 
     def poll_output(self) -> AnyOutput | None:
