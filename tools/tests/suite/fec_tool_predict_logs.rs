@@ -164,6 +164,15 @@ fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
         format!("{header}\n--More--\nEt1 U 1000 900000"),
         format!("{header}\n--More--\x08\x08  Et1 U 1000 900000"),
         format!("{header}\n\nEt1 U 1000 900000"),
+        format!("{header}\n---(more)---Et1 U 1000 900000"),
+        format!("# {header}\nEt1 U 1000 900000"),
+        "Port\t\tUncorrected\tCorrected\nEt1\t900000\t\t1000".into(),
+        "Port\tUncorrected\tCorrected\nEt1 900000 1000".into(),
+        ",time,port_name,BER_15m,fec_uncorr\n0,10:00,Et1,1e-9,900000,".into(),
+        "Port\u{a0} Uncorr/s\u{a0} Uncorrected\nEt1\u{a0} 0\u{a0} 900000".into(),
+        "Port | Uncorrected | Note\nEt1 | 900000 | ".into(),
+        "│ Port │ Uncorrected │\n│ Et1 │ 900000 │".into(),
+        "Interface Uncorrected\nName Codewords\n# port list\nEt1 900000".into(),
         "Port,Time,Corrected CW,Uncorrected CW,Note\nEt1,2026-01-01 10:00:00,1000,900000,".into(),
     ] {
         assert_eq!(port(&table), json!([900_000, "failing"]), "{table}");
@@ -171,10 +180,14 @@ fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
     let merged = "IFACE    STATE FEC_CORR    FEC_UNCORR\nEt1    U    1000    0";
     assert_eq!(port(merged), json!([0, "healthy"]));
     let good = "Port Corrected Uncorrected\nEt1 1000 0";
-    for other in
-        [format!("{PROMPT}ip -br link\nEt1 400 9100"), "Port Speed MTU\nEt1 400 9100".into()]
-    {
-        assert_ne!(port(&format!("{good}\n{other}"))[1], "failing", "{other}");
+    for other in [
+        format!("{PROMPT}ip -br link\nEt1 400 9100"),
+        "Port PFC0 PFC1\nEt1 400 9100".into(),
+        "Lane Speed MTU\n---- ----- ---\nEt1 400 9100".into(),
+        "sw1>show mtu\nEt1 400 9100".into(),
+    ] {
+        let result = layout(&format!("Et1\n@{good}\n{other}"));
+        assert_eq!(column(&result, "uncorrectable")[0], 0, "{other}");
     }
     let status =
         format!("{PROMPT}show interfaces status\nInterface  Lanes  Speed  MTU\nEt1  8  400G  9100");
@@ -190,10 +203,21 @@ fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
     let beside_ethtool =
         predict("", &format!("Port Corrected Uncorrected\neth0 1000 900000\n{}", ethtool(1)));
     assert_eq!(column(&beside_ethtool, "verdict"), json!(["failing"]));
+    let hosts = predict(
+        "",
+        "host,port,fec_uncorr\nsw1,Et1,900000\nsw2,Et1,0\n\
+        host,port,bin0,bin1,bin2\nsw1,Et1,1e12,1000,0\nsw2,Et1,1e12,1000,0\n",
+    );
+    assert_eq!(column(&hosts, "verdict"), json!(["failing", "healthy"]));
     let titled = layout(&format!("{header}\nEt1 U 1000 0\n\nEt1 speed 400000 lanes 8\n@"));
     assert_eq!(column(&titled, "verdict"), json!(["healthy"]));
-    for row in ["Et1 link up 1000 900000", "Et1 U 1000 0 900000", "Et1 U 1000 9OOOOO", "Et1 up 1 9"]
-    {
+    for row in [
+        "0 Et1 U 1000 900000",
+        "Et1 link up 1000 900000",
+        "Et1 U 1000 0 900000",
+        "Et1 U 1000 9OOOOO",
+        "Et1 up 1 9",
+    ] {
         assert_ne!(port(&format!("{header}\n{row}"))[1], "healthy", "{row}");
     }
     for odd in ["Et4 down", "Et4 Not supported", "Et4", "--More--"] {
