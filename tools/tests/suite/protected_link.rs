@@ -160,6 +160,18 @@ fn a_warning_that_was_withdrawn_earns_no_credit() {
 }
 
 #[test]
+fn a_withdrawal_on_the_other_path_leaves_the_cause() {
+    let outcome = Outcome::of_text(
+        "duration = '24d'\nsample = '6h'\nfault = [
+            { kind = 'supply', path = 'standby', at = '3d', rise = '1d', severity = 0.8 },
+            { kind = 'cooling', at = '7d', rise = '1d', lasts = '1d', severity = 0.5 },
+            { kind = 'fibre', at = '20d', rise = '1d', severity = 0.5 }]",
+    );
+    outcome.assert_story(&["cause supply", "cause cooling", "withdraws", "cause fibre"]);
+    assert_eq!(outcome.0["cause"], "supply");
+}
+
+#[test]
 fn the_tour_tells_its_story_in_order_and_draws_it() {
     let folder = tempfile::tempdir().unwrap();
     let svg = folder.path().join("tour.svg");

@@ -45,6 +45,21 @@ pub struct Entry {
     pub text: String,
 }
 
+/// The warning that names the run's cause.
+struct Verdict {
+    /// The host that gave it, and the path.
+    source: (usize, Path),
+    diagnosis: Diagnosis,
+    is_withdrawn: bool,
+}
+
+impl Verdict {
+    /// The end that has the faulty module knows more than the one that only sees errors.
+    fn stands(&self) -> bool {
+        !self.is_withdrawn && !matches!(self.diagnosis.cause, Cause::Signal | Cause::Unknown)
+    }
+}
+
 pub struct Chronicle<'a> {
     scenario: &'a Scenario,
     now: Duration,
@@ -59,9 +74,7 @@ pub struct Chronicle<'a> {
     warned_at: [Option<Duration>; 2],
     /// When an unprotected line would have failed.
     limit_reached_at: [Option<Duration>; 2],
-    pub cause: Option<Cause>,
-    is_cause_settled: bool,
-    is_cause_darkness: bool,
+    verdict: Option<Verdict>,
     pub switches: u64,
 }
 
@@ -78,9 +91,7 @@ impl<'a> Chronicle<'a> {
             darkness: None,
             warned_at: [None; 2],
             limit_reached_at: [None; 2],
-            cause: None,
-            is_cause_settled: false,
-            is_cause_darkness: false,
+            verdict: None,
             switches: 0,
         }
     }
@@ -105,6 +116,10 @@ impl<'a> Chronicle<'a> {
             }
         }
         &self.entries[known..]
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        Some(self.verdict.as_ref()?.diagnosis.cause)
     }
 
     /// By the link's clock.
@@ -146,18 +161,26 @@ impl<'a> Chronicle<'a> {
         match news {
             News::Port(output) => self.hear_port(host, output),
             News::Alert(path, severity, diagnosis) if severity >= Severity::Warning => {
+                if !self.verdict.as_ref().is_some_and(Verdict::stands) {
+                    self.verdict =
+                        Some(Verdict { source: (host, path), diagnosis, is_withdrawn: false });
+                }
                 self.warn(name, path, severity, diagnosis)
             }
             News::MaintenanceCleared(path) => {
                 self.warnings[path].clear();
                 self.warned_at[path].take_if(|_| self.limit_reached_at[path].is_none());
-                self.is_cause_settled = false;
+                if let Some(verdict) = &mut self.verdict {
+                    verdict.is_withdrawn |= verdict.source == (host, path);
+                }
                 self.write(Topic::Warning, path, format!("{name} withdraws its warning"));
             }
             News::Module(path, Inserted | Swapped) => {
                 // That a module was missing is no diagnosis.
-                self.cause.take_if(|_| self.is_cause_darkness);
-                self.is_cause_settled &= self.cause.is_some();
+                self.verdict.take_if(|verdict| {
+                    verdict.source.1 == path
+                        && verdict.diagnosis.evidence.kind == monitor::Kind::LossOfSignal
+                });
                 self.write(Topic::Module, path, format!("{name} learns its new module afresh"));
             }
             News::Uncorrectable(path) => {
@@ -170,12 +193,6 @@ impl<'a> Chronicle<'a> {
     fn warn(&mut self, name: &str, path: Path, severity: Severity, diagnosis: Diagnosis) {
         let Diagnosis { cause, evidence, remedy, .. } = diagnosis;
         self.warned_at[path].get_or_insert(self.now);
-        // The end that has the faulty module knows more than the one that only sees errors.
-        if !self.is_cause_settled {
-            self.cause = Some(cause);
-            self.is_cause_settled = !matches!(cause, Cause::Signal | Cause::Unknown);
-            self.is_cause_darkness = evidence.kind == monitor::Kind::LossOfSignal;
-        }
         let gravest = self.warnings[path].get(&cause).copied();
         if gravest < Some(severity) {
             self.warnings[path].insert(cause, severity);

@@ -62,7 +62,7 @@ impl Outcome {
             detect_ms: chronicle.detection_time().map(millis),
             longest_gap_ms: millis(hosts[0].ledger.longest_gap.max(hosts[1].ledger.longest_gap)),
             warned_hours_ahead: chronicle.hours_ahead().map(|hours| (10.0 * hours).round() / 10.0),
-            cause: chronicle.cause.map(|cause| cause.to_string()),
+            cause: chronicle.cause().map(|cause| cause.to_string()),
             active_path: hosts[0].stack.port().link().active().to_string(),
             frames_sent,
             frames_lost: frames_sent - sum(|host| host.frames_received),
