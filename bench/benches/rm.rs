@@ -16,8 +16,6 @@ const BURST: usize = 8 << 10;
 /// The virtual clock runs as if the line were a 5565 card's, so that timers do their usual work.
 const BURST_TIME: Duration = Duration::from_micros(47);
 const SIZE: usize = 64 << 10;
-const CARD_MB_PER_SECOND: u32 = 174;
-const SWITCH_NS: u32 = 130;
 
 type Node = rm_proto::node::Node<rm_proto::Borrowed<'static>>;
 
@@ -39,7 +37,7 @@ fn main() {
         hub::<true>(64),
         hub::<false>(64),
     ]);
-    println!("From a write to the peer's memory. A 5565 card moves {CARD_MB_PER_SECOND} MB/s.");
+    println!("From a write to the peer's memory:");
     let names = ["three copies, two CRCs", "owned", "owned, frames copied out", "shared"];
     for (len, times) in [1024, 64].into_iter().zip(times.chunks(names.len())) {
         for (name, time) in names.iter().zip(times) {
@@ -49,7 +47,7 @@ fn main() {
             );
         }
     }
-    println!("A frame into a hub and out on 7 ports. A PCIe switch is quoted at {SWITCH_NS} ns.");
+    println!("A frame into a hub and out on 7 ports:");
     for (len, times) in [1024, 64].into_iter().zip(times[8..].chunks(2)) {
         println!("  {len:>4} bytes {:>7.1} ns, or {:.1} if copied out", times[0], times[1]);
     }

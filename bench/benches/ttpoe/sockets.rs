@@ -145,8 +145,11 @@ pub fn bare_udp_bulk() -> Contender<'static> {
             let mut received = 0;
             for _ in 0..1000 {
                 let mut copy = |batch: Batch<'_>| {
-                    sink[received..][..batch.bytes.len()].copy_from_slice(batch.bytes);
-                    received += batch.bytes.len();
+                    // As a protocol would. One long copy is far slower on some processors.
+                    for datagram in batch.bytes.chunks(PAYLOAD) {
+                        sink[received..][..datagram.len()].copy_from_slice(datagram);
+                        received += datagram.len();
+                    }
                 };
                 receiver.recv(2, &mut copy).unwrap();
                 if received == sink.len() {
