@@ -228,6 +228,20 @@ fn a_summary_gives_the_count_under_its_heading_or_no_verdict() {
 }
 
 #[test]
+fn a_comment_or_a_command_is_no_header_of_a_summary() {
+    let comment = "# Uncorrectable codewords per interface\n";
+    let commented = predict("", &(comment.to_owned() + &ethtool(1)));
+    assert_eq!(column(&commented, "verdict"), json!(["failing"]));
+
+    let command = "sw1#show interface phy | include uncorr\n  FEC uncorrected codewords  900000\n";
+    let ended = fec_tool("predict", &format!("Et1\n{FEW}{command}"));
+    assert!(!String::from_utf8_lossy(&ended.stdout).contains("healthy"), "{ended:?}");
+
+    let hosts = layout("Port Uncorrected\n\nleaf-a\nEt1\n@Port Uncorrected\nleaf-b\nEt1\n@");
+    assert_eq!(column(&hosts, "port").as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_code_or_speed_reaches_its_whole_section_or_table() {
     let speeds = |text: &str| -> Value { column(&layout(text), "speed_gbps") };
     for (text, expected) in [

@@ -54,9 +54,11 @@ struct Verdict {
 }
 
 impl Verdict {
-    /// The end that has the faulty module knows more than the one that only sees errors.
-    fn stands(&self) -> bool {
-        !self.is_withdrawn && !matches!(self.diagnosis.cause, Cause::Signal | Cause::Unknown)
+    /// Whether a later warning on `path` leaves it in place. The end that has the faulty module
+    /// knows more than the one that only sees errors.
+    fn outlasts(&self, path: Path) -> bool {
+        let is_vague = matches!(self.diagnosis.cause, Cause::Signal | Cause::Unknown);
+        !(self.is_withdrawn || is_vague && self.source.1 == path)
     }
 }
 
@@ -161,7 +163,7 @@ impl<'a> Chronicle<'a> {
         match news {
             News::Port(output) => self.hear_port(host, output),
             News::Alert(path, severity, diagnosis) if severity >= Severity::Warning => {
-                if !self.verdict.as_ref().is_some_and(Verdict::stands) {
+                if !self.verdict.as_ref().is_some_and(|verdict| verdict.outlasts(path)) {
                     self.verdict =
                         Some(Verdict { source: (host, path), diagnosis, is_withdrawn: false });
                 }

@@ -21,8 +21,8 @@ use super::{header, labels};
 #[derive(Default)]
 pub struct Summary {
     table: Option<Table>,
-    /// What has come since the last row. It is `None` before the first.
-    distance: Option<Distance>,
+    has_rows: bool,
+    distance: Distance,
 }
 
 pub enum Line {
@@ -34,45 +34,52 @@ pub enum Line {
 
 impl Summary {
     pub fn read(&mut self, line: &str) -> Result<Line> {
-        if let Some(table) = Table::with_header(line) {
-            *self = Self { table: Some(table), distance: None };
+        if let Some(table) = Table::with_header(line).filter(|_| !is_command(line)) {
+            *self = Self { table: Some(table), ..Self::default() };
             return Ok(Line::Frame);
         }
         let line = uncommented(line);
-        let distance = self.distance;
-        self.table.take_if(|_| ends_a_table(line, distance));
+        if self.table.is_some() && self.ends_at(line) {
+            self.table = None;
+        }
         let Some(table) = &self.table else { return Ok(Line::Other) };
         if is_blank(line) {
             if line.trim().is_empty() {
-                self.distance = distance.and(Some(Distance::EmptyLine));
+                self.distance = Distance::EmptyLine;
             }
             return Ok(Line::Other);
         }
         // A pager prints the next row on the line of its prompt.
         let line = regex!(r"(?i)^\W*-[ (]?more(?:\W*\d+%)?[ )]?-(?:\W*\d+%)?\W*").replace(line, "");
-        if let Some(row) = table.row(&line, distance.unwrap_or(Distance::Nothing))? {
-            self.distance = Some(Distance::Nothing);
+        if let Some(row) = table.row(&line, self.distance)? {
+            (self.has_rows, self.distance) = (true, Distance::Nothing);
             return Ok(Line::Row(row));
         }
-        // A header may have a second line.
-        if line.is_empty() || distance.is_none() && !has_digit(&line) {
+        let continues_header = !self.has_rows
+            && self.distance == Distance::Nothing
+            && !has_digit(&line)
+            && line.split_whitespace().count() > 1;
+        if line.is_empty() || continues_header {
             return Ok(Line::Frame);
         }
-        self.distance = distance.max(Some(Distance::Text));
+        self.distance = self.distance.max(Distance::Text);
         Ok(Line::Other)
+    }
+
+    fn ends_at(&self, line: &str) -> bool {
+        let headings =
+            regex!(r"(?i)^\W*(?:iface|interface|intf|ifname|(?:local)?port|name)\W+[a-z]");
+        let is_header = headings.is_match(line) && !has_count(line);
+        let is_under_header =
+            self.distance >= Distance::Text && is_blank(line) && line.contains("--");
+        is_command(line)
+            || self.has_rows && (is_header || is_under_header)
+            || line.split_whitespace().next().and_then(Counter::of).is_some()
+            || labels::has_bins(line)
+            || header::has_header(line)
     }
 }
 
-fn ends_a_table(line: &str, distance: Option<Distance>) -> bool {
-    let command = regex!(r"^(?:\$ |\w[\w./:()@-]*[#>])");
-    let headings = regex!(r"(?i)^\W*(?:iface|interface|intf|ifname|(?:local)?port|name)\W+[a-z]");
-    let is_header = distance.is_some() && headings.is_match(line) && !has_count(line);
-    let is_under_header = distance >= Some(Distance::Text) && is_blank(line) && line.contains("--");
-    prompt().is_match(line)
-        || command.is_match(line)
-        || is_header
-        || is_under_header
-        || line.split_whitespace().next().and_then(Counter::of).is_some()
-        || labels::has_bins(line)
-        || header::has_header(line)
+fn is_command(line: &str) -> bool {
+    prompt().is_match(line) || regex!(r"^(?:\$ |\w[\w./:()@-]*[#>])").is_match(line)
 }

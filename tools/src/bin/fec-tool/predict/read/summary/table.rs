@@ -26,8 +26,9 @@ pub enum Failures {
 
 /// What stands between a line and the last row. The more that is, the more the line must look like
 /// a row.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Distance {
+    #[default]
     Nothing,
     Text,
     /// The title of some bins may follow.
@@ -57,6 +58,12 @@ impl Table {
             return None;
         }
         let line = line.trim_start_matches("# ");
+        let prose = regex!(
+            r"(?i) (?:with|for|per|has|had|have|is|are|on|of|by|no|the|this|each|show|shows) "
+        );
+        if prose.is_match(line) && !regex!(r"[\t;|,│]|\S  +\S").is_match(line) {
+            return None;
+        }
         // Tabs in a row only align the columns.
         let delimiters = if line.trim().contains("\t\t") { &b" "[..] } else { b"\t;|, " };
         let is_used = |&&delimiter: &&u8| {
