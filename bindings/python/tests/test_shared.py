@@ -189,7 +189,9 @@ def test_codes_are_copied_and_machines_are_not(clone):
 def test_help_explains_settings_fields_and_members():
     assert "prefix_len: The length of that network's prefix" in pydoc.render_doc(ttpoe.Config)
     assert "vc: The virtual channel." in pydoc.render_doc(ttpoe.LinkId)
-    assert "CRITICAL: The finding entered the repair band." in pydoc.render_doc(link_health.Severity)
+    assert "CRITICAL: The finding entered the repair band." in pydoc.render_doc(
+        link_health.Severity
+    )
     assert "serial: A serial number" in pydoc.render_doc(link_health.Module)
 
 
